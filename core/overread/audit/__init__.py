@@ -1,0 +1,1 @@
+"""Planning an audit, and judging its scores."""

@@ -1,0 +1,1 @@
+"""Charts, each written once for the window and the PDF."""

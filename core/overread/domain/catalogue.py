@@ -1,0 +1,111 @@
+"""The shifts and metrics by name, read from the resources."""
+
+import difflib
+import math
+from collections.abc import Mapping
+from functools import cache
+from typing import Literal, TypeVar
+
+from overread.domain.errors import InputError
+from overread.domain.record import Record
+from overread_resources import read_toml
+
+Entry = TypeVar("Entry")
+
+
+class ShiftInfo(Record):
+    name: str
+    title: str
+    description: str
+    cause: str
+    modalities: tuple[str, ...]
+    remedy: str
+    unit: str = ""
+    level_format: str = "{}"
+    levels: tuple[float | None, ...] = (None,)
+    """The defaults, from mild to severe."""
+    identity: float | None = None
+    limits: tuple[float, float] | None = None
+    plausible: tuple[float, float] | None = None
+    """The levels that are met in practice; None where no level is."""
+    whole_levels: bool = False
+    needs_colour: bool = False
+    changes_meaning: bool = False
+    """The shifted image is anatomically wrong, so a model should not be taught to accept it."""
+    transform: str = ""
+    """The nearest torchvision transform, for the model's author."""
+
+    @property
+    def has_levels(self) -> bool:
+        return self.limits is not None
+
+    def is_plausible(self, level: float | None) -> bool:
+        if level is None or self.plausible is None:
+            return False
+        return self.plausible[0] <= level <= self.plausible[1]
+
+    def severity(self, level: float | None) -> float:
+        """Distance from the unchanged image; only comparable within one shift."""
+        if level is None or self.identity is None:
+            return 0.0
+        return round(abs(level - self.identity), 9)
+
+    def level_text(self, level: float | None) -> str:
+        return "" if level is None else self.level_format.format(f"{level:g}")
+
+    def condition_text(self, level: float | None) -> str:
+        return self.title if level is None else f"{self.title} ({self.level_text(level)})"
+
+    def check_level(self, level: float | None) -> None:
+        if self.limits is None:
+            if level is not None:
+                raise InputError(f"The shift {self.name} takes no level. Give its name alone.")
+            return
+        low, high = self.limits
+        if level is None or not math.isfinite(level) or not low <= level <= high:
+            raise InputError(
+                f"The level {level} is outside the range of {self.name}. "
+                f"Choose from {low:g} to {high:g} ({self.unit})."
+            )
+        if self.whole_levels and level != round(level):
+            raise InputError(f"The levels of {self.name} are whole numbers, and {level:g} is not.")
+
+
+class MetricInfo(Record):
+    name: str
+    title: str
+    description: str
+    family: Literal["counting", "all_classes", "ranking", "calibration", "without_labels"]
+    better: Literal["higher", "lower", "neither"] = "higher"
+    percent: bool = False
+    needs_labels: bool = True
+    parameters: dict[str, float] = {}
+    """Each parameter with its default."""
+
+
+@cache
+def shifts() -> Mapping[str, ShiftInfo]:
+    entries = read_toml("catalogue/shifts.toml")
+    return {name: ShiftInfo(name=name, **entry) for name, entry in entries.items()}
+
+
+@cache
+def metrics() -> Mapping[str, MetricInfo]:
+    entries = read_toml("catalogue/metrics.toml")
+    return {name: MetricInfo(name=name, **entry) for name, entry in entries.items()}
+
+
+def shift(name: str) -> ShiftInfo:
+    return _look_up("shift", name, shifts())
+
+
+def metric(name: str) -> MetricInfo:
+    return _look_up("metric", name, metrics())
+
+
+def _look_up(kind: str, name: str, entries: Mapping[str, Entry]) -> Entry:
+    if name in entries:
+        return entries[name]
+    close = difflib.get_close_matches(name.lower(), entries, 1)
+    hint = f"Did you mean {close[0]}? " if close else ""
+    raise InputError(f"There is no {kind} named '{name}'. {hint}`overread catalogue` lists them.")

@@ -1,0 +1,71 @@
+"""What an audit will measure, and who chose each part."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from overread.domain.record import Record
+
+Chooser = Literal["llm", "rules", "user"]
+WorseError = Literal["miss", "false_flag", "equal"]
+
+BASELINE = "none"
+
+
+class MetricChoice(Record):
+    name: str
+    parameters: dict[str, float] = {}
+    reason: str = ""
+    chosen_by: Chooser = "user"
+    reason_by: Chooser = "user"
+
+
+class ShiftChoice(Record):
+    name: str
+    levels: tuple[float | None, ...] = ()
+    """A shift without levels, such as a flip, has the single level None."""
+    reason: str = ""
+    chosen_by: Chooser = "user"
+    reason_by: Chooser = "user"
+
+
+class AuditPlan(Record):
+    context: str = ""
+    planner: Literal["llm", "rules"] = "rules"
+    planner_note: str = ""
+    """Which language model planned, or why the rules did."""
+    worse_error: WorseError = "equal"
+    tolerance: float = Field(0.10, gt=0, lt=1)
+    """The fall in sensitivity or specificity at which the model counts as broken."""
+    metrics: tuple[MetricChoice, ...] = ()
+    shifts: tuple[ShiftChoice, ...] = ()
+
+    @property
+    def conditions(self) -> list["Condition"]:
+        shifted = [Condition(shift=s.name, level=at) for s in self.shifts for at in s.levels]
+        return [CLEAN, *shifted]
+
+
+class Condition(Record):
+    """One way of presenting the images to the model."""
+
+    shift: str
+    level: float | None = None
+
+
+CLEAN = Condition(shift=BASELINE)
+
+
+class Brief(Record):
+    """All that a planner may know. It holds nothing about any patient."""
+
+    context: str = ""
+    modality: str = "other"
+    """As on a model card; "other" when unknown."""
+    task: Literal["binary", "multiclass", "multilabel"] = "binary"
+    findings: tuple[str, ...] = ()
+    colour: bool | None = None
+    """Whether any image is in colour; None when no data set is named."""
+    labelled: bool = True
+    prevalence: float | None = None
+    """The share of labelled cases in the rarest class."""

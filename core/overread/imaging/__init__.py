@@ -1,0 +1,1 @@
+"""Files to displayed pixels. Runs in workers only."""

@@ -1,0 +1,1 @@
+"""Preprocessing by the card, devices and scoring. Runs in workers only."""

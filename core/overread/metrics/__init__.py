@@ -1,0 +1,1 @@
+"""Metrics and their patient-level intervals, as pure functions of scores."""

@@ -1,0 +1,1 @@
+"""Model cards, architectures, checkpoint loading and the download catalogue."""

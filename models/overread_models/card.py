@@ -1,0 +1,105 @@
+"""The model card: inert facts without which weights cannot be run or their outputs read."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+Modality = Literal[
+    "radiograph", "ct", "mr", "ultrasound", "histology", "dermatology", "fundus", "other"
+]
+TaskKind = Literal["binary", "multiclass", "multilabel"]
+
+DEFAULT_THRESHOLD = 0.5
+NO_FINDING_NAMES = frozenset(
+    {"normal", "negative", "neg", "nofinding", "nofindings", "healthy", "benign", "control"}
+    | {"absent", "none", "no", "0", "false"}
+)
+
+Side = Annotated[int, Field(ge=8, le=4096)]
+Number = Annotated[float, Field(allow_inf_nan=False)]
+
+
+def name_key(name: str) -> str:
+    """A name without the case, spacing and punctuation that people vary."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+class InputSpec(BaseModel):
+    """How a displayed image becomes the model's input."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    size: tuple[Side, Side]
+    resize: Literal["stretch", "center_crop", "pad"] = "stretch"
+    channels: Literal[1, 3] = 3
+    intensity: Literal["display"] = "display"
+    range: tuple[Number, Number] = (0.0, 1.0)
+    mean: tuple[Number, ...] = (0.0,)
+    std: tuple[Annotated[Number, Field(gt=0)], ...] = (1.0,)
+
+    @field_validator("size", mode="before")
+    @classmethod
+    def _one_side_means_square(cls, value: object) -> object:
+        return (value, value) if isinstance(value, int) else value
+
+    @field_validator("mean", "std", mode="before")
+    @classmethod
+    def _one_number_serves_all_channels(cls, value: object) -> object:
+        return (value,) if isinstance(value, int | float) else value
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for name, values in (("mean", self.mean), ("std", self.std)):
+            if len(values) not in (1, self.channels):
+                raise ValueError(f"{name} has {len(values)} values for {self.channels} channel(s)")
+        if self.range[0] >= self.range[1]:
+            raise ValueError("range must run from low to high")
+        return self
+
+
+class ModelCard(BaseModel):
+    # Extra keys (author, version, notes) are kept; the reader refuses near-misses of real ones.
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    architecture: str = Field(min_length=1)
+    modality: Modality = "other"
+    intended_use: str = ""
+    task: TaskKind
+    labels: tuple[str, ...] = Field(min_length=1)
+    output: Literal["logits", "probabilities"] = "logits"
+    input: InputSpec
+    thresholds: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        keys = [name_key(label) for label in self.labels]
+        if "" in keys or len(set(keys)) < len(keys):
+            raise ValueError("labels must be distinct and not empty")
+        if self.task == "binary" and len(self.labels) > 2:
+            raise ValueError(
+                f"a binary model has one or two labels, not {len(self.labels)}; "
+                'set task to "multiclass" or "multilabel"'
+            )
+        if self.task == "multiclass" and len(self.labels) < 2:
+            raise ValueError("a multiclass model needs at least two labels")
+        if strangers := [name for name in self.thresholds if name not in self.labels]:
+            raise ValueError(f"the threshold for '{strangers[0]}' names none of the labels")
+        if self.task == "multiclass" and self.thresholds:
+            raise ValueError("a multiclass model picks its highest score; remove [thresholds]")
+        if self.task == "binary" and len(self.thresholds) > 1:
+            raise ValueError("a binary model has one threshold, on the label that it flags")
+        return self
+
+    @property
+    def findings(self) -> tuple[str, ...]:
+        """The labels that are judged: for a binary model, only the one that it flags."""
+        if self.task != "binary":
+            return self.labels
+        if self.thresholds:
+            return tuple(self.thresholds)
+        abnormal = [label for label in self.labels if name_key(label) not in NO_FINDING_NAMES]
+        return ((abnormal or list(self.labels))[-1],)
+
+    def threshold(self, label: str) -> float:
+        return self.thresholds.get(label, DEFAULT_THRESHOLD)

@@ -1,0 +1,157 @@
+"""What an audit found."""
+
+from typing import Literal
+
+from overread.domain.cases import Excluded
+from overread.domain.plan import AuditPlan, Condition
+from overread.domain.record import Record
+from overread_models.card import ModelCard
+
+Verdict = Literal["breaks", "worse", "inconclusive", "holds"]
+
+
+class Estimate(Record):
+    """A value with its 95% interval and its n, or the reason why there is none."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    n: int
+    """The cases in the denominator: for sensitivity, those with the finding."""
+    patients: int
+    not_estimable: str | None = None
+
+
+class Result(Estimate):
+    shift: str
+    level: float | None
+    label: str | None
+    """None for a figure over all the classes of a multi-class model."""
+    metric: str
+    change: Estimate | None = None
+    """From the baseline, on the same cases."""
+
+    @property
+    def condition(self) -> Condition:
+        return Condition(shift=self.shift, level=self.level)
+
+
+class Cell(Record):
+    """The judgement of one finding under one shift at one level."""
+
+    shift: str
+    level: float | None
+    label: str
+    verdict: Verdict
+    plausible: bool
+    measure: Literal["sensitivity", "specificity", "flags_kept", "clears_kept"]
+    """What decided the verdict. Without labels: the share of baseline decisions that stand."""
+    change: Estimate
+    p_adjusted: float | None = None
+
+    @property
+    def condition(self) -> Condition:
+        return Condition(shift=self.shift, level=self.level)
+
+
+class Example(Record):
+    image: str
+    """The SHA-256 of its file."""
+    has_finding: bool | None
+    baseline_score: float
+    shifted_score: float
+    baseline_flagged: bool
+    shifted_flagged: bool
+
+
+class Finding(Record):
+    rank: int
+    shift: str
+    level: float | None
+    label: str
+    verdict: Verdict
+    plausible: bool
+    title: str
+    message: str
+    evidence: str
+    examples: tuple[Example, ...] = ()
+
+
+class Augmentation(Record):
+    shift: str
+    low: float | None
+    high: float | None
+    transform: str
+    text: str
+
+
+class Advice(Record):
+    shift: str
+    text: str
+
+
+class Analysis(Record):
+    verdict: Verdict
+    headline: str
+    summary: str
+    findings: tuple[Finding, ...]
+    augmentations: tuple[Augmentation, ...]
+    advice: tuple[Advice, ...]
+    cells: tuple[Cell, ...]
+    results: tuple[Result, ...]
+
+    def result(self, condition: Condition, label: str | None, metric: str) -> Result | None:
+        wanted = (condition.shift, condition.level, label, metric)
+        return next(
+            (row for row in self.results if (row.shift, row.level, row.label, row.metric) == wanted),
+            None,
+        )
+
+
+class AuditedModel(Record):
+    name: str
+    version: int
+    sha256: str
+    library: str
+    card: ModelCard
+
+
+class AuditedData(Record):
+    name: str
+    split: str | None
+    sha256: str
+    """Of the sorted hashes, patient groups and labels of the cases used."""
+    label_table_sha256: str | None
+    label_source: str
+    files_skipped: int
+    files_refused: int
+    outside_split: int
+    unreadable: tuple[Excluded, ...]
+    cases: int
+    labelled: int
+    patients: int
+    without_patient_id: int
+
+
+class Provenance(Record):
+    seed: int
+    resamples: int
+    devices: tuple[str, ...]
+    scores_computed: int
+    scores_from_cache: int
+    scores_sha256: str
+    versions: dict[str, str]
+
+
+class Audit(Analysis):
+    run: str
+    created_at: str
+    model: AuditedModel
+    data: AuditedData
+    plan: AuditPlan
+    notes: tuple[str, ...]
+    provenance: Provenance
+
+    @property
+    def labelled(self) -> bool:
+        return self.data.labelled > 0

@@ -1,0 +1,15 @@
+from pathlib import Path
+from typing import Literal
+
+from overread.domain.record import Record
+
+Device = Literal["auto", "cpu", "cuda", "mps"]
+
+
+class Settings(Record):
+    theme: Literal["dark", "light"] = "dark"
+    device: Device = "auto"
+    assistant: Path | None = None
+    signing_key: Path | None = None
+    """A PKCS#12 file. Its password is never stored."""
+    trusted_roots: tuple[Path, ...] = ()

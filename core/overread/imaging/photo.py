@@ -1,0 +1,46 @@
+"""PNG, JPEG and TIFF."""
+
+import io
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from overread.domain.cases import Scaling
+from overread.domain.picture import Picture
+from overread.imaging.faults import UnusableImage, check_size
+
+_TIFF_PHOTOMETRIC, _WHITE_IS_ZERO = 262, 0
+_DEEPEST_DETECTOR = 2**14
+
+
+def photo_picture(content: bytes) -> tuple[Picture, Scaling]:
+    with Image.open(io.BytesIO(content), formats=("PNG", "JPEG", "TIFF")) as opened:
+        check_size(opened.height, opened.width)
+        # A phone's JPEG may carry a depth map or a preview as a second picture.
+        if (pages := getattr(opened, "n_frames", 1)) > 1 and opened.format != "MPO":
+            raise UnusableImage(f"it holds {pages} pages, and only single images are read")
+        white_is_zero = getattr(opened, "tag_v2", {}).get(_TIFF_PHOTOMETRIC) == _WHITE_IS_ZERO
+        image = ImageOps.exif_transpose(opened)
+    if not image.mode.startswith(("I", "F")):
+        return Picture(np.asarray(_opaque(image), dtype=np.float32), 0, 255), "full_range"
+    # Pillow applies a TIFF's polarity only up to 8 bits.
+    values = np.asarray(image, dtype=np.float32)
+    low, high = float(values.min()), float(values.max())
+    if image.mode.startswith("I;16") and high >= _DEEPEST_DETECTOR:
+        return Picture(values, 0, 65535, white_is_zero), "full_range"
+    if image.mode == "F" and low >= 0 and high <= 1:
+        return Picture(values, 0, 1, white_is_zero), "full_range"
+    return Picture(values, low, high, white_is_zero), "data_range"
+
+
+def _opaque(image: Image.Image) -> Image.Image:
+    if image.has_transparency_data:
+        black = Image.new("RGBA", image.size, "black")
+        image = Image.alpha_composite(black, image.convert("RGBA"))
+    return image if image.mode == "L" else image.convert("RGB")
+
+
+def png_bytes(picture: Picture) -> bytes:
+    buffer = io.BytesIO()
+    Image.fromarray(np.rint(picture.displayed() * 255).astype(np.uint8)).save(buffer, "PNG")
+    return buffer.getvalue()

@@ -1,0 +1,162 @@
+"""The parent's side of the worker processes."""
+
+import contextlib
+import pickle
+import queue
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from overread.domain.errors import Cancelled, InternalError, WorkerCrashed
+from overread.jobs.job import Job, Progress
+from overread.jobs.order import Item, Order
+
+_POLL_SECONDS = 0.05
+_GRACE_SECONDS = 2.0
+
+Message = tuple[str, Any]
+
+
+class _Worker:
+    """A plain subprocess: multiprocessing's spawn would import the user's script again."""
+
+    def __init__(self, *, network: bool) -> None:
+        command = [sys.executable, "-P", "-m", "overread.jobs.worker_main"]
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
+        self._process = subprocess.Popen(
+            [*command, "--network"] if network else command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            # Ctrl-C is the parent's to handle.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        self.inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
+        self._reader = threading.Thread(target=self._read, name="overread-worker", daemon=True)
+        self._reader.start()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def send(self, kind: str, payload: object = None) -> None:
+        assert self._process.stdin
+        # A dead worker is reported through the inbox.
+        with contextlib.suppress(OSError, ValueError):
+            pickle.dump((kind, payload), self._process.stdin)
+            self._process.stdin.flush()
+
+    def death(self) -> WorkerCrashed:
+        self._process.kill()
+        status = self._process.wait()
+        cause = f"signal {-status}" if status < 0 else f"status {status}"
+        crash = WorkerCrashed(
+            f"A worker process stopped unexpectedly ({cause}). The computer may be short of "
+            "memory. Nothing stored was harmed; run the job again."
+        )
+        with contextlib.suppress(ValueError):
+            self._log.seek(0)
+            crash.add_note(self._log.read()[-2000:].decode(errors="replace"))
+        return crash
+
+    def end(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._reader.join()
+        for stream in (self._process.stdin, self._process.stdout, self._log):
+            with contextlib.suppress(OSError):
+                assert stream
+                stream.close()
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        try:
+            while True:
+                self.inbox.put(pickle.load(self._process.stdout))
+        except Exception:
+            self.inbox.put(("died", None))
+
+
+class Workers:
+    """Runs orders in worker processes, which are kept warm between orders. Thread-safe."""
+
+    def __init__(self) -> None:
+        self._idle: list[_Worker] = []
+        self._all: set[_Worker] = set()
+        self._lock = threading.Lock()
+
+    def stream(self, order: Order[Item], job: Job) -> Iterator[Item]:
+        worker = self._take(order)
+        settled = False
+        try:
+            worker.send("order", order)
+            while not job.cancelled:
+                try:
+                    kind, payload = worker.inbox.get(timeout=_POLL_SECONDS)
+                except queue.Empty:
+                    continue
+                if kind == "died":
+                    raise worker.death()
+                if kind in ("done", "failed"):
+                    settled = True
+                    if kind == "failed":
+                        raise payload
+                    return
+                if not isinstance(payload, Progress):
+                    yield payload
+                elif not job.cancelled:
+                    job.report(payload.message, payload.fraction)
+            settled = _ask_to_stop(worker)
+            raise Cancelled
+        finally:
+            self._give_back(worker, reusable=settled and not order.own_process)
+
+    def ask(self, order: Order[Item], job: Job) -> Item:
+        """The answer to an order that has exactly one."""
+        items = list(self.stream(order, job))
+        if len(items) != 1:
+            raise InternalError(f"{order.task} gave {len(items)} answers instead of one.")
+        return items[0]
+
+    def close(self) -> None:
+        with self._lock:
+            workers, self._all, self._idle = self._all, set(), []
+        for worker in workers:
+            worker.end()
+
+    def _take(self, order: Order[Any]) -> _Worker:
+        with self._lock:
+            while self._idle and not order.own_process:
+                worker = self._idle.pop()
+                if worker.alive:
+                    return worker
+                self._all.discard(worker)
+                worker.end()
+            worker = _Worker(network=order.uses_network)
+            self._all.add(worker)
+            return worker
+
+    def _give_back(self, worker: _Worker, *, reusable: bool) -> None:
+        with self._lock:
+            if reusable and worker in self._all:
+                self._idle.append(worker)
+                return
+            self._all.discard(worker)
+        worker.end()
+
+
+def _ask_to_stop(worker: _Worker) -> bool:
+    """Whether the worker stopped by itself in time; if not, the caller kills it."""
+    worker.send("cancel")
+    deadline = time.monotonic() + _GRACE_SECONDS
+    while (left := deadline - time.monotonic()) > 0:
+        with contextlib.suppress(queue.Empty):
+            kind, _ = worker.inbox.get(timeout=left)
+            if kind != "item":
+                return kind != "died"
+    return False

@@ -1,0 +1,65 @@
+import sqlite3
+
+from overread.domain.errors import InputError
+from overread.domain.runs import now
+from overread.domain.tools import ModelVersion
+from overread.store.blobs import Blobs
+from overread.store.database import Database
+from overread.store.names import unknown_name
+from overread_models.card import ModelCard
+
+_LATEST = """
+SELECT name, model_versions.* FROM tools JOIN model_versions ON tool_id = tools.id
+WHERE version = (SELECT max(version) FROM model_versions WHERE tool_id = tools.id)
+ORDER BY name
+"""
+
+
+class Tools:
+    def __init__(self, database: Database, blobs: Blobs) -> None:
+        self._database = database
+        self._blobs = blobs
+
+    def all(self) -> list[ModelVersion]:
+        return [self._version(row) for row in self._database.rows(_LATEST)]
+
+    def find(self, name: str) -> ModelVersion | None:
+        return next((model for model in self.all() if model.name == name), None)
+
+    def get(self, name: str) -> ModelVersion:
+        if model := self.find(name):
+            return model
+        raise unknown_name("model", name, [model.name for model in self.all()], "model add")
+
+    def add(
+        self, name: str, sha256: str, card: ModelCard, library: str, parameters: int
+    ) -> ModelVersion:
+        with self._database.transaction() as connection:
+            try:
+                tool = connection.execute("INSERT INTO tools (name) VALUES (?)", (name,)).lastrowid
+            except sqlite3.IntegrityError as error:
+                raise InputError(f"There is already a model named '{name}'.") from error
+            connection.execute(
+                "INSERT INTO model_versions VALUES (?, 1, ?, ?, ?, ?, ?)",
+                (tool, sha256, card.model_dump_json(), library, parameters, now()),
+            )
+        return self.get(name)
+
+    def remove(self, name: str) -> None:
+        model = self.get(name)
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM tools WHERE name = ?", (name,))
+        if not self._database.rows("SELECT 1 FROM model_versions WHERE sha256 = ?", model.sha256):
+            model.weights.unlink(missing_ok=True)
+
+    def _version(self, row: sqlite3.Row) -> ModelVersion:
+        return ModelVersion(
+            name=row["name"],
+            version=row["version"],
+            sha256=row["sha256"],
+            card=ModelCard.model_validate_json(row["card"]),
+            library=row["library"],
+            parameters=row["parameters"],
+            added_at=row["added_at"],
+            weights=self._blobs.path(row["sha256"]),
+        )

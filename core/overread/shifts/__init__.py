@@ -1,1 +1,1 @@
-"""Simulated changes to images. Only the catalogue may be imported outside a worker."""
+"""Simulated changes to images, as batched torch functions. Runs in workers only."""

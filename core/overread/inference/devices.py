@@ -1,0 +1,23 @@
+import torch
+
+from overread.domain.errors import InputError
+from overread.domain.settings import Device
+
+
+def available_devices() -> list[torch.device]:
+    """Fastest first."""
+    found = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    return [torch.device(name) for name, present in (found | {"cpu": True}).items() if present]
+
+
+def choose_device(wanted: Device) -> torch.device:
+    device = next((each for each in available_devices() if wanted in ("auto", each.type)), None)
+    if device is None:
+        raise InputError(f"This computer has no usable {wanted} device. Choose auto or cpu.")
+    # By default CUDA convolutions drop to 10-bit mantissas, which moves scores.
+    torch.backends.cudnn.allow_tf32 = False
+    return device
+
+
+def describe(device: torch.device) -> str:
+    return f"cuda ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else device.type

@@ -1,0 +1,93 @@
+"""A network and its card, turning images into scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from overread.domain.errors import InputError
+from overread.domain.plan import Condition
+from overread.domain.record import Floats
+from overread.domain.wording import condition_text
+from overread.inference.devices import describe
+from overread.inference.preprocess import normalise
+from overread.shifts.apply import apply_shift
+from overread_models.card import ModelCard
+
+# Small batches stay in a CPU's cache.
+_BATCH_SIZES = {"cpu": 8, "mps": 32, "cuda": 128}
+
+
+class Scorer:
+    def __init__(self, module: torch.nn.Module, card: ModelCard, device: torch.device) -> None:
+        self._module = module.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._card = card
+        self._device = device
+        self.batch_size = _BATCH_SIZES[device.type]
+        self.device_name = describe(device)
+        self._placed = False
+
+    def score(
+        self, images: Tensor, hashes: Sequence[str], condition: Condition, seed: int
+    ) -> Floats:
+        """A row for each image and a column for each label."""
+        rows: list[Tensor] = []
+        done = 0
+        while done < len(images):
+            batch = slice(done, done + self.batch_size)
+            try:
+                rows.append(self._outputs(images[batch], hashes[batch], condition, seed))
+            except RuntimeError as error:
+                if "out of memory" not in str(error) or self._device.type == "cpu":
+                    raise
+                self._use_less_memory()
+            else:
+                done += len(rows[-1])
+        outputs = torch.cat(rows)
+        if not outputs.isfinite().all():
+            raise InputError(
+                f"The model gave outputs that are not numbers ({condition_text(condition)}). "
+                "Check the range, mean and std on its card."
+            )
+        return scores_from_outputs(outputs, self._card)
+
+    def _outputs(
+        self, images: Tensor, hashes: Sequence[str], condition: Condition, seed: int
+    ) -> Tensor:
+        if not self._placed:
+            self._module.to(self._device)
+            self._placed = True
+        with torch.inference_mode():
+            shifted = apply_shift(images.to(self._device), condition, seed, hashes)
+            inputs = normalise(shifted, self._card.input)
+            outputs: Tensor = self._module(inputs.contiguous(memory_format=torch.channels_last))
+            return outputs.cpu()
+
+    def _use_less_memory(self) -> None:
+        if self.batch_size > 1:
+            self.batch_size //= 2
+            return
+        self.device_name = f"cpu, after {self.device_name} ran out of memory"
+        self._device, self.batch_size = torch.device("cpu"), _BATCH_SIZES["cpu"]
+        self._placed = False
+
+
+def scores_from_outputs(outputs: Tensor, card: ModelCard) -> Floats:
+    # In float32, confident scores round to exactly 1 and tie in the ranking metrics.
+    values = outputs.double()
+    if card.output == "probabilities":
+        if values.min() < 0 or values.max() > 1:
+            raise InputError(
+                "The card says that the model gives probabilities, but its outputs lie outside "
+                '0 to 1. Set output = "logits".'
+            )
+    elif card.task == "multilabel" or values.shape[1] == 1:
+        values = values.sigmoid()
+    else:
+        values = values.softmax(dim=1)
+    if values.shape[1] < len(card.labels):
+        # A single output is the score of the finding; the other label gets the rest.
+        columns = [values if label in card.findings else 1 - values for label in card.labels]
+        values = torch.cat(columns, dim=1)
+    return np.asarray(values.numpy())

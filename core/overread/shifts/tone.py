@@ -1,0 +1,74 @@
+"""Shifts that change each pixel's value where it stands. A grey image stays grey."""
+
+import torch
+from torch import Tensor
+from torchvision.transforms.v2 import functional as vision
+
+from overread.shifts.chance import Chance
+
+
+def gaussian_noise(images: Tensor, level: float, chance: Chance) -> Tensor:
+    return images + level * chance.normal(*images.shape[1:]).to(images)
+
+
+def brightness(images: Tensor, level: float, chance: Chance) -> Tensor:
+    return images * level
+
+
+def contrast(images: Tensor, level: float, chance: Chance) -> Tensor:
+    mean = luminance(images).mean(dim=(1, 2, 3), keepdim=True)
+    return images + (level - 1) * (images - mean)
+
+
+def saturation(images: Tensor, level: float, chance: Chance) -> Tensor:
+    return images + (level - 1) * (images - luminance(images))
+
+
+def hue(images: Tensor, level: float, chance: Chance) -> Tensor:
+    turned: Tensor = vision.adjust_hue(images, level)
+    return turned
+
+
+def color_jitter(images: Tensor, level: float, chance: Chance) -> Tensor:
+    upward = (chance.uniform(4) < 0.5).to(images.device)
+    steps = ((brightness, 1, level), (contrast, 1, level), (saturation, 1, level))
+    for index, (step, unchanged, size) in enumerate((*steps, (hue, 0, level / 4))):
+        up, down = step(images, unchanged + size, chance), step(images, unchanged - size, chance)
+        images = torch.where(upward[:, index, None, None, None], up, down).clamp(0, 1)
+    return images
+
+
+def grayscale(images: Tensor, level: float, chance: Chance) -> Tensor:
+    return saturation(images, 1 - level, chance)
+
+
+def solarize(images: Tensor, level: float, chance: Chance) -> Tensor:
+    return torch.where(images > level, 1 - images, images)
+
+
+def posterize(images: Tensor, level: float, chance: Chance) -> Tensor:
+    step = 2.0 ** (8 - level)
+    return torch.floor(torch.round(images * 255) / step) * step / 255
+
+
+def erasing(images: Tensor, level: float, chance: Chance) -> Tensor:
+    rows, columns = images.shape[2:]
+    height = round(rows * level**0.5)
+    width = min(columns, round(level * rows * columns / max(height, 1)))
+    place = chance.uniform(2)
+
+    def span(length: int, extent: int, where: Tensor) -> Tensor:
+        start = (where * (length - extent + 1)).floor()[:, None]
+        positions = torch.arange(length)
+        return ((positions >= start) & (positions < start + extent)).to(images.device)
+
+    down, across = span(rows, height, place[:, 0]), span(columns, width, place[:, 1])
+    return images.masked_fill(down[:, None, :, None] & across[:, None, None, :], 0)
+
+
+def luminance(images: Tensor) -> Tensor:
+    """ITU-R BT.601, as one channel."""
+    if images.shape[1] == 1:
+        return images
+    red, green, blue = images.split(1, dim=1)
+    return 0.299 * red + 0.587 * green + 0.114 * blue

@@ -1,0 +1,129 @@
+"""Turning indexed images, and the table or folders that label them, into cases."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from overread.domain.cases import Case, Excluded, ImageFacts
+from overread.domain.errors import InputError
+from overread.domain.wording import count
+from overread.tables import vocabulary
+from overread.tables.folders import CLASS_COLUMN, folder_cells
+from overread.tables.join import FileFinder, Join, join_table
+from overread.tables.reader import Table, TableRow
+from overread_models.card import name_key
+
+_MAX_CLASSES = 100
+
+
+@dataclass(frozen=True)
+class Labelling:
+    cases: list[Case]
+    source: Literal["table", "folders", "none"]
+    columns: tuple[str, ...]
+    label_columns: tuple[str, ...]
+    joined_by: str = ""
+    skipped: list[Excluded] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def labelled(self) -> int:
+        return sum(is_labelled(case, self.label_columns) for case in self.cases)
+
+
+def is_labelled(case: Case, label_columns: Sequence[str]) -> bool:
+    return any(not vocabulary.is_unknown(case.cells.get(column, "")) for column in label_columns)
+
+
+def label_from_folders(images: Mapping[str, ImageFacts]) -> Labelling:
+    cells = folder_cells(images)
+    cases = [_case(file, image, cells[file]) for file, image in images.items()]
+    if any(CLASS_COLUMN in row for row in cells.values()):
+        return Labelling(cases, "folders", (CLASS_COLUMN,), (CLASS_COLUMN,))
+    return Labelling(cases, "none", (), ())
+
+
+def label_from_table(images: Mapping[str, ImageFacts], table: Table) -> Labelling:
+    join = join_table(table, images)
+    masks = _masks(table, join, images)
+    columns = tuple(column for column in table.columns if _may_hold_labels(column))
+    cases = [
+        _case(file, image, _merged(join.rows.get(file, []), join.column, table))
+        for file, image in images.items()
+        if file not in masks
+    ]
+    warnings = []
+    if join.unmatched:
+        warnings.append(
+            f"{count(len(join.unmatched), 'row')} of {table.name} matched no image, the first on "
+            f"line {min(row.line for row in join.unmatched)}."
+        )
+    if without_row := len(cases) - len(join.rows):
+        warnings.append(f"{count(without_row, 'image')} had no row in {table.name}.")
+    return Labelling(
+        cases,
+        "table",
+        columns,
+        _label_columns(columns, cases),
+        vocabulary.JOIN_WORDS[join.field],
+        [Excluded(file=file, reason=reason) for file, reason in masks.items()],
+        warnings,
+    )
+
+
+def _case(file: str, image: ImageFacts, cells: dict[str, str]) -> Case:
+    stated = cells.get(vocabulary.find_column(cells, vocabulary.PATIENT_COLUMNS) or "", "")
+    # The header comes first, because it is there for images without a row too.
+    patient = image.patient_id or ("" if vocabulary.is_unknown(stated) else stated)
+    return Case(
+        file=file,
+        image=image,
+        patient=patient or image.study_uid or image.sha256,
+        patient_known=bool(patient),
+        split=cells.get(vocabulary.find_column(cells, vocabulary.SPLIT_COLUMNS) or "", ""),
+        cells=cells,
+    )
+
+
+def _merged(rows: list[TableRow], key_column: str, table: Table) -> dict[str, str]:
+    cells: dict[str, str] = {}
+    for row in rows:
+        for column, text in row.cells.items():
+            if column == key_column or not text:
+                continue
+            earlier = cells.setdefault(column, text)
+            if earlier.casefold() != text.casefold() and not vocabulary.is_join_column(column):
+                raise InputError(
+                    f"Lines {rows[0].line} and {row.line} of {table.name} are for the same image "
+                    f"but disagree on '{column}' ('{earlier}' and '{text}'). Keep one of them."
+                )
+    return cells
+
+
+def _masks(table: Table, join: Join, images: Mapping[str, ImageFacts]) -> dict[str, str]:
+    finder = FileFinder([file for file in images if file not in join.rows])
+    return {
+        file: f"the table's column '{column}' names it as a mask"
+        for column in table.columns
+        if "mask" in name_key(column) or "segmentation" in name_key(column)
+        for row in table.rows
+        for file in finder.find(row.cells[column])
+    }
+
+
+def _may_hold_labels(column: str) -> bool:
+    others = vocabulary.PATIENT_COLUMNS | vocabulary.SPLIT_COLUMNS | vocabulary.DESCRIPTIVE_COLUMNS
+    return not vocabulary.is_join_column(column) and name_key(column) not in others
+
+
+def _label_columns(columns: tuple[str, ...], cases: list[Case]) -> tuple[str, ...]:
+    """Those that look like labels before any model has said what it wants."""
+    clear, possible = [], []
+    for column in columns:
+        texts = [case.cells[column] for case in cases if column in case.cells]
+        answers = sum(vocabulary.yes_or_no(text) is not None for text in texts)
+        if name_key(column) in vocabulary.CLASS_COLUMNS or 2 * answers > len(texts):
+            clear.append(column)
+        elif 0 < len(set(texts)) <= min(_MAX_CLASSES, len(texts) / 2):
+            possible.append(column)
+    return tuple(clear or possible)

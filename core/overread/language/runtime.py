@@ -5,7 +5,6 @@ import json
 import math
 import os
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 from itertools import islice, takewhile
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +12,7 @@ from typing import Any
 
 from jinja2 import TemplateError
 
+from overread.language.availability import INSTALL_RUNTIME, missing_runtime
 from overread.language.chat_template import ChatTemplate
 from overread.language.errors import LanguageModelUnavailable, UnusableReply
 from overread.language.model import Message
@@ -20,18 +20,12 @@ from overread.language.schema import OneOf, ReplySchema, json_schema, read_reply
 from overread_models.downloads import check_gguf
 from overread_models.errors import ModelError
 
+__all__ = ["LlamaModel", "missing_runtime"]
+
 CONTEXT_TOKENS = 4096
 _LONGEST_TOKEN_BYTES = 1024
 
-_INSTALL_RUNTIME = "Install it with `pip install llama-cpp-python`, which needs a C++ compiler."
 _INSTALL_MODEL = "Install it again, or another model, with `overread assistant install`."
-
-
-def missing_runtime() -> str | None:
-    """What is lacking to run a language model, and the remedy; None when nothing is."""
-    if find_spec("llama_cpp") is None:
-        return f"llama-cpp-python, which runs language models, is not installed. {_INSTALL_RUNTIME}"
-    return None
 
 
 class LlamaModel:
@@ -190,7 +184,7 @@ def _import_runtime() -> ModuleType:
         import llama_cpp
     except (ImportError, OSError, RuntimeError) as error:
         raise LanguageModelUnavailable(
-            f"llama-cpp-python is installed but will not start ({error}). {_INSTALL_RUNTIME}"
+            f"llama-cpp-python is installed but will not start ({error}). {INSTALL_RUNTIME}"
         ) from error
     library: ModuleType = llama_cpp
     return library

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from overread.language import runtime
+from overread.language import availability
 from overread.language.errors import LanguageModelUnavailable, UnusableReply
 from overread.language.model import Message
 from overread.language.runtime import LlamaModel, missing_runtime
@@ -62,7 +62,7 @@ def test_a_truncated_or_missing_file_is_refused_plainly(tmp_path):
 
 
 def test_a_missing_runtime_is_named_with_its_remedy(monkeypatch, tmp_path):
-    monkeypatch.setattr(runtime, "find_spec", lambda name: None)
+    monkeypatch.setattr(availability, "find_spec", lambda name: None)
     assert "pip install llama-cpp-python" in missing_runtime()
     with pytest.raises(LanguageModelUnavailable, match="not installed"):
         LlamaModel(tmp_path / "model.gguf")

@@ -8,6 +8,7 @@ from overread.domain.record import Record
 from overread_models.card import ModelCard
 
 Verdict = Literal["breaks", "worse", "inconclusive", "holds"]
+Measure = Literal["sensitivity", "specificity", "flags_kept", "clears_kept"]
 
 
 class Estimate(Record):
@@ -44,7 +45,7 @@ class Cell(Record):
     label: str
     verdict: Verdict
     plausible: bool
-    measure: Literal["sensitivity", "specificity", "flags_kept", "clears_kept"]
+    measure: Measure
     """What decided the verdict. Without labels: the share of baseline decisions that stand."""
     change: Estimate
     p_adjusted: float | None = None
@@ -103,9 +104,26 @@ class Analysis(Record):
     def result(self, condition: Condition, label: str | None, metric: str) -> Result | None:
         wanted = (condition.shift, condition.level, label, metric)
         return next(
-            (row for row in self.results if (row.shift, row.level, row.label, row.metric) == wanted),
+            (
+                row
+                for row in self.results
+                if (row.shift, row.level, row.label, row.metric) == wanted
+            ),
             None,
         )
+
+    def cell(self, condition: Condition, label: str) -> Cell | None:
+        wanted = (condition.shift, condition.level, label)
+        return next((at for at in self.cells if (at.shift, at.level, at.label) == wanted), None)
+
+    def grid(self, label: str) -> list[list[Cell]]:
+        """A row of cells for each shift, in the order of the findings."""
+        ranked = [finding.shift for finding in self.findings if finding.label == label]
+        rows: dict[str, list[Cell]] = {shift: [] for shift in ranked}
+        for cell in self.cells:
+            if cell.label == label:
+                rows.setdefault(cell.shift, []).append(cell)
+        return [row for row in rows.values() if row]
 
 
 class AuditedModel(Record):
@@ -123,6 +141,7 @@ class AuditedData(Record):
     """Of the sorted hashes, patient groups and labels of the cases used."""
     label_table_sha256: str | None
     label_source: str
+    label_column: str | None
     files_skipped: int
     files_refused: int
     outside_split: int
@@ -155,3 +174,7 @@ class Audit(Analysis):
     @property
     def labelled(self) -> bool:
         return self.data.labelled > 0
+
+    @property
+    def main_metrics(self) -> tuple[str, str]:
+        return ("sensitivity", "specificity") if self.labelled else ("flag_rate", "flip_rate")

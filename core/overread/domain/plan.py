@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from overread.domain import catalogue
 from overread.domain.record import Record
 
 Chooser = Literal["llm", "rules", "user"]
@@ -44,6 +45,15 @@ class AuditPlan(Record):
     def conditions(self) -> list["Condition"]:
         shifted = [Condition(shift=s.name, level=at) for s in self.shifts for at in s.levels]
         return [CLEAN, *shifted]
+
+    def sweep(self, shift: str) -> list["Condition"]:
+        """One shift's levels in order, with the baseline in its place among them."""
+        identity = catalogue.shift(shift).identity or 0.0
+        levels = [at for at in self.conditions if at.shift == shift]
+        ordered = sorted(
+            [CLEAN, *levels], key=lambda at: identity if at.level is None else at.level
+        )
+        return ordered[::-1] if ordered[-1] == CLEAN else ordered
 
 
 class Condition(Record):

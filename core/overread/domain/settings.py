@@ -9,7 +9,6 @@ Device = Literal["auto", "cpu", "cuda", "mps"]
 class Settings(Record):
     theme: Literal["dark", "light"] = "dark"
     device: Device = "auto"
-    assistant: Path | None = None
     signing_key: Path | None = None
     """A PKCS#12 file. Its password is never stored."""
     trusted_roots: tuple[Path, ...] = ()

@@ -1,10 +1,21 @@
 """How figures and verdicts are written, the same on every screen and page."""
 
+from datetime import datetime
+from pathlib import Path
+
 from overread.domain import catalogue
-from overread.domain.audit import Estimate, Verdict
-from overread.domain.plan import BASELINE, Chooser, Condition, MetricChoice, ShiftChoice
+from overread.domain.audit import Audit, AuditedData, Estimate, Measure, Verdict
+from overread.domain.cases import Dataset
+from overread.domain.plan import BASELINE, AuditPlan, Chooser, Condition, MetricChoice, ShiftChoice
 
 DISCLAIMER = "Overread is a quality-assurance tool, not a medical device."
+WORKSTATION_KEY_CAVEAT = (
+    "This generated key identifies a workspace, not a person, and is stored there without a "
+    "password."
+)
+AUGMENTATION_CAVEAT = (
+    "These follow from the findings and have not been tried. Audit a retrained model again."
+)
 
 VERDICT_WORDS: dict[Verdict, str] = {
     "breaks": "Breaks",
@@ -13,7 +24,7 @@ VERDICT_WORDS: dict[Verdict, str] = {
     "holds": "Holds",
 }
 CHOOSER_WORDS: dict[Chooser, str] = {"llm": "Language model", "rules": "Rules", "user": "User"}
-MEASURE_WORDS = {
+MEASURE_WORDS: dict[Measure, str] = {
     "sensitivity": "missed cases",
     "specificity": "false flags",
     "flags_kept": "flags lost",
@@ -51,14 +62,109 @@ def chooser_text(choice: MetricChoice | ShiftChoice) -> str:
     return f"{chooser}; reason by {CHOOSER_WORDS[choice.reason_by].lower()}"
 
 
+def planner_text(plan: AuditPlan) -> str:
+    planner = "a local language model" if plan.planner == "llm" else "the built-in rules"
+    return f"Planned by {planner}. {plan.planner_note}".strip()
+
+
+def assistant_text(path: Path | None, unavailable: str | None) -> str:
+    if path and not unavailable:
+        return f"Plans are proposed on this computer by the language model {path.stem}."
+    return f"Plans are proposed by the built-in rules. {unavailable}"
+
+
+def audited_data_text(data: AuditedData) -> str:
+    split = f", split {data.split}" if data.split else ""
+    return (
+        f"{data.name}{split}: {count(data.cases, 'image')} of {count(data.patients, 'patient')}, "
+        f"{data.labelled:,} labelled"
+    )
+
+
+def dataset_summary(dataset: Dataset) -> str:
+    source = {"table": f" (joined by {dataset.joined_by})", "folders": " (by folder)", "none": ""}
+    return (
+        f"{count(dataset.added, 'image')}, {dataset.labelled:,} labelled"
+        f"{source[dataset.label_source]}; {count(len(dataset.skipped), 'file')} skipped, "
+        f"{len(dataset.refused):,} refused."
+    )
+
+
+def heat_map_caption(audit: Audit) -> str:
+    errors = "errors per 1,000 images with the finding (missed) or without it (false flags)"
+    if not audit.labelled:
+        errors = "changes per 1,000 images flagged (flags lost) or not flagged (new flags)"
+    return f"Figures are extra {errors}. * Beyond everyday variation."
+
+
+def verdict_rule(audit: Audit) -> str:
+    limit = f"{audit.plan.tolerance * 100:g}"
+    if not audit.labelled:
+        return (
+            f"✖ Breaks: more than {limit}% of its flags, or of its clear results, change. "
+            "✔ Holds: fewer do. ? Too few cases to tell: the interval allows either."
+        )
+    return (
+        f"✖ Breaks: sensitivity or specificity falls by more than {limit} points, and not by "
+        f"chance. ▼ Worse: a smaller fall, not by chance. ✔ Holds: a fall of {limit} points is "
+        "ruled out. ? Too few cases to tell: none of these is shown."
+    )
+
+
+def no_findings_text(audit: Audit) -> str:
+    if audit.verdict == "holds":
+        return "No shift in the plan made the model measurably worse."
+    return "No failure was shown. That is not a pass: the audit could not rule one out."
+
+
+def shift_levels_text(choice: ShiftChoice) -> str:
+    shift = catalogue.shift(choice.name)
+    levels = ", ".join(f"{level:g}" for level in choice.levels if level is not None)
+    return f"{shift.title}: {levels} ({shift.unit})" if levels else shift.title
+
+
+def curve_caption(audit: Audit) -> str:
+    limit = f" Dashed: {audit.plan.tolerance * 100:g} points below baseline."
+    return "Bands are 95% intervals." + (limit if audit.labelled else "")
+
+
+def outcome(score: float, flagged: bool) -> str:
+    return f"{'Flagged' if flagged else 'Not flagged'}, score {number(score, percent=False)}"
+
+
+def local_time(timestamp: str) -> str:
+    return f"{datetime.fromisoformat(timestamp).astimezone():%Y-%m-%d %H:%M}"
+
+
+def time_left(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    if seconds < 55:
+        return f"about {5 * int(seconds // 5 + 1)} s left"
+    return f"about {round(seconds / 60)} min left"
+
+
 def number(value: float, *, percent: bool, signed: bool = False) -> str:
     scaled, digits = (value * 100, 1) if percent else (value, 3)
-    rounded = round(scaled, digits) + 0.0
+    whole = 100 if percent else 1
     # Rounding must not turn "nearly all" into "all".
-    if value < 1 and rounded == (100 if percent else 1):
-        rounded -= 10**-digits
+    if value < 1 - 1e-12 and round(scaled, digits) == whole:
+        digits += 1
+        scaled = min(scaled, whole - 10**-digits)
+    rounded = round(scaled, digits) + 0.0
     sign = "+" if signed and rounded else ""
     return f"{rounded:{sign}.{digits}f}".replace("-", "−")
+
+
+def per_thousand(share: float) -> str:
+    rounded = round(share * 1000)
+    if rounded == 0 and share > 1e-12:
+        return "fewer than 1"
+    return f"{min(rounded, 999) if share < 1 else rounded:,}"
+
+
+def sample_size(estimate: Estimate) -> str:
+    return f"{count(estimate.n, 'image')} of {count(estimate.patients, 'patient')}"
 
 
 def figure(estimate: Estimate, metric: str) -> str:

@@ -44,5 +44,7 @@ def _are_classes(classes: Mapping[str, str], images: Mapping[str, ImageFacts]) -
     return (
         2 <= len(patients) <= _MAX_CLASSES
         and len(set(one_each)) < len(patients)
-        and not any(name_key(name) in _NOT_CLASSES or re.search(r"\d{3}", name) for name in patients)
+        and not any(
+            name_key(name) in _NOT_CLASSES or re.search(r"\d{3}", name) for name in patients
+        )
     )

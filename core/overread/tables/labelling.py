@@ -73,8 +73,8 @@ def label_from_table(images: Mapping[str, ImageFacts], table: Table) -> Labellin
 
 def _case(file: str, image: ImageFacts, cells: dict[str, str]) -> Case:
     stated = cells.get(vocabulary.find_column(cells, vocabulary.PATIENT_COLUMNS) or "", "")
-    # The header comes first, because it is there for images without a row too.
-    patient = image.patient_id or ("" if vocabulary.is_unknown(stated) else stated)
+    # The table comes first: anonymisers give headers one id for all, or a new one for each study.
+    patient = image.patient_id if vocabulary.is_unknown(stated) else stated
     return Case(
         file=file,
         image=image,

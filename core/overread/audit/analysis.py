@@ -1,0 +1,86 @@
+"""The whole analysis of an audit: a pure function of its scores, labels and plan."""
+
+from collections.abc import Iterable
+
+from overread.audit import recommendations, sentences
+from overread.audit.evidence import Evidence
+from overread.audit.findings import find
+from overread.audit.verdicts import WORST_FIRST, ResultIndex, judge
+from overread.domain import catalogue
+from overread.domain.audit import Analysis, Cell, Finding, Result, Verdict
+from overread.domain.plan import BASELINE, AuditPlan
+from overread.domain.wording import count, join
+
+_SHIFTS_IN_HEADLINE = 3
+
+
+def conclude(evidence: Evidence, plan: AuditPlan, rows: Iterable[Result]) -> Analysis:
+    results = {(row.condition, row.label, row.metric): row for row in rows}
+    cells = judge(evidence, plan, results)
+    findings = find(evidence, plan, cells, results)
+    verdicts = {each.verdict for each in cells} | {each.verdict for each in findings}
+    verdict: Verdict = min(verdicts, key=WORST_FIRST.index, default="inconclusive")
+    return Analysis(
+        verdict=verdict,
+        headline=_headline(verdict, cells, findings, labelled=evidence.truth is not None),
+        summary=_summary(evidence, cells, results),
+        findings=tuple(findings),
+        augmentations=tuple(recommendations.augmentations(findings, cells, evidence.card.modality)),
+        advice=tuple(recommendations.advise(findings)),
+        cells=tuple(cells),
+        results=tuple(results.values()),
+    )
+
+
+def _headline(
+    verdict: Verdict, cells: list[Cell], findings: list[Finding], *, labelled: bool
+) -> str:
+    if weak := [finding for finding in findings if finding.shift == BASELINE]:
+        return f"Performs poorly even on unchanged images ({_few([at.label for at in weak])})"
+    if not cells:
+        return "Only the baseline was measured: no shift was tested"
+    fails = "Breaks" if labelled else "Changes its decisions"
+    broken = [finding for finding in findings if finding.verdict == "breaks"]
+    if everyday := [finding for finding in broken if finding.plausible]:
+        return f"{fails} under changes met in practice: {_shifts(everyday)}"
+    if broken:
+        return f"{fails} under severe changes: {_shifts(broken)}"
+    if verdict == "worse":
+        return f"Measurably worse, by less than the limit, under {_shifts(findings)}"
+    if verdict == "inconclusive":
+        unsettled = sum(cell.verdict == "inconclusive" for cell in cells)
+        return f"Too few cases to tell in {unsettled} of {count(len(cells), 'test')}"
+    return f"{'Holds' if labelled else 'Keeps its decisions'} under every change tested"
+
+
+def _summary(evidence: Evidence, cells: list[Cell], results: ResultIndex) -> str:
+    parts = []
+    if len(evidence.card.findings) == 1:
+        parts.append(sentences.baseline(evidence.card.findings[0], results))
+    if cells:
+        words = {
+            "breaks": "broke it",
+            "worse": "made it measurably worse",
+            "inconclusive": "had too few cases to tell",
+            "holds": "left it within the limit",
+        }
+        tally = [
+            f"{number} {words[verdict]}"
+            for verdict in WORST_FIRST
+            if (number := sum(cell.verdict == verdict for cell in cells))
+        ]
+        parts.append(f"Of {count(len(cells), 'test')}, {join(tally)}.")
+    if evidence.truth is None:
+        parts.append("Without labels, this shows how steady its decisions are, not how right.")
+    return " ".join(parts)
+
+
+def _shifts(findings: list[Finding]) -> str:
+    titles = [catalogue.shift(finding.shift).title for finding in findings]
+    return _few([title if title[1].isupper() else title.lower() for title in titles])
+
+
+def _few(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    rest = len(names) - _SHIFTS_IN_HEADLINE
+    return join(names[:_SHIFTS_IN_HEADLINE] + ([f"{rest} more"] if rest > 0 else []))

@@ -1,0 +1,100 @@
+"""A failure in the department's words: missed cases and false flags first, the metric after."""
+
+from overread.audit.verdicts import ResultIndex
+from overread.domain import catalogue, wording
+from overread.domain.audit import Cell, Measure, Result
+from overread.domain.plan import CLEAN
+
+_EFFECTS: dict[Measure, str] = {
+    "sensitivity": "misses {}",
+    "specificity": "falsely flags {}",
+    "flags_kept": "drops its {} flags",
+    "clears_kept": "raises new {} flags",
+}
+
+
+def title(cell: Cell) -> str:
+    effect = _EFFECTS[cell.measure].format(wording.label_text(cell.label))
+    if cell.verdict == "worse":
+        effect += " more often"
+    return f"{wording.condition_text(cell.condition)}: the model {effect}"
+
+
+def message(cell: Cell, others: list[Cell], results: ResultIndex) -> str:
+    """`others` are the failing levels of the same shift in the same direction, mildest first."""
+    shift = catalogue.shift(cell.shift)
+    sentences = [_effect(cell, results)]
+    worst = min(others, key=lambda other: other.change.value or 0.0)
+    if worst is not cell and worst.measure == cell.measure:
+        errors = wording.per_thousand(_error_rate(worst, results))
+        sentences.append(f"At {shift.level_text(worst.level)} this reaches {errors}.")
+    if others[0] is not cell:
+        sentences.append(f"It is already measurably worse at {shift.level_text(others[0].level)}.")
+    if cell.plausible:
+        sentences.append(f"This level is met in practice. {shift.cause}")
+    elif shift.plausible is None:
+        sentences.append(f"This is a fault, not everyday variation. {shift.cause}")
+    else:
+        sentences.append("This level is beyond everyday variation.")
+    return " ".join(sentences)
+
+
+def evidence(cell: Cell, results: ResultIndex) -> str:
+    change = wording.change(cell.change, "sensitivity")
+    size = wording.sample_size(cell.change)
+    if cell.p_adjusted is None:
+        kind = "flags" if cell.measure == "flags_kept" else "clear results"
+        return f"Share of baseline {kind} that stand: {change}; {size}."
+    before, after = (
+        wording.figure(results[condition, cell.label, cell.measure], cell.measure)
+        for condition in (CLEAN, cell.condition)
+    )
+    p_value = "p < 0.001" if cell.p_adjusted < 0.001 else f"p = {cell.p_adjusted:.3f}"
+    return (
+        f"{cell.measure.capitalize()} falls from {before} to {after}, a change of {change}; "
+        f"{size}; adjusted {p_value}."
+    )
+
+
+def baseline(label: str, results: ResultIndex) -> str:
+    name = wording.label_text(label)
+    if (CLEAN, label, "sensitivity") not in results:
+        rate = results[CLEAN, label, "flag_rate"]
+        return (
+            f"On unchanged images the model flags {wording.figure(rate, 'flag_rate')} for {name} "
+            f"(n = {rate.n:,})."
+        )
+    missed = _errors(results[CLEAN, label, "sensitivity"], f"misses {{}} images with {name}")
+    flagged = _errors(results[CLEAN, label, "specificity"], "falsely flags {} without")
+    parts = [part for part in (missed, flagged) if part]
+    if not parts:
+        return f"No image is labelled for {name}."
+    gap = "" if len(parts) == 2 else " The other kind of error cannot be measured: no such cases."
+    return f"On unchanged images the model {' and '.join(parts)}.{gap}"
+
+
+def _errors(result: Result, template: str) -> str:
+    if result.value is None:
+        return ""
+    return template.format(f"{round((1 - result.value) * result.n):,} of {result.n:,}")
+
+
+def _effect(cell: Cell, results: ResultIndex) -> str:
+    name = wording.label_text(cell.label)
+    after = wording.per_thousand(_error_rate(cell, results))
+    if cell.measure == "flags_kept":
+        return f"Of 1,000 images flagged for {name}, {after} lose their flag."
+    if cell.measure == "clears_kept":
+        return f"Of 1,000 images not flagged for {name}, {after} gain a flag."
+    before = wording.per_thousand(1 - (results[CLEAN, cell.label, cell.measure].value or 0.0))
+    among = "with" if cell.measure == "sensitivity" else "without"
+    return (
+        f"{wording.MEASURE_WORDS[cell.measure].capitalize()} rise from {before} to {after} per "
+        f"1,000 images {among} {name}."
+    )
+
+
+def _error_rate(cell: Cell, results: ResultIndex) -> float:
+    if cell.p_adjusted is None:
+        return -(cell.change.value or 0.0)
+    return 1 - (results[cell.condition, cell.label, cell.measure].value or 0.0)

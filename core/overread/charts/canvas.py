@@ -1,0 +1,70 @@
+"""Drawing a chart to a PNG, the same way for the window and the report."""
+
+import io
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+
+from overread.domain.palette import Palette
+from overread.domain.plan import Condition
+from overread_resources import resource_path
+
+
+@dataclass(frozen=True)
+class Hotspot:
+    """A part that stands for one condition, in fractions of the image from its top left."""
+
+    condition: Condition
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+@dataclass(frozen=True)
+class Chart:
+    png: bytes
+    hotspots: tuple[Hotspot, ...]
+
+
+Drawing = Callable[[Figure, Palette], list[Hotspot]]
+
+
+def render(draw: Drawing, inches: tuple[float, float], dpi: float, palette: Palette) -> Chart:
+    """Not thread-safe: matplotlib's settings are global."""
+    _register_fonts()
+    with matplotlib.rc_context(
+        {
+            "font.family": ["Noto Sans", "DejaVu Sans", "Droid Sans Fallback"],
+            "font.size": 8.5,
+            "text.parse_math": False,
+            "text.color": palette.text,
+            "axes.facecolor": palette.surface,
+            "axes.edgecolor": palette.line,
+            "axes.labelcolor": palette.muted,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "grid.color": palette.line,
+            "grid.linewidth": 0.5,
+            "xtick.color": palette.muted,
+            "ytick.color": palette.muted,
+            "legend.frameon": False,
+        }
+    ):
+        figure = Figure(figsize=inches, dpi=dpi, facecolor=palette.surface)
+        FigureCanvasAgg(figure)
+        hotspots = draw(figure, palette)
+        buffer = io.BytesIO()
+        figure.savefig(buffer, format="png", pil_kwargs={"compress_level": 1})
+    return Chart(buffer.getvalue(), tuple(hotspots))
+
+
+@cache
+def _register_fonts() -> None:
+    for font in resource_path("fonts").glob("*.ttf"):
+        font_manager.fontManager.addfont(font)

@@ -1,0 +1,57 @@
+"""Shift by level: a tile for each test, with its verdict and what it costs."""
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from overread.charts.canvas import Hotspot
+from overread.domain import catalogue
+from overread.domain.audit import Cell
+from overread.domain.palette import VERDICT_SIGNS, Palette
+from overread.domain.wording import MEASURE_WORDS
+
+# In inches.
+ROW_HEIGHT = 0.42
+_TITLE_WIDTH = 1.3
+_GAP = 0.035
+_NARROW_TILE = 0.74
+
+
+def heat_map(rows: list[list[Cell]], figure: Figure, palette: Palette) -> list[Hotspot]:
+    width, height = figure.get_size_inches()
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
+    axes.set_axis_off()
+    across = (width - _TITLE_WIDTH) / max(4, *map(len, rows))
+    down = min(height / len(rows), 1.4 * ROW_HEIGHT)
+    hotspots = []
+    for row, cells in enumerate(rows):
+        shift, middle = catalogue.shift(cells[0].shift), (row + 0.5) * down
+        unit = shift.level_format.format("").strip() if len(shift.unit) > 22 else shift.unit
+        axes.text(0, middle, shift.title, va="bottom" if unit else "center")
+        axes.text(0, middle + 0.02, unit, va="top", size=7, color=palette.muted)
+        for column, cell in enumerate(cells):
+            box = (_TITLE_WIDTH + column * across, row * down, across - _GAP, down - _GAP)
+            _tile(axes, cell, box, palette)
+            left, top, wide, tall = box
+            hotspots.append(
+                Hotspot(cell.condition, left / width, top / height, wide / width, tall / height)
+            )
+    return hotspots
+
+
+def _tile(axes: Axes, cell: Cell, box: tuple[float, float, float, float], palette: Palette) -> None:
+    left, top, width, height = box
+    harm = -(cell.change.value or 0.0)
+    strength = {"breaks": 0.25 + 0.35 * harm, "worse": 0.28}.get(cell.verdict, 0.13)
+    colour = palette.tint(palette.verdicts[cell.verdict], strength)
+    axes.add_patch(Rectangle((left, top), width, height, facecolor=colour, linewidth=0))
+    level = "" if cell.level is None else f" {cell.level:g}".replace("-", "−")
+    heading = f"{VERDICT_SIGNS[cell.verdict]}{level}{'' if cell.plausible else ' *'}"
+    centre, middle = left + width / 2, top + height / 2
+    axes.text(centre, middle, heading, ha="center", va="bottom", weight="bold")
+    detail = {"holds": "holds", "inconclusive": "too few cases"}.get(cell.verdict)
+    if detail is None:
+        words = MEASURE_WORDS[cell.measure].replace("missed cases", "missed")
+        detail = f"+{round(harm * 1000):,} {words}"
+    size = 7 * min(1, width / _NARROW_TILE)
+    axes.text(centre, middle + 0.025, detail, ha="center", va="top", size=size)

@@ -1,0 +1,156 @@
+"""Each result as a person reads it in a terminal."""
+
+from collections.abc import Iterator
+from functools import singledispatch
+
+from overread.domain import catalogue, wording
+from overread.domain.audit import Audit
+from overread.domain.cases import Dataset, Excluded
+from overread.domain.plan import CLEAN, AuditPlan
+from overread.domain.record import Record
+from overread.domain.runs import SignedReport
+from overread.domain.signature import Signer, Verification
+from overread.operations.assistant import AssistantInstalled
+from overread.operations.auditing import AuditFinished
+from overread.operations.demo import DemoFinished
+from overread.operations.doctor import Diagnosis
+from overread.operations.listing import Catalogue, Contents
+from overread.operations.models import ModelAdded
+from overread.operations.scoring import ScoresWritten
+
+_FILES_LISTED = 20
+_FINDINGS_LISTED = 10
+
+
+@singledispatch
+def lines(result: Record) -> Iterator[str]:
+    for name, value in result.model_dump(mode="json").items():
+        shown = ", ".join(value) if isinstance(value, list) else value
+        yield f"{wording.label_text(name).capitalize()}: {shown or 'none'}"
+
+
+@lines.register
+def _model(result: ModelAdded) -> Iterator[str]:
+    card = result.card
+    yield f"Added '{result.name}': {card.architecture} ({result.library}), {card.task}."
+    yield f"It reports {wording.join(list(card.findings))}. SHA-256 {result.sha256}"
+    yield from _notes(result.warnings)
+
+
+@lines.register
+def _dataset(result: Dataset) -> Iterator[str]:
+    yield f"Added '{result.name}': {wording.dataset_summary(result)}"
+    yield from _files("Refused", result.refused)
+    yield from _files("Skipped", result.skipped)
+    yield from _notes(result.warnings)
+
+
+@lines.register
+def _scores(result: ScoresWritten) -> Iterator[str]:
+    yield f"Scored {wording.count(result.scored, 'image')} on {', '.join(result.devices)}."
+    yield from _files("Left blank", result.unreadable)
+    yield f"Scores: {result.out}"
+
+
+@lines.register
+def _plan(result: AuditPlan) -> Iterator[str]:
+    yield wording.planner_text(result)
+    yield "\nMetrics"
+    for metric in result.metrics:
+        yield f"  {wording.metric_title(metric)}: {metric.reason} [{wording.chooser_text(metric)}]"
+    yield "\nShifts"
+    for shift in result.shifts:
+        levels = ",".join(f"{level:g}" for level in shift.levels if level is not None)
+        name = f"{shift.name}={levels}" if levels else shift.name
+        yield f"  {name}: {shift.reason} [{wording.chooser_text(shift)}]"
+
+
+@lines.register
+def _audit(result: Audit) -> Iterator[str]:
+    yield f"{result.headline}.\n{result.summary}\n\nBaseline, with 95% intervals"
+    for row in result.results:
+        if row.condition == CLEAN:
+            name = f"{row.label or 'all classes'}, {catalogue.metric(row.metric).title}"
+            yield f"  {name}: {wording.figure(row, row.metric)}, n = {row.n}"
+    for finding in result.findings[:_FINDINGS_LISTED]:
+        yield f"\n{finding.rank}. {finding.title}\n   {finding.message}\n   {finding.evidence}"
+    if rest := result.findings[_FINDINGS_LISTED:]:
+        yield f"\nAnd {wording.count(len(rest), 'more finding')}; --json lists them all."
+    if result.augmentations:
+        yield "\nRecommended augmentations"
+        yield from (f"  {each.text}" for each in result.augmentations)
+    yield ""
+    yield from _files("Left out", result.data.unreadable)
+    yield from _notes(result.notes)
+    yield f"{wording.planner_text(result.plan)}\nRun: {result.run}"
+    if isinstance(result, AuditFinished) and result.signer:
+        yield f"{_signed_by(result.signer)}\nReport: {result.report}"
+
+
+@lines.register
+def _report(result: SignedReport) -> Iterator[str]:
+    yield f"{_signed_by(result.signer)}\nReport: {result.exported_to}"
+
+
+@lines.register
+def _verification(result: Verification) -> Iterator[str]:
+    yield f"Unchanged: {'yes' if result.intact else 'NO'}"
+    yield f"Trusted: {'yes' if result.trusted else 'no'}\n{result.message}"
+
+
+@lines.register
+def _demo(result: DemoFinished) -> Iterator[str]:
+    yield f"Audit of a classifier trained on phantoms: {result.headline}.\n{result.summary}"
+    yield f"{result.planned_by}\nReport: {result.report}"
+
+
+@lines.register
+def _assistant(result: AssistantInstalled) -> Iterator[str]:
+    yield f"Installed the language model '{result.name}' at {result.path}"
+    yield from _notes(result.warnings)
+
+
+@lines.register
+def _contents(result: Contents) -> Iterator[str]:
+    sections = {
+        "Models": [f"{at.name}: {at.card.architecture}, {at.card.task}" for at in result.models],
+        "Data sets": [f"{at.name}: {wording.dataset_summary(at)}" for at in result.datasets],
+        "Audits": [f"{at.run}  {at.model} on {at.data}: {at.headline}" for at in result.audits],
+        "Reports": [f"{at.run}  {at.exported_to}" for at in result.reports],
+    }
+    for title, entries in sections.items():
+        yield title
+        yield from (f"  {entry}" for entry in entries or ["none"])
+
+
+@lines.register
+def _catalogue(result: Catalogue) -> Iterator[str]:
+    yield "Shifts"
+    for shift in result.shifts:
+        levels = ", ".join(f"{level:g}" for level in shift.levels if level is not None)
+        yield f"  {shift.name:<26}{shift.description}"
+        if levels:
+            yield f"  {'':<26}Levels ({shift.unit}): {levels}"
+    yield "\nMetrics"
+    yield from (f"  {metric.name:<26}{metric.description}" for metric in result.metrics)
+
+
+@lines.register
+def _diagnosis(result: Diagnosis) -> Iterator[str]:
+    return result.lines()
+
+
+def _signed_by(signer: Signer) -> str:
+    return f"Signed by {signer.name}." + (
+        f" {wording.WORKSTATION_KEY_CAVEAT}" if signer.workstation_key else ""
+    )
+
+
+def _files(verb: str, files: tuple[Excluded, ...]) -> Iterator[str]:
+    yield from (f"{verb} {each.file}: {each.reason}" for each in files[:_FILES_LISTED])
+    if len(files) > _FILES_LISTED:
+        yield f"{verb} {len(files) - _FILES_LISTED:,} more; --json lists them all."
+
+
+def _notes(notes: tuple[str, ...]) -> Iterator[str]:
+    return (f"Note: {note}" for note in notes)

@@ -1,0 +1,27 @@
+"""From draws to a figure with its 95% interval."""
+
+import numpy as np
+
+from overread.domain.audit import Estimate
+from overread.metrics.draws import Draws
+from overread.metrics.resampling import Resampling
+
+
+def estimate(draws: Draws, resampling: Resampling) -> Estimate:
+    n, patients = len(draws.cases), resampling.count_patients(draws.cases)
+    value = float(draws.values[0])
+    if not np.isfinite(value):
+        return Estimate(n=n, patients=patients, not_estimable=draws.undefined_because)
+    low, high = map(float, np.nanquantile(draws.values[1:], [0.025, 0.975]))
+    if draws.floor is not None:
+        low = draws.floor
+    # Imaginary patients keep every draw off 0% and 100%, which the sample itself may reach.
+    return Estimate(value=value, low=min(low, value), high=max(high, value), n=n, patients=patients)
+
+
+def paired_change(before: Draws, after: Draws, resampling: Resampling) -> Estimate:
+    """Both must come from the same resampling, so that each patient is their own control."""
+    why = after.undefined_because
+    if not np.isfinite(before.values[0]):
+        why = f"at baseline, {before.undefined_because}"
+    return estimate(Draws(after.values - before.values, after.cases, why), resampling)

@@ -1,0 +1,48 @@
+"""A Bayesian bootstrap over patients.
+
+Each draw gives every patient a random weight, which all of their images share. A plain bootstrap
+collapses to a point when a sample has no errors, so each draw also holds a fraction of an
+imaginary patient for every outcome. For a proportion over independent cases, the result is the
+Jeffreys interval.
+"""
+
+import numpy as np
+from scipy import sparse
+
+from overread.domain.record import Floats, Integers
+
+
+class Resampling:
+    """Row 0 of every result is the sample itself, and the other rows are the draws."""
+
+    def __init__(self, patients: Integers, seed: int, resamples: int) -> None:
+        self.patients: Integers = np.unique(patients, return_inverse=True)[1]
+        self._seed = seed
+        generator = np.random.default_rng([seed, 0])
+        self._weights = generator.standard_exponential((self.patients.max() + 1, resamples + 1))
+        self._weights[:, 0] = 1
+
+    def totals(
+        self, cases: Integers, groups: Integers, size: int, values: Floats | None = None
+    ) -> Floats:
+        """Draws x size: the weight of the cases in each group, or their weighted values."""
+        amounts = np.ones(len(cases)) if values is None else values
+        shape = (size, len(self._weights))
+        return np.asarray(
+            sparse.csr_array((amounts, (groups, self.patients[cases])), shape) @ self._weights
+        ).T
+
+    def imaginary(self, shares: Floats, stream: int) -> Floats:
+        """Weights for imaginary patients, with the given means; none in the sample itself."""
+        generator = np.random.default_rng([self._seed, 1 + stream])
+        weights = generator.gamma(shares, size=(self._weights.shape[1], *shares.shape))
+        weights[0] = 0
+        return np.asarray(weights)
+
+    def images_per_patient(self, cases: Integers) -> float:
+        """As an image meets it, so that ten copies of every image narrow no interval."""
+        sizes = np.bincount(self.patients[cases])
+        return float((sizes**2).sum() / len(cases)) if len(cases) else 1.0
+
+    def count_patients(self, cases: Integers) -> int:
+        return len(np.unique(self.patients[cases]))

@@ -1,0 +1,32 @@
+"""Whether a change is more than chance."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import stats
+
+from overread.domain.record import Integers
+
+
+def sign_flip_p_value(losses: Integers, patients: Integers) -> float:
+    """The exact one-sided chance of a net loss this large, were each patient as likely to gain.
+
+    A loss is 1 for a case that became wrong and -1 for one that became right. With one case a
+    patient this is McNemar's exact test.
+    """
+    by_patient = np.bincount(patients, weights=losses).round().astype(int)
+    chances = np.ones(1)
+    for size, count in zip(*np.unique(np.abs(by_patient), return_counts=True), strict=True):
+        if size:
+            spaced = np.zeros(size * count + 1)
+            spaced[::size] = stats.binom.pmf(np.arange(count + 1), count, 0.5)
+            chances = np.convolve(chances, spaced)
+    return min(1.0, float(chances[by_patient[by_patient > 0].sum() :].sum()))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    order = np.argsort(p_values)
+    scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(scaled))
+    return [float(value) for value in adjusted]

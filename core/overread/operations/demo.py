@@ -1,0 +1,74 @@
+"""The whole job on generated phantoms, through the same operations as on real studies."""
+
+from pathlib import Path
+
+from pydantic import Field
+
+from overread.domain.audit import Verdict
+from overread.domain.record import Record
+from overread.domain.wording import planner_text
+from overread.jobs.tasks import MakeDemoStudies, TrainDemoModel
+from overread.operations.auditing import RunAudit, audit
+from overread.operations.data import AddData, add_data
+from overread.operations.models import AddModel, add_model
+from overread.operations.operation import Context, Request, operation
+from overread.operations.reports import ExportReport, export_report
+
+MODEL_NAME = "Demo consolidation model"
+DATA_NAME = "Demo chest phantoms"
+CONTEXT = "Adult emergency department, mobile units, a miss is worse than a false flag"
+_STUDIES = 160
+
+
+class RunDemo(Request):
+    no_window: bool = Field(False, description="print the result instead of opening the window")
+
+    def needs_approval(self) -> str:
+        return "training the demo's classifier and signing its report"
+
+
+class DemoFinished(Record):
+    run: str
+    verdict: Verdict
+    headline: str
+    summary: str
+    planner: str
+    planned_by: str
+    report: Path
+
+
+@operation("demo", asking_approves=True)
+def run_demo(context: Context, request: RunDemo) -> DemoFinished:
+    """Draw phantom radiographs, train a small classifier on others, audit it and sign a report."""
+    folder = context.workspace.folder / "demo"
+    _ensure_studies(context, folder / "studies")
+    _ensure_model(context, folder / "model")
+    result = context.run(audit, RunAudit(model=MODEL_NAME, data=DATA_NAME, context=CONTEXT))
+    out = folder / f"audit-{result.run}.pdf"
+    context.run(export_report, ExportReport(run=result.run, out=out, workstation_key=True))
+    return DemoFinished(
+        run=result.run,
+        verdict=result.verdict,
+        headline=result.headline,
+        summary=result.summary,
+        planner=result.plan.planner,
+        planned_by=planner_text(result.plan),
+        report=out,
+    )
+
+
+def _ensure_studies(context: Context, folder: Path) -> None:
+    known = context.workspace.datasets.find(DATA_NAME)
+    # The phantoms are the same each time, so a lost folder can be drawn again.
+    if not (known and folder.is_dir()):
+        list(context.workers.stream(MakeDemoStudies(folder, _STUDIES), context.job))
+    if not known:
+        labels = folder / "labels.csv"
+        context.run(add_data, AddData(folder=folder / "DICOM", name=DATA_NAME, labels=labels))
+
+
+def _ensure_model(context: Context, folder: Path) -> None:
+    if not context.workspace.tools.find(MODEL_NAME):
+        list(context.workers.stream(TrainDemoModel(folder), context.job))
+        weights = folder / "phantom-classifier.safetensors"
+        context.run(add_model, AddModel(file=weights, name=MODEL_NAME))

@@ -1,0 +1,39 @@
+"""Request fields that several operations share, and how a field appears on the command line."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from overread.domain.settings import Device
+
+
+@dataclass(frozen=True)
+class Argument:
+    metavar: str | None = None
+    positional: bool = False
+    hidden: bool = False
+    """Given by the window or the Python API only."""
+
+
+def _printable(name: str) -> str:
+    if not (0 < len(name.strip()) <= 100 and name.isprintable()):
+        raise ValueError("should be one line of 1 to 100 characters")
+    return name.strip()
+
+
+def _absolute(path: Path) -> Path:
+    return path.expanduser().absolute()
+
+
+UserPath = Annotated[Path, AfterValidator(_absolute)]
+NewName = Annotated[str, AfterValidator(_printable), Field(description="the name to keep it under")]
+ModelName = Annotated[str, Field(description="a model in the workspace")]
+DataName = Annotated[str, Field(description="a data set in the workspace")]
+Split = Annotated[
+    str | None, Argument("NAME"), Field(description="use only the rows with this split")
+]
+DeviceChoice = Annotated[
+    Device | None, Field(description="where the model runs (default: as in the settings)")
+]

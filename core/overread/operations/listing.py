@@ -1,0 +1,84 @@
+"""Reading what the workspace and the catalogue hold."""
+
+from typing import Annotated
+
+from overread.domain import catalogue
+from overread.domain.audit import Audit, Verdict
+from overread.domain.cases import Dataset
+from overread.domain.catalogue import MetricInfo, ShiftInfo
+from overread.domain.record import Record
+from overread.domain.runs import SignedReport
+from overread.domain.settings import Settings
+from overread.domain.tools import ModelVersion
+from overread.operations.assistant import AssistantStatus, assistant_status
+from overread.operations.fields import Argument
+from overread.operations.operation import Context, Request, operation
+
+_SUMMARY_PATHS = {
+    "run": "run",
+    "created_at": "created_at",
+    "model": "model.name",
+    "model_sha256": "model.sha256",
+    "data": "data.name",
+    "verdict": "verdict",
+    "headline": "headline",
+    "summary": "summary",
+}
+
+
+class AuditSummary(Record):
+    run: str
+    created_at: str
+    model: str
+    model_sha256: str
+    data: str
+    verdict: Verdict
+    headline: str
+    summary: str
+
+
+class Contents(Record):
+    models: tuple[ModelVersion, ...]
+    datasets: tuple[Dataset, ...]
+    audits: tuple[AuditSummary, ...]
+    reports: tuple[SignedReport, ...]
+    settings: Settings
+    assistant: AssistantStatus
+
+
+class ShowAudit(Request):
+    run: Annotated[str, Argument("RUN", positional=True)]
+
+
+class Catalogue(Record):
+    shifts: tuple[ShiftInfo, ...]
+    metrics: tuple[MetricInfo, ...]
+
+
+@operation("list")
+def list_contents(context: Context, request: Request) -> Contents:
+    """List the models, data sets, audits and reports in the workspace."""
+    workspace = context.workspace
+    audits = workspace.runs.audit_fields(*_SUMMARY_PATHS.values())
+    return Contents(
+        models=tuple(workspace.tools.all()),
+        datasets=tuple(workspace.datasets.all()),
+        audits=tuple(AuditSummary(**dict(zip(_SUMMARY_PATHS, at, strict=True))) for at in audits),
+        reports=tuple(workspace.runs.reports()),
+        settings=workspace.settings(),
+        assistant=assistant_status(context.engine.assistant),
+    )
+
+
+@operation("show")
+def show_audit(context: Context, request: ShowAudit) -> Audit:
+    """Show a finished audit again."""
+    return context.workspace.runs.audit(request.run)
+
+
+@operation("catalogue")
+def show_catalogue(context: Context, request: Request) -> Catalogue:
+    """List every shift and metric."""
+    return Catalogue(
+        shifts=tuple(catalogue.shifts().values()), metrics=tuple(catalogue.metrics().values())
+    )

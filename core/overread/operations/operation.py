@@ -1,0 +1,110 @@
+"""What an operation is, and the one door through which it runs."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any, Generic, TypeVar, get_type_hints
+
+from overread.domain.errors import ApprovalRequired, InputError
+from overread.domain.record import Record
+from overread.domain.runs import Run, now
+from overread.jobs.job import Job
+from overread.jobs.workers import Workers
+from overread.store.workspace import Workspace
+from overread_models.errors import ModelError
+
+
+class Request(Record):
+    def needs_approval(self) -> str | None:
+        """What a person must approve, such as "signing the report"."""
+        return None
+
+
+Asked = TypeVar("Asked", bound=Request)
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Operation(Generic[Asked, Answer]):
+    name: str
+    description: str
+    request_type: type[Asked]
+    function: Callable[["Context", Asked], Answer]
+    recorded: bool
+    asking_approves: bool
+    """A person who asks for this by name has thereby approved it."""
+
+
+def operation(
+    name: str, *, recorded: bool = False, asking_approves: bool = False
+) -> Callable[[Callable[["Context", Asked], Answer]], Operation[Asked, Answer]]:
+    """Makes an operation of a function, whose docstring becomes its description."""
+
+    def make(function: Callable[[Context, Asked], Answer]) -> Operation[Asked, Answer]:
+        request_type = get_type_hints(function)["request"]
+        description = function.__doc__ or ""
+        return Operation(name, description, request_type, function, recorded, asking_approves)
+
+    return make
+
+
+@dataclass(frozen=True)
+class Engine:
+    workspace: Workspace
+    workers: Workers
+    assistant: str | None
+    """A GGUF file or "none", in place of the installed language model."""
+
+    def execute(
+        self, operation: Operation[Asked, Answer], request: Asked, job: Job, *, approved: bool
+    ) -> Answer:
+        """The door: checks approval, runs the operation and records the run."""
+        if (action := request.needs_approval()) and not approved:
+            raise ApprovalRequired(f"Your approval is needed for {action}. Add --yes to give it.")
+        context = Context(self, operation, request, job, approved)
+        try:
+            answer = operation.function(context, request)
+        except ModelError as error:
+            raise InputError(str(error)) from error
+        if operation.recorded and isinstance(answer, Record):
+            context.record(answer)
+        return answer
+
+
+@dataclass
+class Context:
+    """One run of one operation."""
+
+    engine: Engine
+    operation: Operation[Any, Any]
+    request: Request
+    job: Job
+    approved: bool
+    run_id: str = field(default_factory=lambda: f"{date.today():%Y%m%d}-{secrets.token_hex(3)}")
+    started_at: str = field(default_factory=now)
+    _recorded: bool = False
+
+    @property
+    def workspace(self) -> Workspace:
+        return self.engine.workspace
+
+    @property
+    def workers(self) -> Workers:
+        return self.engine.workers
+
+    def run(self, operation: Operation[Asked, Answer], request: Asked) -> Answer:
+        """Another operation as a step of this one, under the same approval."""
+        return self.engine.execute(operation, request, self.job, approved=self.approved)
+
+    def record(self, result: Record) -> None:
+        """The door does this. Do it earlier if a later step must find the run, or may fail."""
+        if not self._recorded:
+            run = Run(
+                id=self.run_id,
+                operation=self.operation.name,
+                started_at=self.started_at,
+                finished_at=now(),
+            )
+            self.workspace.runs.add(run, self.request.model_dump_json(), result.model_dump_json())
+            self._recorded = True

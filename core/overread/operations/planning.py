@@ -1,0 +1,109 @@
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from overread.audit.plan_checks import settle
+from overread.audit.rule_planner import plan_by_rules
+from overread.domain.errors import WorkerCrashed
+from overread.domain.plan import AuditPlan, Brief
+from overread.domain.scores import Reference
+from overread.jobs.tasks import PlanWithModel
+from overread.operations.assistant import assistant_status
+from overread.operations.fields import Argument, Split
+from overread.operations.operation import Context, Request, operation
+from overread.operations.selection import Selection, select
+from overread.store.workspace import Workspace
+from overread_models.card import ModelCard
+from overread_models.downloads import check_gguf
+
+DeploymentText = Annotated[
+    str,
+    Argument("TEXT"),
+    Field(max_length=20_000, description="where and how the model will be used"),
+]
+
+
+class LabelChoice(Request):
+    label_column: Annotated[str | None, Argument("COLUMN")] = Field(
+        None, description="the table's column that holds the reference (default: found by name)"
+    )
+    no_labels: bool = Field(False, description="ignore the labels, and report flip rates only")
+
+    def reference(self, selection: Selection, card: ModelCard) -> Reference | None:
+        return None if self.no_labels else selection.reference(card, self.label_column)
+
+
+class Plan(LabelChoice):
+    context: DeploymentText
+    model: str | None = Field(None, description="a model in the workspace")
+    data: str | None = Field(None, description="a data set in the workspace")
+    split: Split = None
+
+
+@operation("plan")
+def plan(context: Context, request: Plan) -> AuditPlan:
+    """Propose metrics and shifts, with reasons, for where a model will be used."""
+    brief = _brief_for(context.workspace, request)
+    return settle(propose(context, brief), labelled=brief.labelled)
+
+
+def propose(context: Context, brief: Brief) -> AuditPlan:
+    """By the language model if it can; otherwise by the rules, saying why."""
+    status = assistant_status(context.engine.assistant)
+    if context.engine.assistant and status.path:
+        # A file that was asked for by name is bad input, not grounds for a fallback.
+        check_gguf(status.path)
+    if status.unavailable or status.path is None:
+        answer: AuditPlan | str = status.unavailable or ""
+    elif not brief.context.strip():
+        answer = "No place of use was described, so this is the general plan."
+    else:
+        answer = _ask_model(context, status.path, brief)
+    return plan_by_rules(brief, answer) if isinstance(answer, str) else answer
+
+
+def describe(
+    text: str, card: ModelCard, selection: Selection, reference: Reference | None
+) -> Brief:
+    prevalence = None
+    if reference is not None:
+        positives, negatives = ((reference.values == value).sum(axis=0) for value in (1, 0))
+        judged = positives + negatives > 0
+        rarer = np.minimum(positives, negatives)[judged] / (positives + negatives)[judged]
+        prevalence = float(rarer.min())
+    return Brief(
+        context=text,
+        modality=card.modality,
+        task=card.task,
+        findings=card.findings,
+        colour=any(case.image.colour for case in selection.cases),
+        labelled=reference is not None,
+        prevalence=prevalence,
+    )
+
+
+def _brief_for(workspace: Workspace, request: Plan) -> Brief:
+    card = workspace.tools.get(request.model).card if request.model else None
+    selection = select(workspace, request.data, request.split) if request.data else None
+    if card and selection:
+        return describe(request.context, card, selection, request.reference(selection, card))
+    brief = Brief(context=request.context, labelled=not request.no_labels)
+    if card:
+        known = {"modality": card.modality, "task": card.task, "findings": card.findings}
+        return brief.model_copy(update=known)
+    if selection:
+        labelled = brief.labelled and selection.dataset.labelled > 0
+        return brief.model_copy(update={"colour": selection.dataset.colour, "labelled": labelled})
+    return brief
+
+
+def _ask_model(context: Context, gguf: Path, brief: Brief) -> AuditPlan | str:
+    try:
+        return context.workers.ask(PlanWithModel(gguf, brief), context.job)
+    except WorkerCrashed:
+        return (
+            "The language model crashed. It may be too large for this computer's memory, or "
+            "llama.cpp may have been built for another processor."
+        )

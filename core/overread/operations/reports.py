@@ -1,0 +1,112 @@
+import os
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, SecretStr
+
+from overread.domain.audit import Audit
+from overread.domain.errors import InputError
+from overread.domain.runs import SignedReport, now
+from overread.domain.signature import Verification
+from overread.jobs.tasks import KeyChoice, VerifyPdf, WriteAuditReport
+from overread.operations.fields import Argument, UserPath
+from overread.operations.operation import Context, Request, operation
+from overread.store.files import check_destination, write_whole
+from overread.store.workspace import Workspace
+
+PASSWORD_VARIABLE = "OVERREAD_KEY_PASSWORD"
+
+
+class ReportOptions(Request):
+    signing_key: Annotated[UserPath | None, Argument("KEY.p12")] = Field(
+        None,
+        description=f"sign with this PKCS#12 file, whose password is in {PASSWORD_VARIABLE} "
+        "(default: the key in the settings, or else a generated workstation key)",
+    )
+    workstation_key: bool = Field(False, description="sign with the generated workstation key")
+    key_password: Annotated[SecretStr | None, Argument(hidden=True)] = Field(None, exclude=True)
+    no_images: bool = Field(False, description="leave the example images out of the report")
+
+    def key_choice(self, workspace: Workspace) -> KeyChoice:
+        given = self.key_password.get_secret_value() if self.key_password else None
+        usual = None if self.workstation_key else workspace.settings().signing_key
+        return KeyChoice(
+            workspace.keys_folder,
+            self.signing_key or usual,
+            given or os.environ.get(PASSWORD_VARIABLE),
+        )
+
+
+class ExportReport(ReportOptions):
+    run: Annotated[str, Argument("RUN", positional=True)] = Field(description="an audit's run id")
+    out: Annotated[UserPath, Argument("X.pdf")]
+
+    def needs_approval(self) -> str:
+        return "signing the report"
+
+
+class CopyReport(Request):
+    sha256: str = Field(pattern="^[0-9a-f]{64}$")
+    out: UserPath
+
+
+class Verify(Request):
+    file: Annotated[UserPath, Argument("X.pdf", positional=True)]
+    trust: Annotated[tuple[UserPath, ...], Argument("ROOT.pem")] = Field(
+        (), description="also trust this root certificate"
+    )
+
+
+@operation("report", recorded=True, asking_approves=True)
+def export_report(context: Context, request: ExportReport) -> SignedReport:
+    """Write a finished audit as a signed PDF."""
+    workspace = context.workspace
+    audit = workspace.runs.audit(request.run)
+    check_destination(request.out, ".pdf")
+    files = None if request.no_images else _example_files(workspace, audit)
+    context.job.report("Writing the report")
+    signed = context.workers.ask(
+        WriteAuditReport(audit, files, request.key_choice(workspace)), context.job
+    )
+    write_whole(request.out, signed.content)
+    report = SignedReport(
+        run=audit.run,
+        title=f"Audit of {audit.model.name} on {audit.data.name}",
+        created_at=now(),
+        sha256=workspace.blobs.put(signed.content),
+        exported_to=request.out,
+        signer=signed.signer,
+    )
+    workspace.runs.add_report(report)
+    return report
+
+
+@operation("report copy")
+def copy_report(context: Context, request: CopyReport) -> Path:
+    """Save the workspace's own copy of a signed report."""
+    check_destination(request.out, ".pdf")
+    write_whole(request.out, context.workspace.blobs.read(request.sha256))
+    return request.out
+
+
+@operation("verify")
+def verify(context: Context, request: Verify) -> Verification:
+    """Check that a signed PDF is unchanged, and whether its signer is trusted."""
+    if not request.file.is_file():
+        raise InputError(f"There is no file {request.file}. Give the PDF to check.")
+    workspace = context.workspace
+    roots = (*request.trust, *workspace.settings().trusted_roots)
+    context.job.report("Checking the signature")
+    return context.workers.ask(VerifyPdf(request.file, roots, workspace.keys_folder), context.job)
+
+
+def _example_files(workspace: Workspace, audit: Audit) -> dict[str, Path]:
+    dataset = workspace.datasets.find(audit.data.name)
+    if dataset is None:
+        return {}
+    wanted = {example.image for finding in audit.findings for example in finding.examples}
+    return {
+        case.image.sha256: dataset.folder / case.file
+        for case in workspace.datasets.cases(dataset.name)
+        if case.image.sha256 in wanted and not case.image.burned_in_text
+    }

@@ -1,0 +1,71 @@
+import os
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from pydantic import ValidationError
+
+from overread.domain.errors import InputError
+from overread.jobs.job import Job
+from overread.jobs.workers import Workers
+from overread.operations.operation import Answer, Asked, Engine, Operation
+from overread.operations.registry import COMMANDS
+from overread.store.workspace import Workspace, default_folder
+from overread_models.card_file import describe_faults
+
+
+class Session:
+    """An open workspace and its workers. Close it, or use it in a `with` block."""
+
+    def __init__(
+        self, workspace: str | Path | None = None, *, assistant: str | Path | None = None
+    ) -> None:
+        chosen = str(assistant or os.environ.get("OVERREAD_ASSISTANT", "")) or None
+        self._engine = Engine(Workspace(Path(workspace or default_folder())), Workers(), chosen)
+
+    @property
+    def workspace(self) -> Path:
+        return self._engine.workspace.folder
+
+    def run(
+        self, command: str, /, *, yes: bool = False, job: Job | None = None, **arguments: Any
+    ) -> dict[str, Any]:
+        """Runs a command with its arguments by keyword, and returns what `--json` would print."""
+        if command not in COMMANDS:
+            raise InputError(f"There is no command '{command}'. Choose from {', '.join(COMMANDS)}.")
+        operation = COMMANDS[command]
+        request = build_request(operation, arguments)
+        answer = self.execute(operation, request, job, approved=yes or operation.asking_approves)
+        return dict(answer.model_dump(mode="json"))
+
+    def execute(
+        self,
+        operation: Operation[Asked, Answer],
+        request: Asked,
+        job: Job | None = None,
+        *,
+        approved: bool = False,
+    ) -> Answer:
+        """The typed form of `run`, for Overread's own front ends. Not public."""
+        return self._engine.execute(operation, request, job or Job(), approved=approved)
+
+    def close(self) -> None:
+        self._engine.workers.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        trace: TracebackType | None,
+    ) -> None:
+        self.close()
+
+
+def build_request(operation: Operation[Asked, Any], arguments: dict[str, Any]) -> Asked:
+    try:
+        return operation.request_type.model_validate(arguments)
+    except ValidationError as error:
+        raise InputError(f"Cannot run {operation.name}: {describe_faults(error)}.") from error

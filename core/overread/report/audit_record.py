@@ -1,0 +1,139 @@
+"""The sections of an audit's report that say what was done, and what follows from it."""
+
+import shlex
+from collections.abc import Iterator
+
+from reportlab.platypus import Flowable, KeepTogether
+
+from overread.domain import catalogue, wording
+from overread.domain.audit import Audit
+from overread.domain.signature import Signer
+from overread.report.layout import facts, table, text
+
+_LIMITS = (
+    "The shifts are simulations on finished images, applied one at a time at the model's input "
+    "size. They are no substitute for testing on images from the real equipment.",
+    "Only the shifts and levels in the plan were tested. Holding means no worse than the "
+    "baseline by the limit; it does not mean that the baseline is good enough.",
+    "Which levels are met in practice is the catalogue's judgement, not a local measurement.",
+    "The labels are taken as true. PPV, NPV and flag rates hold only at this data set's "
+    "prevalence. Each image counts as one case.",
+    "Intervals are 95%, from a Bayesian bootstrap of patients, and are not adjusted for their "
+    "number. With labels, a fall is tested by an exact paired test on patients, with Holm's "
+    "adjustment over all the tests in this audit.",
+)
+
+
+def plan(audit: Audit) -> Iterator[Flowable]:
+    chosen = audit.plan
+    worse = {
+        "miss": "A missed case counts as the worse error, and is ranked higher.",
+        "false_flag": "A false flag counts as the worse error, and is ranked higher.",
+        "equal": "Missed cases and false flags are ranked equally.",
+    }
+    yield text("The plan and its reasons", "heading")
+    if chosen.context:
+        yield text(f"Place of use: {chosen.context}")
+    yield text(f"{wording.planner_text(chosen)} {worse[chosen.worse_error]}")
+    yield text("Metrics", "subheading")
+    rows = [
+        (wording.metric_title(at), at.reason, wording.chooser_text(at)) for at in chosen.metrics
+    ]
+    yield table(("Metric", "Why", "Chosen by"), rows, (2.6, 6, 2.2))
+    if chosen.shifts:
+        rows = [
+            (wording.shift_levels_text(at), at.reason, wording.chooser_text(at))
+            for at in chosen.shifts
+        ]
+        yield text("Shifts", "subheading")
+        yield table(("Shift and levels", "Why", "Chosen by"), rows, (3.6, 5, 2.2))
+
+
+def recommendations(audit: Audit) -> Iterator[Flowable]:
+    yield text("Recommendations", "heading")
+    if not audit.advice:
+        yield text("No shift gave a finding, so there is no augmentation to recommend.")
+        return
+    yield text("For the department", "subheading")
+    for advice in audit.advice:
+        yield text(f"{catalogue.shift(advice.shift).title}: {advice.text}", "bullet")
+    if audit.augmentations:
+        rows = [(each.text, each.transform or "none built in") for each in audit.augmentations]
+        yield KeepTogether(
+            [
+                text("For the model's author: augmentations to train with", "subheading"),
+                table(("Augmentation", "Nearest torchvision transform"), rows, (3, 2)),
+                text(wording.AUGMENTATION_CAVEAT, "small"),
+            ]
+        )
+
+
+def limits(audit: Audit) -> Iterator[Flowable]:
+    yield text("Limits", "heading")
+    yield from (text(limit, "bullet") for limit in (*audit.notes, *_LIMITS))
+
+
+def repetition(audit: Audit, signer: Signer) -> Iterator[Flowable]:
+    model, data, origin, spec = audit.model, audit.data, audit.provenance, audit.model.card.input
+    rows: list[tuple[str, str | Flowable]] = [
+        ("Model", f"{model.card.architecture} from {model.library}, run in float32"),
+        ("Weights", text(model.sha256, "mono")),
+        (
+            "Input",
+            f"As displayed; {spec.resize} to {spec.size[0]} × {spec.size[1]}; {spec.channels} "
+            f"channel(s); range {list(spec.range)}; mean {list(spec.mean)}; std {list(spec.std)}; "
+            f"outputs are {model.card.output}",
+        ),
+        (
+            "Files",
+            f"{data.cases:,} used; {data.outside_split:,} outside the split; "
+            f"{len(data.unreadable):,} no longer readable; at import, {data.files_refused:,} "
+            f"refused and {data.files_skipped:,} skipped",
+        ),
+        ("Labels", data.label_source),
+        ("Cases", text(data.sha256, "mono")),
+        ("Label table", text(data.label_table_sha256 or "none", "mono")),
+        ("Scores", text(origin.scores_sha256, "mono")),
+        ("Seed", f"{origin.seed}, with {origin.resamples:,} resamples"),
+        (
+            "Device",
+            f"{'; '.join(origin.devices)}. {origin.scores_computed:,} scores computed and "
+            f"{origin.scores_from_cache:,} reused from earlier runs",
+        ),
+        ("Versions", ", ".join(f"{name} {at}" for name, at in origin.versions.items())),
+        ("Command", text(_command(audit), "mono")),
+        ("Signer", f"{signer.name}, issued by {signer.issuer}"),
+        ("Certificate", text(signer.fingerprint, "mono")),
+    ]
+    caveat = f" {wording.WORKSTATION_KEY_CAVEAT}" if signer.workstation_key else ""
+    yield KeepTogether(
+        [
+            text("To repeat this audit", "heading"),
+            facts(rows),
+            text(
+                "Hashes are SHA-256. The signature is in the PDF file, so a printed copy has none; "
+                f"check it with overread verify, or in a PDF reader.{caveat}",
+                "small",
+            ),
+        ]
+    )
+
+
+def _command(audit: Audit) -> str:
+    words = ["overread", "audit", "--model", audit.model.name, "--data", audit.data.name]
+    if audit.data.split:
+        words += ["--split", audit.data.split]
+    if audit.data.label_column:
+        words += ["--label-column", audit.data.label_column]
+    if not audit.labelled:
+        words.append("--no-labels")
+    shifts = [
+        (at.name, [each for each in at.levels if each is not None]) for at in audit.plan.shifts
+    ]
+    metrics = [(at.name, list(at.parameters.values())) for at in audit.plan.metrics]
+    for flag, choices in (("--shift", shifts or [("none", [])]), ("--metric", metrics)):
+        for name, values in choices:
+            numbers = ",".join(f"{value:.12g}" for value in values)
+            words += [flag, f"{name}={numbers}" if numbers else name]
+    words += ["--seed", str(audit.provenance.seed), "--tolerance", f"{audit.plan.tolerance:g}"]
+    return shlex.join(words)

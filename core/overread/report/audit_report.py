@@ -1,0 +1,83 @@
+"""An audit's PDF: what a committee needs on page one, and the evidence after it."""
+
+from collections.abc import Iterator, Sequence
+
+from reportlab.platypus import Flowable, KeepInFrame, PageBreak
+
+from overread.domain import wording
+from overread.domain.audit import Audit
+from overread.domain.signature import Signer
+from overread.report import audit_evidence, audit_record
+from overread.report.audit_evidence import Illustration
+from overread.report.layout import HEIGHT, WIDTH, banner, build_pdf, facts, judged, text
+
+_TOP_FINDINGS = 3
+_NOTES_ON_PAGE_ONE = 4
+_LONGEST_QUOTE = 400
+
+
+def audit_pdf(audit: Audit, illustrations: Sequence[Illustration] | None, signer: Signer) -> bytes:
+    """`illustrations` is None when the user asked for no images."""
+    story = [
+        KeepInFrame(WIDTH, HEIGHT, list(_page_one(audit, signer)), mode="shrink"),
+        PageBreak(),
+        *audit_record.plan(audit),
+        *audit_evidence.heat_maps(audit),
+        *audit_evidence.curves(audit),
+        *audit_evidence.findings(audit, after=_TOP_FINDINGS),
+        *audit_evidence.examples(audit, illustrations),
+        *audit_record.recommendations(audit),
+        *audit_evidence.figures(audit),
+        *audit_record.limits(audit),
+        *audit_record.repetition(audit, signer),
+    ]
+    return build_pdf(story, f"Audit of {audit.model.name}", f"Audit {audit.run}")
+
+
+def _page_one(audit: Audit, signer: Signer) -> Iterator[Flowable]:
+    yield text("OVERREAD  ·  AUDIT UNDER DISTRIBUTION SHIFT", "kicker")
+    yield text(audit.model.name, "title")
+    yield banner(
+        audit.verdict, [judged(audit.verdict, audit.headline, "verdict"), text(audit.summary)]
+    )
+    yield _subject(audit, signer)
+    yield text("Top findings", "heading")
+    if not audit.findings:
+        yield text(wording.no_findings_text(audit))
+    for finding in audit.findings[:_TOP_FINDINGS]:
+        yield from audit_evidence.finding_text(finding)
+    if len(audit.model.card.findings) == 1:
+        yield text("On unchanged images", "heading")
+        yield audit_evidence.baseline_table(audit, (*audit.main_metrics, "auroc"))
+    if audit.notes:
+        yield text("Read with care", "heading")
+        yield from (text(note, "bullet") for note in audit.notes[:_NOTES_ON_PAGE_ONE])
+        if audit.notes[_NOTES_ON_PAGE_ONE:]:
+            yield text("More are listed under Limits.", "small")
+
+
+def _subject(audit: Audit, signer: Signer) -> Flowable:
+    card = audit.model.card
+    decision = "its highest score"
+    if card.task != "multiclass":
+        decision = wording.join(
+            [
+                f"{wording.label_text(at)} at a score of {card.threshold(at):g}"
+                for at in card.findings
+            ]
+        )
+    return facts(
+        [
+            ("Place of use", _shortened(audit.plan.context) or "Not described"),
+            ("Intended use", _shortened(card.intended_use) or "Not stated on the card"),
+            ("Model", _shortened(f"{card.architecture}; flags {decision}")),
+            ("Studies", wording.audited_data_text(audit.data)),
+            ("Plan", wording.planner_text(audit.plan)),
+            ("Date", audit.created_at.replace("T", " ").replace("+00:00", " UTC")),
+            ("Signed by", signer.name),
+        ]
+    )
+
+
+def _shortened(words: str) -> str:
+    return words if len(words) <= _LONGEST_QUOTE else f"{words[:_LONGEST_QUOTE]}…"

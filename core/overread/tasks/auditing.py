@@ -1,0 +1,20 @@
+from collections.abc import Iterator
+
+from overread.audit.analysis import conclude
+from overread.audit.evidence import Evidence
+from overread.audit.results import measure
+from overread.domain.audit import Analysis
+from overread.jobs.job import Progress
+from overread.jobs.tasks import AnalyseScores
+from overread.metrics.resampling import Resampling
+
+
+def analyse_scores(order: AnalyseScores) -> Iterator[Analysis | Progress]:
+    truth = order.reference.values if order.reference else None
+    resampling = Resampling(order.patients, order.seed, order.resamples)
+    evidence = Evidence(order.card, order.scores, truth, resampling)
+    results = []
+    for done, rows in enumerate(measure(evidence, order.plan), 1):
+        results += rows
+        yield Progress("Computing intervals", done / len(order.scores.conditions))
+    yield conclude(evidence, order.plan, results)

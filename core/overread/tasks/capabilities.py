@@ -1,0 +1,22 @@
+from collections.abc import Iterator
+from importlib.util import find_spec
+
+from pydicom import uid
+from pydicom.pixels.decoders.base import get_decoder
+
+from overread.inference.devices import available_devices, describe
+from overread.jobs.tasks import Capabilities, ListCapabilities
+
+_SYNTAXES = {
+    "JPEG baseline": uid.JPEGBaseline8Bit,
+    "JPEG lossless": uid.JPEGLosslessSV1,
+    "JPEG-LS": uid.JPEGLSLossless,
+    "JPEG 2000": uid.JPEG2000Lossless,
+    "RLE": uid.RLELossless,
+}
+
+
+def list_capabilities(order: ListCapabilities) -> Iterator[Capabilities]:
+    decoders = {name: get_decoder(syntax).is_available for name, syntax in _SYNTAXES.items()}
+    decoders["JPEG 12-bit"] = find_spec("SimpleITK") is not None
+    yield Capabilities(tuple(map(describe, available_devices())), decoders)

@@ -1,0 +1,66 @@
+from collections.abc import Iterator
+from pathlib import Path
+
+from overread.domain.audit import Audit, Finding
+from overread.domain.errors import InputError
+from overread.domain.plan import CLEAN, Condition
+from overread.domain.signature import Signer, Verification
+from overread.imaging.photo import png_bytes
+from overread.jobs.job import Progress
+from overread.jobs.tasks import (
+    CheckKey,
+    KeyChoice,
+    PreviewShift,
+    SignedPdf,
+    Source,
+    VerifyPdf,
+    WriteAuditReport,
+)
+from overread.report.audit_evidence import Illustration
+from overread.report.audit_report import audit_pdf
+from overread.report.keys import SigningKey, load_pkcs12, workstation_key, workstation_roots
+from overread.report.signing import sign_pdf
+from overread.report.verification import verify_pdf
+
+_FINDINGS_ILLUSTRATED = 6
+
+
+def check_key(order: CheckKey) -> Iterator[Signer]:
+    yield _load(order.key).identity
+
+
+def write_audit_report(order: WriteAuditReport) -> Iterator[SignedPdf | Progress]:
+    audit, key, files = order.audit, _load(order.key), order.example_files
+    illustrations = None
+    if files is not None:
+        found = (_illustrate(audit, at, files) for at in audit.findings[:_FINDINGS_ILLUSTRATED])
+        illustrations = [each for each in found if each]
+    yield Progress("Writing the report")
+    pdf = audit_pdf(audit, illustrations, key.identity)
+    yield SignedPdf(sign_pdf(pdf, key, f"Overread audit {audit.run}"), key.identity)
+
+
+def verify(order: VerifyPdf) -> Iterator[Verification]:
+    yield verify_pdf(order.path, [*order.roots, *workstation_roots(order.workstation_folder)])
+
+
+def _load(key: KeyChoice) -> SigningKey:
+    if key.pkcs12:
+        return load_pkcs12(key.pkcs12, key.password)
+    return workstation_key(key.workstation_folder)
+
+
+def _illustrate(audit: Audit, finding: Finding, files: dict[str, Path]) -> Illustration | None:
+    # Imported here so that verifying a signature does not wait for torch.
+    from overread.tasks.scoring import preview_shift
+
+    conditions = (CLEAN, Condition(shift=finding.shift, level=finding.level))
+    for example in (each for each in finding.examples if each.image in files):
+        source = Source(files[example.image], example.image)
+        order = PreviewShift(source, audit.model.card.input, conditions, audit.provenance.seed)
+        try:
+            original, shifted = map(png_bytes, preview_shift(order))
+        except InputError:
+            continue
+        return Illustration(finding, example, original, shifted)
+    return None

@@ -1,0 +1,1 @@
+"""Forms that build one request each."""

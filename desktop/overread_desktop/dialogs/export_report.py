@@ -1,0 +1,67 @@
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from overread.domain.errors import InputError
+from overread.domain.runs import SignedReport
+from overread.domain.wording import WORKSTATION_KEY_CAVEAT
+from overread.operations.reports import export_report
+from overread_desktop.backend import Backend
+from overread_desktop.dialogs.form import FormDialog
+from overread_desktop.widgets.basics import label
+from overread_desktop.widgets.path_field import PathField
+
+
+class ExportReportDialog(FormDialog):
+    def __init__(
+        self, parent: QWidget, backend: Backend, run: str, on_done: Callable[[SignedReport], object]
+    ) -> None:
+        intro = "The signature lets anyone show later that the report has not been changed."
+        super().__init__(parent, backend, "Export a signed PDF", intro, "Sign and export")
+        self._run, self._on_done = run, on_done
+        self._replace_agreed: Path | None = None
+        self.out = PathField("Save the report as", "new", "PDF (*.pdf)")
+        documents = QStandardPaths.writableLocation(
+            QStandardPaths.StandardLocation.DocumentsLocation
+        )
+        self.out.set_path(Path(documents, f"overread-audit-{run}.pdf"))
+        self.key = PathField("Signing key", "file", "PKCS#12 (*.p12 *.pfx)", "Workstation key")
+        self.password = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self.images = QCheckBox("Include example images")
+        self.images.setChecked(True)
+        self._caveat = label(WORKSTATION_KEY_CAVEAT, "small")
+        self.form.addRow("Save as", self.out)
+        self.form.addRow("Sign with", self.key)
+        self.form.addRow("", self._caveat)
+        self.form.addRow("Key password", self.password)
+        self.form.addRow("", self.images)
+        self.form.addRow("", label("Leave them out if patient details are burned in.", "small"))
+        self.key.edit.textChanged.connect(self._match_key)
+        self.key.set_path(backend.contents.settings.signing_key if backend.contents else None)
+        self._match_key()
+
+    def send(self) -> None:
+        out = self.out.path()
+        if out is None:
+            raise InputError("Choose where to save the report.")
+        if out.is_file() and out != self._replace_agreed:
+            self._replace_agreed = out
+            raise InputError(
+                f"{out.name} exists. Choose another name, or export again to replace it."
+            )
+        arguments = {
+            "run": self._run,
+            "out": out,
+            "signing_key": self.key.path(),
+            "workstation_key": self.key.path() is None,
+            "key_password": self.password.text() or None,
+            "no_images": not self.images.isChecked(),
+        }
+        self.run("Signing the report", export_report, arguments, self._on_done)
+
+    def _match_key(self) -> None:
+        own_key = self.key.path() is not None
+        self.form.setRowVisible(self.password, own_key)
+        self.form.setRowVisible(self._caveat, not own_key)

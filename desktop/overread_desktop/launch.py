@@ -1,0 +1,30 @@
+"""The `overread` program: the command line, which opens the window when given no command."""
+
+import os
+import sys
+
+from overread.cli.main import main as run_command
+from overread.operations.session import Session
+
+
+class DesktopWindow:
+    """Qt is imported only when a window is wanted, so commands run where it cannot load."""
+
+    def unavailable(self) -> str | None:
+        screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+        if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+            return "There is no display."
+        try:
+            import PySide6.QtWidgets  # noqa: F401
+        except ImportError as error:
+            return f"Qt cannot be loaded ({error})."
+        return None
+
+    def open(self, session: Session, *, demo: bool) -> int:
+        from overread_desktop.application import run_window
+
+        return run_window(session, demo=demo)
+
+
+def main() -> int:
+    return run_command(sys.argv[1:], DesktopWindow())

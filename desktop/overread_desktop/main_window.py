@@ -1,0 +1,168 @@
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QButtonGroup, QMainWindow, QPushButton, QStackedWidget, QWidget
+
+from overread.domain.cases import Dataset
+from overread.domain.runs import SignedReport
+from overread.operations.demo import RunDemo, run_demo
+from overread.operations.listing import Contents
+from overread.operations.models import ModelAdded
+from overread.operations.session import Session
+from overread_desktop import theme
+from overread_desktop.backend import Backend
+from overread_desktop.dialogs.add_model import CHECKPOINT_SUFFIXES, AddModelDialog
+from overread_desktop.dialogs.add_studies import TABLE_SUFFIXES, AddStudiesDialog
+from overread_desktop.dialogs.export_report import ExportReportDialog
+from overread_desktop.pages.audit.page import AuditPage
+from overread_desktop.pages.overview import OverviewPage
+from overread_desktop.pages.page import Page
+from overread_desktop.pages.reports import ReportsPage
+from overread_desktop.pages.settings import SettingsPage
+from overread_desktop.pages.studies import StudiesPage
+from overread_desktop.widgets.banner import Banner
+from overread_desktop.widgets.basics import STRETCH, button, choose, column, holder, label, row
+from overread_desktop.widgets.job_bar import JobBar
+
+
+class MainWindow(QMainWindow):
+    """Holds the pages, and takes the user from one to the next."""
+
+    def __init__(self, session: Session) -> None:
+        theme.prepare_application()
+        super().__init__()
+        self.setWindowTitle("Overread")
+        self.setWindowIcon(theme.icon("overread"))
+        self.setAcceptDrops(True)
+        self.resize(1366, 768)
+        self.backend = backend = Backend(session, self)
+        self.overview, self.studies = OverviewPage(backend), StudiesPage(backend)
+        self.audit, self.reports = AuditPage(backend), ReportsPage(backend)
+        self.settings = SettingsPage(backend)
+        self.pages = QStackedWidget()
+        self.links: dict[Page, QPushButton] = {}
+        self.notice = Banner(role="", dismissable=True)
+        self.job_bar = JobBar(backend)
+        body = column((self.pages, 1), self.notice, self.job_bar, gap=0)
+        self.setCentralWidget(holder(row(self._rail(), (body, 1), gap=0)))
+        self._connect()
+        self._apply_theme()
+        self.go_to(self.overview)
+        backend.refresh()
+
+    def go_to(self, page: Page) -> None:
+        self.pages.setCurrentWidget(page)
+        self.links[page].setChecked(True)
+
+    def open_demo(self) -> None:
+        self.backend.start("Demo", run_demo, RunDemo(), lambda result: self._open_run(result.run))
+
+    def add_tool(self, file: Path | None = None) -> None:
+        AddModelDialog(self, self.backend, self._tool_added, file).open()
+
+    def add_studies(self, folder: Path | None = None, table: Path | None = None) -> None:
+        AddStudiesDialog(self, self.backend, self._studies_added, folder, table).open()
+
+    def take_files(self, paths: Sequence[Path]) -> None:
+        def first(suffixes: tuple[str, ...]) -> Path | None:
+            return next((path for path in paths if path.suffix.lower() in suffixes), None)
+
+        folder, table = next(filter(Path.is_dir, paths), None), first(TABLE_SUFFIXES)
+        checkpoint, pdf = first(CHECKPOINT_SUFFIXES), first((".pdf",))
+        if folder or table:
+            self.add_studies(folder, table)
+        if checkpoint:
+            self.add_tool(checkpoint)
+        if pdf:
+            self.go_to(self.reports)
+            self.reports.check(pdf)
+        if not (folder or table or checkpoint or pdf):
+            self.notice.complain(
+                "Drop a folder of studies, a label table, a checkpoint or a report."
+            )
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            # Never accept a move: the source would then delete the user's files.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        urls = event.mimeData().urls()
+        self.take_files([Path(url.toLocalFile()) for url in urls if url.isLocalFile()])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.backend.close()
+
+    def _rail(self) -> QWidget:
+        group = QButtonGroup(self)
+        pages = (self.overview, self.studies, self.audit, self.reports, self.settings)
+        for number, page in enumerate(pages, 1):
+            self.pages.addWidget(page)
+            link = self.links[page] = button(f"  {page.title}", partial(self.go_to, page))
+            link.setCheckable(True)
+            link.setIconSize(QSize(20, 20))
+            link.setShortcut(f"Ctrl+{number}")
+            link.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            group.addButton(link)
+        logo = label()
+        logo.setPixmap(theme.icon("overread").pixmap(26, 26))
+        brand = row(logo, label("Overread", "heading"), STRETCH, margin=10)
+        *jobs, settings = self.links.values()
+        rail = holder(column(brand, *jobs, STRETCH, settings, gap=3, margin=8), "rail")
+        rail.setFixedWidth(156)
+        return rail
+
+    def _connect(self) -> None:
+        self.backend.failed.connect(self.notice.complain)
+        self.backend.contents_changed.connect(self._follow_theme)
+        self.overview.demo_wanted.connect(self.open_demo)
+        self.overview.tool_wanted.connect(self.add_tool)
+        self.overview.audit_wanted.connect(self._start_audit)
+        self.overview.result_wanted.connect(self._open_run)
+        self.studies.studies_wanted.connect(self.add_studies)
+        self.audit.form.tool_wanted.connect(self.add_tool)
+        self.audit.form.studies_wanted.connect(self.add_studies)
+        self.audit.export_wanted.connect(self._export)
+        self.reports.audit_wanted.connect(lambda: self.go_to(self.audit))
+
+    def _follow_theme(self, contents: Contents) -> None:
+        if (palette := theme.PALETTES[contents.settings.theme]) is not self.backend.palette:
+            self.backend.palette = palette
+            self._apply_theme()
+            self.backend.palette_changed.emit()
+
+    def _apply_theme(self) -> None:
+        theme.apply_theme(self, self.backend.palette)
+        for page, link in self.links.items():
+            link.setIcon(theme.icon(page.title.lower(), self.backend.palette.muted))
+
+    def _tool_added(self, model: ModelAdded) -> None:
+        choose(self.audit.form.model, model.name)
+        if model.warnings:
+            self.notice.say("worse", " ".join(model.warnings))
+
+    def _studies_added(self, dataset: Dataset) -> None:
+        choose(self.studies.datasets, dataset.name)
+        choose(self.audit.form.data, dataset.name)
+        self.go_to(self.studies)
+
+    def _start_audit(self, model: str) -> None:
+        self.audit.start_for(model)
+        self.go_to(self.audit)
+
+    def _open_run(self, run: str) -> None:
+        self.audit.open_run(run)
+        self.go_to(self.audit)
+
+    def _export(self, run: str) -> None:
+        def show(report: SignedReport) -> None:
+            self.reports.announce(report)
+            self.go_to(self.reports)
+
+        ExportReportDialog(self, self.backend, run, show).open()

@@ -1,0 +1,1 @@
+"""The Audit page: plan, run and read an audit."""

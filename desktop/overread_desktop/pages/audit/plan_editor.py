@@ -1,0 +1,170 @@
+"""The proposed plan as two tables, in which anything can be ticked off, changed or added."""
+
+from collections.abc import Iterator, Mapping
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QDoubleSpinBox,
+    QHeaderView,
+    QMenu,
+    QPushButton,
+    QTableWidget,
+    QTableWidgetItem,
+    QTabWidget,
+    QWidget,
+)
+
+from overread.domain import catalogue, wording
+from overread.domain.catalogue import MetricInfo, ShiftInfo
+from overread.domain.errors import InputError
+from overread.domain.plan import AuditPlan, MetricChoice, ShiftChoice
+from overread.operations.plan_overrides import metric_choices, shift_choices
+from overread_desktop.widgets.banner import Banner
+from overread_desktop.widgets.basics import STRETCH, button, column, holder, label, row
+from overread_desktop.widgets.table import style_table
+
+Choice = MetricChoice | ShiftChoice
+NAME, NUMBERS, UNIT, REASON, CHOOSER = range(5)
+_ADDED = "Added by the user."
+_EDITED = "The user then edited the plan."
+
+
+class ChoiceTable(QTableWidget):
+    def __init__(
+        self, noun: str, numbers: str, entries: Mapping[str, ShiftInfo | MetricInfo]
+    ) -> None:
+        super().__init__(0, 5)
+        self._entries = entries
+        self._choices: list[Choice] = []
+        style_table(self, f"{noun}s")
+        self.setHorizontalHeaderLabels([noun, numbers, "", "Why", "Chosen by"])
+        self.setEditTriggers(QAbstractItemView.EditTrigger.AllEditTriggers)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        header = self.horizontalHeader()
+        header.setStretchLastSection(False)
+        header.setSectionResizeMode(REASON, QHeaderView.ResizeMode.Stretch)
+        for index, width in ((NAME, 165), (NUMBERS, 175), (UNIT, 100), (CHOOSER, 125)):
+            self.setColumnWidth(index, width)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.verticalHeader().setMinimumSectionSize(34)
+        self.add_button = QPushButton(f"Add a {noun.lower()}…")
+        self.add_button.setMenu(menu := QMenu(self.add_button))
+        menu.setToolTipsVisible(True)
+        for entry in entries.values():
+            action = menu.addAction(entry.title, lambda entry=entry: self.add(entry.name))
+            action.setToolTip(entry.description)
+
+    def fill(self, choices: tuple[Choice, ...]) -> None:
+        self.setRowCount(0)
+        self._choices = []
+        for choice in choices:
+            self._append(choice)
+
+    def add(self, name: str) -> None:
+        names, entry = [choice.name for choice in self._choices], self._entries[name]
+        if name in names:
+            self.cell(names.index(name), NAME).setCheckState(Qt.CheckState.Checked)
+        elif isinstance(entry, ShiftInfo):
+            self._append(ShiftChoice(name=name, levels=entry.levels, reason=_ADDED))
+        else:
+            self._append(MetricChoice(name=name, parameters=entry.parameters, reason=_ADDED))
+        self.scrollToBottom()
+
+    def cell(self, position: int, index: int) -> QTableWidgetItem:
+        item = self.item(position, index)
+        assert item
+        return item
+
+    def ticked(self) -> Iterator[Choice]:
+        """Raises InputError for numbers that cannot be used."""
+        for position, choice in enumerate(self._choices):
+            if self.cell(position, NAME).checkState() != Qt.CheckState.Checked:
+                continue
+            typed = self.cell(position, NUMBERS).text().strip()
+            if typed == _numbers(choice):
+                yield choice
+                continue
+            parse = shift_choices if isinstance(choice, ShiftChoice) else metric_choices
+            kept = {"reason": choice.reason, "reason_by": choice.reason_by}
+            yield parse((f"{choice.name}={typed}",))[0].model_copy(update=kept)
+
+    def _append(self, choice: Choice) -> None:
+        entry, position = self._entries[choice.name], self.rowCount()
+        unit = entry.unit if isinstance(entry, ShiftInfo) else " ".join(entry.parameters)
+        texts = (entry.title, _numbers(choice), unit, choice.reason, wording.chooser_text(choice))
+        self._choices.append(choice)
+        self.insertRow(position)
+        for index, text in enumerate(texts):
+            item = QTableWidgetItem(wording.label_text(text) if index == UNIT else text)
+            item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            if index == NAME:
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsUserCheckable)
+                item.setCheckState(Qt.CheckState.Checked)
+                item.setToolTip(entry.description)
+            elif index == NUMBERS and text:
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+                item.setToolTip("Click to change")
+            self.setItem(position, index, item)
+
+
+class PlanEditor(QWidget):
+    run_wanted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._proposed = AuditPlan()
+        self.note = label(role="muted")
+        self.shifts = ChoiceTable("Shift", "Levels (click to change)", catalogue.shifts())
+        self.metrics = ChoiceTable("Metric", "Setting", catalogue.metrics())
+        self.tabs = QTabWidget()
+        for table in (self.shifts, self.metrics):
+            self.tabs.addTab(holder(column(table, row(table.add_button, STRETCH))), "")
+        self.tolerance = QDoubleSpinBox(decimals=1, minimum=0.5, maximum=50, suffix=" points")
+        self.tolerance.setAccessibleName("Fall that counts as breaking")
+        self.problem = Banner(role="")
+        self.run = button("Run the audit", self._submit, "primary")
+        rule = label("It breaks if sensitivity or specificity falls by more than", wrap=False)
+        self.setLayout(
+            column(
+                self.note,
+                (self.tabs, 1),
+                self.problem,
+                row(rule, self.tolerance, STRETCH, self.run),
+            )
+        )
+
+    def show_plan(self, plan: AuditPlan) -> None:
+        self._proposed = plan
+        self.note.setText(wording.planner_text(plan))
+        self.shifts.fill(plan.shifts)
+        self.metrics.fill(plan.metrics)
+        self.tabs.setTabText(0, "Shifts to test")
+        self.tabs.setTabText(1, "Metrics to measure")
+        self.tolerance.setValue(plan.tolerance * 100)
+        self.problem.hide()
+
+    def _submit(self) -> None:
+        # Taking the focus commits a cell that is still being typed in.
+        self.run.setFocus()
+        try:
+            edits = {
+                "shifts": tuple(self.shifts.ticked()),
+                "metrics": tuple(self.metrics.ticked()),
+                "tolerance": round(self.tolerance.value() / 100, 4),
+            }
+        except InputError as error:
+            self.problem.complain(str(error))
+            return
+        self.problem.hide()
+        plan = self._proposed.model_copy(update=edits)
+        if plan != self._proposed:
+            plan = plan.model_copy(
+                update={"planner_note": f"{plan.planner_note} {_EDITED}".strip()}
+            )
+        self.run_wanted.emit(plan)
+
+
+def _numbers(choice: Choice) -> str:
+    values = choice.levels if isinstance(choice, ShiftChoice) else choice.parameters.values()
+    return ", ".join(f"{value:g}" for value in values if value is not None)

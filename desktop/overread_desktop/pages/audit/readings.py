@@ -1,0 +1,88 @@
+"""The tabs of a result that are text or tables."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from overread.domain import catalogue, wording
+from overread.domain.audit import Audit, Finding
+from overread.domain.palette import VERDICT_SIGNS
+from overread.domain.plan import CLEAN
+from overread_desktop.widgets.basics import STRETCH, button, column, holder, label, mark, row
+from overread_desktop.widgets.table import Column
+
+
+def findings_list(audit: Audit, name: str, on_show: Callable[[Finding], None]) -> QWidget:
+    entries = []
+    for finding in (each for each in audit.findings if each.label == name):
+        sign = label(VERDICT_SIGNS[finding.verdict], "strong", wrap=False)
+        mark(sign, finding.verdict)
+        heading = row(sign, (label(f"{finding.rank}. {finding.title}", "strong"), 1))
+        if finding.shift != CLEAN.shift:
+            heading.addWidget(button("Show", partial(on_show, finding), "tool"))
+        entries.append(
+            column(heading, label(finding.message), label(finding.evidence, "small"), gap=2)
+        )
+    if not entries:
+        others = "No finding for this label; others have some."
+        return holder(
+            column(label(others if audit.findings else wording.no_findings_text(audit)), STRETCH)
+        )
+    return holder(column(*entries, STRETCH, gap=14, margin=4))
+
+
+def advice_list(audit: Audit) -> QWidget:
+    if not audit.advice:
+        return _sections({"": ["No shift gave a finding, so there is nothing to recommend."]})
+    augmentations = [f"• {each.text}" for each in audit.augmentations]
+    return _sections(
+        {
+            "For the department": [
+                f"• {catalogue.shift(each.shift).title}: {each.text}" for each in audit.advice
+            ],
+            "For the model's author: augmentations to train with": augmentations
+            and [*augmentations, wording.AUGMENTATION_CAVEAT],
+        }
+    )
+
+
+def notes_list(audit: Audit) -> QWidget:
+    plan, data = audit.plan, audit.data
+    return _sections(
+        {
+            "Read with care": [f"• {note}" for note in audit.notes],
+            "Left out": [f"• {each.file}: {each.reason}" for each in data.unreadable[:50]],
+            "Studies": [f"{wording.audited_data_text(data)}. Labels: {data.label_source}."],
+            "Verdicts": [wording.verdict_rule(audit)],
+            "Plan": [
+                f"Place of use: {plan.context or 'not described'}",
+                wording.planner_text(plan),
+                *(f"• {wording.shift_levels_text(at)}. {at.reason}" for at in plan.shifts),
+                *(f"• {wording.metric_title(at)}. {at.reason}" for at in plan.metrics),
+            ],
+        }
+    )
+
+
+FIGURE_COLUMNS: tuple[Column, ...] = (
+    ("Images", lambda result: wording.condition_text(result.condition)),
+    (
+        "Metric",
+        lambda result: (
+            catalogue.metric(result.metric).title + ("" if result.label else ", all classes")
+        ),
+    ),
+    ("Value (95% interval)", lambda result: wording.figure(result, result.metric)),
+    ("n", lambda result: result.n),
+    ("Change", lambda result: result.change and wording.change(result.change, result.metric)),
+)
+
+
+def _sections(sections: dict[str, list[str]]) -> QWidget:
+    parts = (
+        column(*([label(title, "strong")] if title else []), *map(label, lines), gap=4)
+        for title, lines in sections.items()
+        if lines
+    )
+    return holder(column(*parts, STRETCH, gap=14, margin=4))

@@ -1,0 +1,130 @@
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from overread.domain import wording
+from overread.operations.assistant import InstallAssistant, install_assistant
+from overread.operations.doctor import Diagnosis, doctor
+from overread.operations.listing import Contents
+from overread.operations.operation import Request
+from overread.operations.settings import ChangeSettings, change_settings
+from overread_desktop.backend import Backend
+from overread_desktop.pages.page import Page
+from overread_desktop.widgets.basics import (
+    STRETCH,
+    button,
+    card,
+    choose,
+    chooser,
+    column,
+    holder,
+    label,
+    row,
+    scrolling,
+)
+from overread_models.downloads import LanguageModelInfo, language_models
+
+_DEVICES = {
+    "Fastest available": "auto",
+    "Processor": "cpu",
+    "NVIDIA GPU": "cuda",
+    "Apple GPU": "mps",
+}
+
+
+class SettingsPage(Page):
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend, "Settings")
+        self.theme = chooser("Theme", (("Dark", "dark"), ("Light", "light")))
+        self.device = chooser("Run models on", _DEVICES.items(), letters=18)
+        self.theme.activated.connect(lambda: self._change(theme=self.theme.currentData()))
+        self.device.activated.connect(lambda: self._change(device=self.device.currentData()))
+        self.assistant, self._key, self._roots = label(), label(), label()
+        self.diagnosis = label(f"Workspace: {backend.session.workspace}")
+        cards = column(
+            card(
+                label("Window and speed", "heading"),
+                row(label("Theme"), self.theme, label("   Run models on"), self.device, STRETCH),
+            ),
+            card(
+                label("Language model", "heading"),
+                self.assistant,
+                *map(self._download_row, language_models().values()),
+                row(button("Install from a GGUF file…", self._install_file), STRETCH),
+            ),
+            card(
+                label("Signing", "heading"),
+                row(
+                    (self._key, 1),
+                    button("Choose a PKCS#12 key…", self._choose_key),
+                    button("Use the workstation key", lambda: self._change(workstation_key=True)),
+                ),
+                row(
+                    (self._roots, 1),
+                    button("Trust a root certificate…", self._trust_root),
+                    button("Forget them", lambda: self._change(forget_roots=True)),
+                ),
+            ),
+            card(
+                label("This computer", "heading"),
+                row((self.diagnosis, 1), button("Run checks", self._diagnose)),
+            ),
+            STRETCH,
+            gap=12,
+        )
+        self.arrange((STRETCH,), scrolling(holder(cards)))
+
+    def show_contents(self, contents: Contents) -> None:
+        settings, assistant = contents.settings, contents.assistant
+        choose(self.theme, settings.theme)
+        choose(self.device, settings.device)
+        self.assistant.setText(wording.assistant_text(assistant.path, assistant.unavailable))
+        self._key.setText(
+            f"Reports are signed with {settings.signing_key}."
+            if settings.signing_key
+            else f"Reports are signed with the workstation key. {wording.WORKSTATION_KEY_CAVEAT}"
+        )
+        roots = ["this workspace's own key", *(root.name for root in settings.trusted_roots)]
+        self._roots.setText(f"Trusted when checking a PDF: {wording.join(roots)}.")
+
+    def _download_row(self, model: LanguageModelInfo) -> QWidget:
+        facts = (
+            f"{model.title}  ·  {model.licence}  ·  {model.download_bytes / 1e9:.1f} GB download "
+            f"from huggingface.co  ·  needs {model.memory_bytes / 1e9:.1f} GB of memory"
+            + ("" if model.tested else "  ·  not yet tested with Overread")
+        )
+        download = button("Download", lambda: self._install(model.name))
+        return holder(row((label(facts, "muted"), 1), download))
+
+    def _change(self, **changes: Any) -> None:
+        request = ChangeSettings(**changes)
+        self.backend.fetch(
+            tuple(changes), change_settings, request, lambda _: self.backend.refresh()
+        )
+
+    def _install(self, source: str) -> None:
+        request = InstallAssistant(source=source)
+        self.backend.start("Installing a language model", install_assistant, request)
+
+    def _install_file(self) -> None:
+        if file := self._ask_for("Language model", "GGUF (*.gguf)"):
+            self._install(str(file))
+
+    def _choose_key(self) -> None:
+        if file := self._ask_for("Signing key", "PKCS#12 (*.p12 *.pfx)"):
+            self._change(signing_key=file)
+
+    def _trust_root(self) -> None:
+        if file := self._ask_for("Root certificate", "Certificates (*.pem *.crt *.cer *.der)"):
+            self._change(trust=(file,))
+
+    def _ask_for(self, title: str, types: str) -> Path | None:
+        chosen = QFileDialog.getOpenFileName(self, title, "", types)[0]
+        return Path(chosen) if chosen else None
+
+    def _diagnose(self) -> None:
+        def show(result: Diagnosis) -> None:
+            self.diagnosis.setText("\n".join(result.lines()))
+
+        self.backend.start("Checking this computer", doctor, Request(), show)

@@ -1,0 +1,163 @@
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLineEdit, QSplitter, QTabWidget
+
+from overread.domain import wording
+from overread.domain.cases import Case, Dataset
+from overread.domain.picture import Picture
+from overread.operations.data import RemoveData, remove_data
+from overread.operations.listing import Contents
+from overread.operations.viewing import ListCases, ViewImage, list_cases, view_image
+from overread_desktop.backend import Backend
+from overread_desktop.pages.page import Page
+from overread_desktop.widgets.basics import (
+    STRETCH,
+    button,
+    card,
+    chooser,
+    column,
+    confirm,
+    empty_page,
+    holder,
+    label,
+    refill,
+)
+from overread_desktop.widgets.table import Column, Table
+from overread_desktop.widgets.viewer import View, Viewer
+from overread_desktop.widgets.viewer_tools import ViewerTools
+
+_IDENTITY: tuple[Column, ...] = (
+    ("Patient", lambda case: case.patient if case.patient_known else ""),
+    ("Accession", lambda case: case.image.accession),
+)
+_DETAILS: tuple[Column, ...] = (
+    ("Split", lambda case: case.split),
+    ("Date", lambda case: case.image.study_date),
+    ("Age", lambda case: case.image.age_years),
+    ("Sex", lambda case: case.image.sex),
+    ("View", lambda case: case.image.view),
+    ("Scanner", lambda case: case.image.scanner),
+    ("File", lambda case: case.file),
+)
+_LEFT_OUT: tuple[Column, ...] = (
+    ("Outcome", lambda entry: entry[0]),
+    ("File", lambda entry: entry[1].file),
+    ("Why", lambda entry: entry[1].reason),
+)
+
+
+class StudiesPage(Page):
+    studies_wanted = Signal()
+
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend, "Studies")
+        self._dataset: Dataset | None = None
+        self._cases: list[Case] = []
+        self._columns: list[Column] = []
+        self.datasets = chooser("Data set", letters=28)
+        self.summary = label(role="muted")
+        self.search = QLineEdit(placeholderText="Find a patient, accession, scanner or file")
+        self.table, self.left_out = Table("Images", sortable=True), Table("Files left out")
+        self.viewer = Viewer(View(self), "Image", readout=True)
+        self.tools = ViewerTools(self.viewer)
+        self._caption = label()
+        self._remove = button("Remove", self._confirm_removal)
+
+        self._tabs = QTabWidget()
+        self._tabs.addTab(holder(column(self.search, self.table)), "Images")
+        self._tabs.addTab(self.left_out, "Left out")
+        split = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=12)
+        split.addWidget(card(self._tabs, margin=10))
+        split.addWidget(card(self.tools, self.viewer, self._caption, margin=10))
+        split.setSizes([600, 540])
+        empty = empty_page(
+            "No studies yet",
+            "Add a folder exported from the PACS, with a table of labels if you have one. You can "
+            "also drop them on this window.",
+            button("Add studies", self.studies_wanted.emit, "primary"),
+        )
+        self._add = button("Add studies", self.studies_wanted.emit, "primary")
+        controls = (self.datasets, STRETCH, self._remove, self._add)
+        self.arrange(controls, holder(column(self.summary, (split, 1))), empty)
+
+        self.datasets.currentIndexChanged.connect(self._open_dataset)
+        self.search.textChanged.connect(self._filter)
+        self.table.chosen.connect(self._open_case)
+        self.viewer.stepped.connect(self.table.step)
+
+    def show_contents(self, contents: Contents) -> None:
+        self.set_empty(not contents.datasets)
+        for control in (self.datasets, self._remove, self._add):
+            control.setVisible(bool(contents.datasets))
+        refill(self.datasets, ((each.name, each.name) for each in contents.datasets))
+        self._open_dataset()
+
+    def _open_dataset(self) -> None:
+        known = self.backend.contents.datasets if self.backend.contents else ()
+        dataset = next((each for each in known if each.name == self.datasets.currentData()), None)
+        if dataset == self._dataset:
+            return
+        self._dataset = dataset
+        self.backend.forget(self.table)
+        self._show_cases([])
+        if dataset is None:
+            return
+        self.summary.setText(" ".join((wording.dataset_summary(dataset), *dataset.warnings)))
+        entries = [("Refused", each) for each in dataset.refused]
+        entries += [("Skipped", each) for each in dataset.skipped]
+        self.left_out.fill(_LEFT_OUT, entries)
+        self._tabs.setTabText(1, f"Left out ({len(entries):,})")
+        self.backend.fetch(self.table, list_cases, ListCases(data=dataset.name), self._show_cases)
+
+    def _show_cases(self, cases: list[Case]) -> None:
+        names = self._dataset.label_columns if self._dataset else ()
+        columns = (*_IDENTITY, *map(_label_column, names), *_DETAILS)
+        self._cases = cases
+        self._columns = [
+            at for at in columns if any(at[1](case) not in ("", None) for case in cases)
+        ]
+        self._filter()
+
+    def _filter(self) -> None:
+        wanted = self.search.text().strip().casefold()
+        found = [case for case in self._cases if not wanted or wanted in _searchable(case)]
+        self.table.fill(self._columns, found)
+
+    def _open_case(self, case: Case | None) -> None:
+        self.backend.forget(self.viewer)
+        # The last patient's image must never stand under this one's name.
+        self.viewer.show_message("Opening…" if case else "")
+        self._caption.setText(_caption(case) if case else "")
+        if case and self._dataset:
+            request = ViewImage(file=self._dataset.folder / case.file, sha256=case.image.sha256)
+            self.backend.fetch(
+                self.viewer, view_image, request, self._show, self.viewer.show_message, "pictures"
+            )
+
+    def _show(self, picture: Picture) -> None:
+        self.viewer.show_picture(picture)
+        self.tools.offer_presets_for(picture)
+
+    def _confirm_removal(self) -> None:
+        name = self.datasets.currentData()
+        confirm(
+            self,
+            f"Remove '{name}' from Overread? The image files, audits and reports are kept.",
+            "Remove",
+            lambda: self.backend.start("Removing studies", remove_data, RemoveData(name=name)),
+        )
+
+
+def _label_column(name: str) -> Column:
+    return wording.label_text(name), lambda case: case.cells.get(name, "")
+
+
+def _searchable(case: Case) -> str:
+    image = case.image
+    texts = (case.file, case.pseudonym, image.patient_name, image.accession, image.scanner)
+    return " ".join((*texts, case.patient if case.patient_known else "")).casefold()
+
+
+def _caption(case: Case) -> str:
+    image = case.image
+    parts = (image.patient_name.replace("^", " ").strip(), image.modality, image.view)
+    return "  ·  ".join(filter(None, (*parts, f"in reports: {case.pseudonym}")))

@@ -1,0 +1,97 @@
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from overread.domain.plan import Condition
+from overread_desktop.backend import Backend
+
+if TYPE_CHECKING:
+    from overread.charts.canvas import Drawing, Hotspot
+
+PIXELS_PER_INCH = 104
+_SETTLE_MILLISECONDS = 40
+
+
+class ChartView(QWidget):
+    """A chart whose parts can be clicked. Matplotlib is imported and run off the window's thread."""
+
+    clicked = Signal(object)
+
+    def __init__(self, backend: Backend, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setMouseTracking(True)
+        self._backend = backend
+        self._make: Callable[[], Drawing] | None = None
+        self._selected: Condition | None = None
+        self.image = QImage()
+        self.hotspots: tuple[Hotspot, ...] = ()
+        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
+        self._settle.timeout.connect(self._render)
+        backend.palette_changed.connect(self._settle.start)
+
+    def draw(self, make: Callable[[], "Drawing"] | None) -> None:
+        """The old chart goes at once, so that it is never read under a new heading."""
+        self._make, self.image, self.hotspots = make, QImage(), ()
+        self._backend.forget(self)
+        self._settle.start()
+        self.update()
+
+    def select(self, condition: Condition | None) -> None:
+        self._selected = condition
+        self.update()
+
+    def box_of(self, spot: "Hotspot") -> QRectF:
+        width, height = self.width(), self.height()
+        return QRectF(
+            spot.left * width, spot.top * height, spot.width * width, spot.height * height
+        )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._settle.start()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.drawImage(self.rect(), self.image)
+            painter.setPen(QPen(QColor(self._backend.palette.text), 1.5))
+            for spot in self.hotspots:
+                if spot.condition == self._selected:
+                    painter.drawRoundedRect(self.box_of(spot).adjusted(1, 1, -1, -1), 2, 2)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        over = self._spot_at(event.position())
+        self.setCursor(Qt.CursorShape.PointingHandCursor if over else Qt.CursorShape.ArrowCursor)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if spot := self._spot_at(event.position()):
+            self.clicked.emit(spot.condition)
+
+    def _spot_at(self, point: QPointF) -> "Hotspot | None":
+        return next((spot for spot in self.hotspots if self.box_of(spot).contains(point)), None)
+
+    def _render(self) -> None:
+        make, palette = self._make, self._backend.palette
+        if make is None:
+            return
+        inches = (
+            max(self.width(), 260) / PIXELS_PER_INCH,
+            max(self.height(), 110) / PIXELS_PER_INCH,
+        )
+        dpi = PIXELS_PER_INCH * self.devicePixelRatioF()
+
+        def work() -> tuple[QImage, tuple["Hotspot", ...]]:
+            from overread.charts.canvas import render
+
+            chart = render(make(), inches, dpi, palette)
+            return QImage.fromData(chart.png), chart.hotspots
+
+        self._backend.compute(self, "charts", work, self._show)
+
+    def _show(self, chart: tuple[QImage, tuple["Hotspot", ...]]) -> None:
+        self.image, self.hotspots = chart
+        self.update()

@@ -62,7 +62,7 @@ def _summary(evidence: Evidence, cells: list[Cell], results: ResultIndex) -> str
             "breaks": "broke it",
             "worse": "made it measurably worse",
             "inconclusive": "had too few cases to tell",
-            "holds": "left it within the limit",
+            "holds": "held",
         }
         tally = [
             f"{number} {words[verdict]}"

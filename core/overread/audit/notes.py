@@ -30,7 +30,7 @@ def audit_notes(
         return f"{number:,} of {count(data.cases, 'image')}"
 
     if data.unreadable:
-        yield f"Left out, having changed or gone since import: {count(len(data.unreadable), 'file')}."
+        yield f"Left out as changed or gone since import: {count(len(data.unreadable), 'file')}."
     if data.files_refused:
         yield f"Refused at import as damaged or unusable: {count(data.files_refused, 'file')}."
     if reference is None:
@@ -47,7 +47,10 @@ def audit_notes(
     if data.patients == 1 < data.cases:
         yield "All the images have one patient id, so the intervals are those of a single patient."
     if training := sum(case.split.casefold() in _TRAINING_SPLITS for case in cases):
-        yield f"The training split holds {images(training)}. If the model saw them, they flatter it."
+        yield (
+            f"The training split holds {images(training)}. If the model learned from them, it "
+            "looks better than it is."
+        )
     if expected := _DICOM_MODALITIES.get(card.modality):
         others = [case for case in cases if case.image.modality not in {"", "OT", *expected}]
         if others:

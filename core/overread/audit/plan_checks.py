@@ -6,12 +6,12 @@ from overread.domain import catalogue
 from overread.domain.errors import InputError
 from overread.domain.plan import AuditPlan, MetricChoice, ShiftChoice
 
-_ALWAYS_WITH_LABELS = {
+ALWAYS_WITH_LABELS = {
     "sensitivity": "Always measured: it counts the missed cases.",
     "specificity": "Always measured: it counts the false flags.",
 }
-_ALWAYS_WITHOUT_LABELS = {"flag_rate": "Without labels, the share of cases flagged is still known."}
-_ALWAYS = {"flip_rate": "Always measured: it counts the decisions that each shift changes."}
+ALWAYS_WITHOUT_LABELS = {"flag_rate": "Without labels, the share of cases flagged is still known."}
+ALWAYS = {"flip_rate": "Always measured: it counts the decisions that each shift changes."}
 
 
 def settle(plan: AuditPlan, *, labelled: bool) -> AuditPlan:
@@ -28,10 +28,10 @@ def settle(plan: AuditPlan, *, labelled: bool) -> AuditPlan:
             if name not in chosen
         ]
 
-    first = missing(_ALWAYS_WITH_LABELS if labelled else _ALWAYS_WITHOUT_LABELS)
+    first = missing(ALWAYS_WITH_LABELS if labelled else ALWAYS_WITHOUT_LABELS)
     return plan.model_copy(
         update={
-            "metrics": (*first, *metrics, *missing(_ALWAYS)),
+            "metrics": (*first, *metrics, *missing(ALWAYS)),
             "shifts": _settle_shifts(plan.shifts),
         }
     )

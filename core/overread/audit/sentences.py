@@ -24,18 +24,19 @@ def message(cell: Cell, others: list[Cell], results: ResultIndex) -> str:
     """`others` are the failing levels of the same shift in the same direction, mildest first."""
     shift = catalogue.shift(cell.shift)
     sentences = [_effect(cell, results)]
-    worst = min(others, key=lambda other: other.change.value or 0.0)
-    if worst is not cell and worst.measure == cell.measure:
-        errors = wording.per_thousand(_error_rate(worst, results))
-        sentences.append(f"At {shift.level_text(worst.level)} this reaches {errors}.")
-    if others[0] is not cell:
-        sentences.append(f"It is already measurably worse at {shift.level_text(others[0].level)}.")
     if cell.plausible:
         sentences.append(f"This level is met in practice. {shift.cause}")
     elif shift.plausible is None:
         sentences.append(f"This is a fault, not everyday variation. {shift.cause}")
     else:
         sentences.append("This level is beyond everyday variation.")
+    if others[0] is not cell:
+        sentences.append(f"The model is already measurably worse at {_level(others[0])}.")
+    worst = min(others, key=lambda other: other.change.value or 0.0)
+    if worst is not cell and worst.measure == cell.measure:
+        errors = wording.per_thousand(_error_rate(worst, results))
+        kind = wording.MEASURE_WORDS[cell.measure].capitalize()
+        sentences.append(f"{kind} reach {errors} at {_level(worst)}.")
     return " ".join(sentences)
 
 
@@ -71,6 +72,11 @@ def baseline(label: str, results: ResultIndex) -> str:
         return f"No image is labelled for {name}."
     gap = "" if len(parts) == 2 else " The other kind of error cannot be measured: no such cases."
     return f"On unchanged images the model {' and '.join(parts)}.{gap}"
+
+
+def _level(cell: Cell) -> str:
+    text = catalogue.shift(cell.shift).level_text(cell.level)
+    return f"{text}, {'an everyday' if cell.plausible else 'a severe'} level"
 
 
 def _errors(result: Result, template: str) -> str:

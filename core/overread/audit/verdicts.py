@@ -58,7 +58,7 @@ def _p_value(evidence: Evidence, condition: Condition, label: str, measure: Meas
 
 
 def _without_labels(evidence: Evidence, places: list[_Place], tolerance: float) -> list[Cell]:
-    """Flags and clears are judged apart: at low prevalence, losing every flag is a low flip rate."""
+    """Flags and clears are judged apart: where flags are rare, losing all is a low flip rate."""
     kinds: tuple[tuple[Measure, str, str], ...] = (
         ("flags_kept", "sensitivity", "no case was flagged at baseline"),
         ("clears_kept", "specificity", "every case was flagged at baseline"),

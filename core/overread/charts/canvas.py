@@ -1,6 +1,7 @@
 """Drawing a chart to a PNG, the same way for the window and the report."""
 
 import io
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -66,5 +67,7 @@ def render(draw: Drawing, inches: tuple[float, float], dpi: float, palette: Pale
 
 @cache
 def _register_fonts() -> None:
+    # It warns on every start that the CJK font has no bold.
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     for font in resource_path("fonts").glob("*.ttf"):
         font_manager.fontManager.addfont(font)

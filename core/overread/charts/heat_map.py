@@ -8,13 +8,18 @@ from overread.charts.canvas import Hotspot
 from overread.domain import catalogue
 from overread.domain.audit import Cell
 from overread.domain.palette import VERDICT_SIGNS, Palette
-from overread.domain.wording import MEASURE_WORDS
 
 # In inches.
 ROW_HEIGHT = 0.42
 _TITLE_WIDTH = 1.3
 _GAP = 0.035
 _NARROW_TILE = 0.74
+_SHORT_WORDS = {
+    "sensitivity": "missed",
+    "specificity": "false",
+    "flags_kept": "lost",
+    "clears_kept": "new",
+}
 
 
 def heat_map(rows: list[list[Cell]], figure: Figure, palette: Palette) -> list[Hotspot]:
@@ -26,9 +31,8 @@ def heat_map(rows: list[list[Cell]], figure: Figure, palette: Palette) -> list[H
     hotspots = []
     for row, cells in enumerate(rows):
         shift, middle = catalogue.shift(cells[0].shift), (row + 0.5) * down
-        unit = shift.level_format.format("").strip() if len(shift.unit) > 22 else shift.unit
-        axes.text(0, middle, shift.title, va="bottom" if unit else "center")
-        axes.text(0, middle + 0.02, unit, va="top", size=7, color=palette.muted)
+        axes.text(0, middle, shift.title, va="bottom" if shift.unit else "center")
+        axes.text(0, middle + 0.02, shift.unit, va="top", size=7, color=palette.muted)
         for column, cell in enumerate(cells):
             box = (_TITLE_WIDTH + column * across, row * down, across - _GAP, down - _GAP)
             _tile(axes, cell, box, palette)
@@ -51,7 +55,6 @@ def _tile(axes: Axes, cell: Cell, box: tuple[float, float, float, float], palett
     axes.text(centre, middle, heading, ha="center", va="bottom", weight="bold")
     detail = {"holds": "holds", "inconclusive": "too few cases"}.get(cell.verdict)
     if detail is None:
-        words = MEASURE_WORDS[cell.measure].replace("missed cases", "missed")
-        detail = f"+{round(harm * 1000):,} {words}"
+        detail = f"+{round(harm * 1000):,} {_SHORT_WORDS[cell.measure]}"
     size = 7 * min(1, width / _NARROW_TILE)
     axes.text(centre, middle + 0.025, detail, ha="center", va="top", size=size)

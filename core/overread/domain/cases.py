@@ -4,6 +4,8 @@ from datetime import date
 from pathlib import Path
 from typing import Literal
 
+from pydantic import Field
+
 from overread.domain.record import Record
 
 Scaling = Literal["window", "lookup_table", "full_range", "data_range"]
@@ -41,7 +43,7 @@ class Case(Record):
     """Cases with the same value are resampled together."""
     patient_known: bool
     split: str = ""
-    cells: dict[str, str] = {}
+    cells: dict[str, str] = Field(default_factory=dict)
     """The case's row of the label table. It is read as labels only once a model is named."""
 
     @property
@@ -71,7 +73,7 @@ class Dataset(Record):
     joined_by: str = ""
     columns: tuple[str, ...] = ()
     label_columns: tuple[str, ...] = ()
-    splits: dict[str, int] = {}
+    splits: dict[str, int] = Field(default_factory=dict)
     skipped: tuple[Excluded, ...] = ()
     refused: tuple[Excluded, ...] = ()
     warnings: tuple[str, ...] = ()

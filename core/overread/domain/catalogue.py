@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Literal, TypeVar
 
+from pydantic import Field
+
 from overread.domain.errors import InputError
 from overread.domain.record import Record
 from overread_resources import read_toml
@@ -64,7 +66,7 @@ class ShiftInfo(Record):
         low, high = self.limits
         if level is None or not math.isfinite(level) or not low <= level <= high:
             raise InputError(
-                f"The level {level} is outside the range of {self.name}. "
+                f"The level {str(level).removesuffix('.0')} is outside the range of {self.name}. "
                 f"Choose from {low:g} to {high:g} ({self.unit})."
             )
         if self.whole_levels and level != round(level):
@@ -79,7 +81,7 @@ class MetricInfo(Record):
     better: Literal["higher", "lower", "neither"] = "higher"
     percent: bool = False
     needs_labels: bool = True
-    parameters: dict[str, float] = {}
+    parameters: dict[str, float] = Field(default_factory=dict)
     """Each parameter with its default."""
 
 

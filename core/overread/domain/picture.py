@@ -5,6 +5,11 @@ import numpy as np
 from overread.domain.record import Floats
 
 
+def window_limits(level: float, width: float) -> tuple[float, float]:
+    """The values shown black and white by a LINEAR window (DICOM PS3.3 C.11.2.1.2)."""
+    return level - width / 2, level + width / 2 - 1
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     """Pixel values with the window that shows them. The viewer and the model share this step."""
@@ -19,6 +24,12 @@ class Picture:
     @property
     def colour(self) -> bool:
         return self.values.ndim == 3
+
+    @property
+    def level_and_width(self) -> tuple[float, float]:
+        """As a DICOM header states them, counting both end values."""
+        step = float(self.high - self.low > 1)
+        return (self.low + self.high + step) / 2, self.high - self.low + step
 
     def displayed(self) -> Floats:
         """Brightness from 0 (black) to 1 (white)."""

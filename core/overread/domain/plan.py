@@ -15,7 +15,7 @@ BASELINE = "none"
 
 class MetricChoice(Record):
     name: str
-    parameters: dict[str, float] = {}
+    parameters: dict[str, float] = Field(default_factory=dict)
     reason: str = ""
     chosen_by: Chooser = "user"
     reason_by: Chooser = "user"

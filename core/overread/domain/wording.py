@@ -6,7 +6,15 @@ from pathlib import Path
 from overread.domain import catalogue
 from overread.domain.audit import Audit, AuditedData, Estimate, Measure, Verdict
 from overread.domain.cases import Dataset
-from overread.domain.plan import BASELINE, AuditPlan, Chooser, Condition, MetricChoice, ShiftChoice
+from overread.domain.plan import (
+    BASELINE,
+    CLEAN,
+    AuditPlan,
+    Chooser,
+    Condition,
+    MetricChoice,
+    ShiftChoice,
+)
 
 DISCLAIMER = "Overread is a quality-assurance tool, not a medical device."
 WORKSTATION_KEY_CAVEAT = (
@@ -63,8 +71,9 @@ def chooser_text(choice: MetricChoice | ShiftChoice) -> str:
 
 
 def planner_text(plan: AuditPlan) -> str:
-    planner = "a local language model" if plan.planner == "llm" else "the built-in rules"
-    return f"Planned by {planner}. {plan.planner_note}".strip()
+    if plan.planner == "llm":
+        return plan.planner_note or "Planned with a language model."
+    return f"Planned by the built-in rules. {plan.planner_note}".strip()
 
 
 def assistant_text(path: Path | None, unavailable: str | None) -> str:
@@ -90,11 +99,15 @@ def dataset_summary(dataset: Dataset) -> str:
     )
 
 
-def heat_map_caption(audit: Audit) -> str:
-    errors = "errors per 1,000 images with the finding (missed) or without it (false flags)"
-    if not audit.labelled:
-        errors = "changes per 1,000 images flagged (flags lost) or not flagged (new flags)"
-    return f"Figures are extra {errors}. * Beyond everyday variation."
+def heat_map_caption(audit: Audit, label: str) -> str:
+    figures = "Flags lost per 1,000 images flagged, and new flags per 1,000 not flagged."
+    sensitivity, specificity = (audit.result(CLEAN, label, each) for each in audit.main_metrics)
+    if audit.labelled and sensitivity and specificity:
+        figures = (
+            f"Extra missed cases per 1,000 images with the finding (n = {sensitivity.n:,}), and "
+            f"extra false flags per 1,000 without (n = {specificity.n:,})."
+        )
+    return f"{figures} * Beyond everyday variation."
 
 
 def verdict_rule(audit: Audit) -> str:
@@ -105,8 +118,8 @@ def verdict_rule(audit: Audit) -> str:
             "✔ Holds: fewer do. ? Too few cases to tell: the interval allows either."
         )
     return (
-        f"✖ Breaks: sensitivity or specificity falls by more than {limit} points, and not by "
-        f"chance. ▼ Worse: a smaller fall, not by chance. ✔ Holds: a fall of {limit} points is "
+        f"✖ Breaks: sensitivity or specificity falls by more than {limit} points, beyond "
+        f"chance. ▼ Worse: a smaller fall, beyond chance. ✔ Holds: a fall of {limit} points is "
         "ruled out. ? Too few cases to tell: none of these is shown."
     )
 
@@ -115,6 +128,12 @@ def no_findings_text(audit: Audit) -> str:
     if audit.verdict == "holds":
         return "No shift in the plan made the model measurably worse."
     return "No failure was shown. That is not a pass: the audit could not rule one out."
+
+
+def reference_text(has_finding: bool | None, label: str) -> str:
+    if has_finding is None:
+        return "unlabelled"
+    return f"{'has' if has_finding else 'no'} {label_text(label)}"
 
 
 def shift_levels_text(choice: ShiftChoice) -> str:
@@ -173,9 +192,9 @@ def figure(estimate: Estimate, metric: str) -> str:
     return _with_interval(estimate, percent, "%" if percent else "", signed=False)
 
 
-def change(estimate: Estimate, metric: str) -> str:
+def change(estimate: Estimate, metric: str, points: str = " points") -> str:
     percent = catalogue.metric(metric).percent
-    return _with_interval(estimate, percent, " points" if percent else "", signed=True)
+    return _with_interval(estimate, percent, points if percent else "", signed=True)
 
 
 def _with_interval(estimate: Estimate, percent: bool, unit: str, *, signed: bool) -> str:

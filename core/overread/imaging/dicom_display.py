@@ -9,7 +9,7 @@ from pydicom.multival import MultiValue
 from pydicom.pixels.processing import apply_color_lut
 
 from overread.domain.cases import Scaling
-from overread.domain.picture import Picture
+from overread.domain.picture import Picture, window_limits
 from overread.domain.record import Booleans, Floats
 from overread.imaging.dicom_file import stored_values
 from overread.imaging.faults import UnusableImage
@@ -69,7 +69,7 @@ def _windowed(
         # LINEAR is defined for whole-numbered values, and only from a width of one.
         if function == "LINEAR_EXACT" or width <= 1:
             return values, centre - width / 2, centre + width / 2, "window"
-        return values, centre - width / 2, centre + width / 2 - 1, "window"
+        return values, *window_limits(centre, width), "window"
     anatomy = values if padding.all() else values[~padding]
     low, high = float(anatomy.min()), float(anatomy.max())
     if dataset.get("BitsStored") == 8 and low >= 0 and 1 < high <= 255:

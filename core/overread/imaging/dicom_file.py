@@ -64,7 +64,7 @@ def _keep_stored_bits(values: NDArray[Any], dataset: Dataset) -> NDArray[Any]:
     bits = int(dataset.BitsStored)
     if int(dataset.get("HighBit") or bits - 1) > bits - 1:
         raise UnusableImage("its pixels are stored in the high bits, a retired form")
-    kept = values.astype(np.int32 if bits < 31 else np.int64) & (2**bits - 1)
+    kept: NDArray[Any] = values.astype(np.int32 if bits < 31 else np.int64) & (2**bits - 1)
     if dataset.PixelRepresentation:
         kept[kept >= 2 ** (bits - 1)] -= 2**bits
     return kept

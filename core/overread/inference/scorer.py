@@ -21,7 +21,7 @@ _BATCH_SIZES = {"cpu": 8, "mps": 32, "cuda": 128}
 
 class Scorer:
     def __init__(self, module: torch.nn.Module, card: ModelCard, device: torch.device) -> None:
-        self._module = module.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._module = module.to(memory_format=torch.channels_last)
         self._card = card
         self._device = device
         self.batch_size = _BATCH_SIZES[device.type]

@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 from overread.domain.errors import InputError, InternalError, OverreadError
 from overread.jobs.offline import forbid_network
 from overread.jobs.order import Order
+from overread.jobs.threads import share_the_processor
 from overread_models.errors import ModelError
 
 Inbox = queue.SimpleQueue[tuple[Order[Any], threading.Event]]
@@ -21,6 +22,7 @@ Inbox = queue.SimpleQueue[tuple[Order[Any], threading.Event]]
 def main() -> None:
     if "--network" not in sys.argv:
         forbid_network()
+    share_the_processor()
     orders, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     # Native libraries print; none of that may reach the pipe.
     os.dup2(2, 1)

@@ -12,6 +12,7 @@ from typing import Any
 
 from jinja2 import TemplateError
 
+from overread.jobs.threads import share_the_processor
 from overread.language.availability import INSTALL_RUNTIME, missing_runtime
 from overread.language.chat_template import ChatTemplate
 from overread.language.errors import LanguageModelUnavailable, UnusableReply
@@ -178,8 +179,7 @@ class LlamaModel:
 def _import_runtime() -> ModuleType:
     if lacking := missing_runtime():
         raise LanguageModelUnavailable(lacking)
-    # By default idle threads spin, which is many times slower when the cores have other work.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    share_the_processor()
     try:
         import llama_cpp
     except (ImportError, OSError, RuntimeError) as error:

@@ -12,11 +12,12 @@ from overread.operations.auditing import RunAudit, audit
 from overread.operations.data import AddData, add_data
 from overread.operations.models import AddModel, add_model
 from overread.operations.operation import Context, Request, operation
+from overread.operations.planning import Plan, plan
 from overread.operations.reports import ExportReport, export_report
 
 MODEL_NAME = "Demo consolidation model"
 DATA_NAME = "Demo chest phantoms"
-CONTEXT = "Adult emergency department, mobile units, a miss is worse than a false flag"
+CONTEXT = "Chest radiographs from mobile units, a miss is worse than a false flag"
 _STUDIES = 160
 
 
@@ -41,9 +42,12 @@ class DemoFinished(Record):
 def run_demo(context: Context, request: RunDemo) -> DemoFinished:
     """Draw phantom radiographs, train a small classifier on others, audit it and sign a report."""
     folder = context.workspace.folder / "demo"
-    _ensure_studies(context, folder / "studies")
-    _ensure_model(context, folder / "model")
-    result = context.run(audit, RunAudit(model=MODEL_NAME, data=DATA_NAME, context=CONTEXT))
+    # Planning needs neither the phantoms nor the classifier, so it takes another core meanwhile.
+    with context.alongside(plan, Plan(context=CONTEXT)) as planned:
+        _ensure_studies(context, folder / "studies")
+        _ensure_model(context, folder / "model")
+        request = RunAudit(model=MODEL_NAME, data=DATA_NAME, plan=planned())
+    result = context.run(audit, request)
     out = folder / f"audit-{result.run}.pdf"
     context.run(export_report, ExportReport(run=result.run, out=out, workstation_key=True))
     return DemoFinished(

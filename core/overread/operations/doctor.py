@@ -29,12 +29,13 @@ class Diagnosis(Record):
     def lines(self) -> Iterator[str]:
         decoders = [name if ready else f"{name} MISSING" for name, ready in self.decoders.items()]
         language, workspace = self.language_model, self.workspace
+        health = "healthy" if workspace.healthy else "with problems"
         yield f"Versions: {', '.join(f'{name} {at}' for name, at in self.versions.items())}"
         yield f"Devices: {', '.join(self.devices)}\nDecoders: {', '.join(decoders)}"
         yield f"Language model: {language.unavailable or language.path}"
         yield (
             f"Workspace: {workspace.folder}, format {workspace.format}, "
-            f"{workspace.free_bytes / 1e9:.1f} GB free, {'healthy' if workspace.healthy else 'has problems'}"
+            f"{workspace.free_bytes / 1e9:.1f} GB free, {health}"
         )
         yield from (f"  {problem}" for problem in workspace.problems)
 

@@ -1,7 +1,10 @@
 """What an operation is, and the one door through which it runs."""
 
 import secrets
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Generic, TypeVar, get_type_hints
@@ -9,10 +12,12 @@ from typing import Any, Generic, TypeVar, get_type_hints
 from overread.domain.errors import ApprovalRequired, InputError
 from overread.domain.record import Record
 from overread.domain.runs import Run, now
-from overread.jobs.job import Job
+from overread.jobs.job import Job, Progress
 from overread.jobs.workers import Workers
 from overread.store.workspace import Workspace
 from overread_models.errors import ModelError
+
+_POLL_SECONDS = 0.2
 
 
 class Request(Record):
@@ -96,6 +101,28 @@ class Context:
     def run(self, operation: Operation[Asked, Answer], request: Asked) -> Answer:
         """Another operation as a step of this one, under the same approval."""
         return self.engine.execute(operation, request, self.job, approved=self.approved)
+
+    @contextmanager
+    def alongside(
+        self, operation: Operation[Asked, Answer], request: Asked
+    ) -> Iterator[Callable[[], Answer]]:
+        """Starts a step in the background, and gives a function that waits for its answer."""
+        latest = deque([Progress("Waiting")], maxlen=1)
+        job = Job(latest.append)
+
+        def answer() -> Answer:
+            while not wait([future], timeout=_POLL_SECONDS).done:
+                self.job.report(latest[0].message, latest[0].fraction)
+            return future.result()
+
+        with ThreadPoolExecutor(1, "overread-step") as thread:
+            future = thread.submit(
+                self.engine.execute, operation, request, job, approved=self.approved
+            )
+            try:
+                yield answer
+            finally:
+                job.cancel()
 
     def record(self, result: Record) -> None:
         """The door does this. Do it earlier if a later step must find the run, or may fail."""

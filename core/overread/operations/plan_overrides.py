@@ -4,11 +4,13 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from overread.audit.plan_checks import ALWAYS, ALWAYS_WITH_LABELS
 from overread.domain import catalogue
 from overread.domain.errors import InputError
 from overread.domain.plan import BASELINE, AuditPlan, MetricChoice, ShiftChoice
 from overread_models.card_file import describe_faults
 
+ALWAYS_MEASURED = frozenset(ALWAYS_WITH_LABELS | ALWAYS)
 _REASON = "Asked for by name."
 
 

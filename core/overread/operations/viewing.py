@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from overread.domain.cases import Case
 from overread.domain.audit import Audit
+from overread.domain.cases import Case
 from overread.domain.picture import Picture
 from overread.domain.plan import CLEAN, Condition
 from overread.domain.record import Integers

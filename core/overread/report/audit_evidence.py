@@ -13,7 +13,7 @@ from overread.domain import wording
 from overread.domain.audit import Audit, Example, Finding, Result
 from overread.domain.cases import pseudonym
 from overread.domain.plan import CLEAN, Condition, MetricChoice
-from overread.report.layout import WIDTH, chart, judged, picture, side_by_side, table, text
+from overread.report.layout import WIDTH, Content, chart, judged, picture, side_by_side, table, text
 
 _FINDINGS_IN_FULL = 25
 _CURVES_FOR_MANY_LABELS = 8
@@ -60,7 +60,7 @@ def heat_maps(audit: Audit) -> Iterator[Flowable]:
                 *opening,
                 text(f"{wording.label_text(label)}: levels from mild to severe", "subheading"),
                 chart(partial(heat_map, rows), WIDTH, height),
-                text(wording.heat_map_caption(audit), "small"),
+                text(wording.heat_map_caption(audit, label), "small"),
             ]
         )
         opening = []
@@ -109,20 +109,20 @@ def examples(audit: Audit, illustrations: Sequence[Illustration] | None) -> Iter
 
 def _pair(illustration: Illustration) -> list[list[Flowable]]:
     finding, example, side = illustration.finding, illustration.example, WIDTH / 4 - 8
-    name = wording.label_text(finding.label)
-    truth = {True: f"has {name}", False: f"no {name}", None: "unlabelled"}[example.has_finding]
+    truth = wording.reference_text(example.has_finding, finding.label)
     return [
         [
             picture(illustration.original_png, side),
-            text(f"{finding.rank}. {pseudonym(example.image)}, {truth}", "head"),
-            text(wording.outcome(example.baseline_score, example.baseline_flagged), "small"),
+            text(f"{finding.rank}. Unchanged", "head"),
+            text(wording.outcome(example.baseline_score, example.baseline_flagged), "change"),
+            text(f"{pseudonym(example.image)}, {truth}", "change"),
         ],
         [
             picture(illustration.shifted_png, side),
             text(
                 wording.condition_text(Condition(shift=finding.shift, level=finding.level)), "head"
             ),
-            text(wording.outcome(example.shifted_score, example.shifted_flagged), "small"),
+            text(wording.outcome(example.shifted_score, example.shifted_flagged), "change"),
         ],
     ]
 
@@ -161,7 +161,7 @@ def figures(audit: Audit) -> Iterator[Flowable]:
 
 
 def _shift_table(audit: Audit, label: str | None, metrics: list[MetricChoice]) -> Flowable:
-    rows = []
+    rows: list[list[Content]] = []
     for condition in audit.plan.conditions[1:]:
         name, cell = wording.condition_text(condition), audit.cell(condition, label or "")
         rows.append(
@@ -176,11 +176,10 @@ def _shift_table(audit: Audit, label: str | None, metrics: list[MetricChoice]) -
 
 def _entry(result: Result | None) -> list[Flowable]:
     assert result is not None
-    # These have another denominator under each shift; the rest keep the baseline's.
-    n = f", n {result.n:,}" if result.metric in ("ppv", "npv") and result.n else ""
-    entry: list[Flowable] = [text(wording.figure(result, result.metric) + n, "figure")]
+    entry: list[Flowable] = [text(wording.figure(result, result.metric), "figure")]
     if result.change and result.change.value is not None:
-        entry.append(
-            text(wording.change(result.change, result.metric).replace(" points", ""), "change")
-        )
+        entry.append(text(wording.change(result.change, result.metric, points=""), "change"))
+    # These have another denominator under each shift; the rest keep the baseline's.
+    if result.metric in ("ppv", "npv") and result.n:
+        entry.append(text(f"n = {result.n:,}", "change"))
     return entry

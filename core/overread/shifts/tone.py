@@ -47,7 +47,7 @@ def solarize(images: Tensor, level: float, chance: Chance) -> Tensor:
 
 
 def posterize(images: Tensor, level: float, chance: Chance) -> Tensor:
-    step = 2.0 ** (8 - level)
+    step = 1 << (8 - round(level))
     return torch.floor(torch.round(images * 255) / step) * step / 255
 
 
@@ -70,5 +70,4 @@ def luminance(images: Tensor) -> Tensor:
     """ITU-R BT.601, as one channel."""
     if images.shape[1] == 1:
         return images
-    red, green, blue = images.split(1, dim=1)
-    return 0.299 * red + 0.587 * green + 0.114 * blue
+    return 0.299 * images[:, :1] + 0.587 * images[:, 1:2] + 0.114 * images[:, 2:]

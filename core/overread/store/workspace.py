@@ -16,7 +16,7 @@ from overread.store.tools import Tools
 
 
 def user_folder() -> Path:
-    """Holds the default workspace, the demo's, and the language models that all workspaces share."""
+    """Holds the default workspace, and the language models that all workspaces share."""
     return Path(os.environ.get("OVERREAD_HOME") or user_data_path("overread", appauthor=False))
 
 

@@ -55,8 +55,9 @@ def read_table(path: Path, is_known_column: Callable[[str], bool], needs: str) -
     if len(headed) > 1:
         raise InputError(f"{path.name} has {len(headed)} sheets of data. Save the right one alone.")
     columns = _columns(headed[0][0][1], path.name)
-    rows = _records(headed[0], columns, path.name)
-    return Table(path.name, hashlib.sha256(content).hexdigest(), tuple(filter(None, columns)), rows)
+    records = _records(headed[0], columns, path.name)
+    sha256 = hashlib.sha256(content).hexdigest()
+    return Table(path.name, sha256, tuple(filter(None, columns)), records)
 
 
 def _workbook_sheets(content: bytes, name: str) -> list[list[Row]]:

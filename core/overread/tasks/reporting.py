@@ -31,10 +31,13 @@ def check_key(order: CheckKey) -> Iterator[Signer]:
 
 def write_audit_report(order: WriteAuditReport) -> Iterator[SignedPdf | Progress]:
     audit, key, files = order.audit, _load(order.key), order.example_files
-    illustrations = None
+    illustrations: list[Illustration] | None = None
     if files is not None:
-        found = (_illustrate(audit, at, files) for at in audit.findings[:_FINDINGS_ILLUSTRATED])
-        illustrations = [each for each in found if each]
+        illustrations = []
+        for finding in audit.findings[:_FINDINGS_ILLUSTRATED]:
+            shown = {each.example.image for each in illustrations}
+            if illustration := _illustrate(audit, finding, files, shown):
+                illustrations.append(illustration)
     yield Progress("Writing the report")
     pdf = audit_pdf(audit, illustrations, key.identity)
     yield SignedPdf(sign_pdf(pdf, key, f"Overread audit {audit.run}"), key.identity)
@@ -50,12 +53,15 @@ def _load(key: KeyChoice) -> SigningKey:
     return workstation_key(key.workstation_folder)
 
 
-def _illustrate(audit: Audit, finding: Finding, files: dict[str, Path]) -> Illustration | None:
+def _illustrate(
+    audit: Audit, finding: Finding, files: dict[str, Path], shown: set[str]
+) -> Illustration | None:
     # Imported here so that verifying a signature does not wait for torch.
     from overread.tasks.scoring import preview_shift
 
     conditions = (CLEAN, Condition(shift=finding.shift, level=finding.level))
-    for example in (each for each in finding.examples if each.image in files):
+    available = [example for example in finding.examples if example.image in files]
+    for example in sorted(available, key=lambda each: each.image in shown):
         source = Source(files[example.image], example.image)
         order = PreviewShift(source, audit.model.card.input, conditions, audit.provenance.seed)
         try:

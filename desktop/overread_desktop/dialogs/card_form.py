@@ -13,7 +13,7 @@ _TASKS = {
     "Several findings at once": "multilabel",
 }
 _RESIZES = {"Stretch": "stretch", "Crop the centre": "center_crop", "Pad with black": "pad"}
-_SCALINGS = {
+_SCALINGS: dict[str, dict[str, object]] = {
     "Three channels, ImageNet mean and SD": {
         "mean": (0.485, 0.456, 0.406),
         "std": (0.229, 0.224, 0.225),

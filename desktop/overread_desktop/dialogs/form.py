@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QWidget
 
 from overread.domain.errors import InputError
@@ -39,6 +40,12 @@ class FormDialog(QDialog):
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
         self.rejected.connect(self.deleteLater)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        first = self.form.itemAt(0, QFormLayout.ItemRole.FieldRole)
+        if first and (field := first.widget()):
+            field.setFocus()
+        super().showEvent(event)
 
     def send(self) -> None:
         """Calls `run`, or raises InputError to say what is still missing."""

@@ -16,7 +16,7 @@ _SETTLE_MILLISECONDS = 40
 
 
 class ChartView(QWidget):
-    """A chart whose parts can be clicked. Matplotlib is imported and run off the window's thread."""
+    """A chart whose parts can be clicked. Matplotlib loads and runs off the window's thread."""
 
     clicked = Signal(object)
 

@@ -17,6 +17,7 @@ class PathField(QWidget):
         self.edit = QLineEdit(placeholderText=hint)
         self.edit.setAccessibleName(name)
         self.setLayout(row(self.edit, button("Browse…", self._browse)))
+        self.setFocusProxy(self.edit)
 
     def path(self) -> Path | None:
         # Windows' "Copy as path" adds quotes.

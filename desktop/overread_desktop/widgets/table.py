@@ -11,7 +11,7 @@ Column = tuple[str, Callable[[Any], object]]
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_WIDEST_COLUMN = 260
+_WIDEST_COLUMN = 400
 
 
 class _Rows(QAbstractTableModel):

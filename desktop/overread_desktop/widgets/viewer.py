@@ -96,7 +96,7 @@ class Viewer(QWidget):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(target, self._image(shown, scale * self.devicePixelRatioF()))
             if self._readout:
-                width, level = shown.high - shown.low, (shown.high + shown.low) / 2
+                level, width = shown.level_and_width
                 text = f"W {width:.5g}  L {level:.5g}    {columns} × {rows}    {scale:.0%}"
                 painter.drawText(inside, Qt.AlignmentFlag.AlignBottom, text)
 

@@ -1,7 +1,7 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from overread.domain.picture import Picture
+from overread.domain.picture import Picture, window_limits
 from overread_desktop.widgets.basics import STRETCH, button, chooser, refill, row
 from overread_desktop.widgets.viewer import Viewer
 
@@ -52,8 +52,7 @@ class ViewerTools(QWidget):
 
 def _window(preset: str, picture: Picture) -> tuple[float, float] | None:
     if preset in _CT_WINDOWS:
-        level, width = _CT_WINDOWS[preset]
-        return level - width / 2, level + width / 2
+        return window_limits(*_CT_WINDOWS[preset])
     if preset == "Full range":
         return float(picture.values.min()), float(picture.values.max())
     if preset == "Higher contrast":

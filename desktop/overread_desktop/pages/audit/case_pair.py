@@ -6,6 +6,7 @@ from overread.domain.audit import Audit
 from overread.domain.cases import pseudonym
 from overread.domain.picture import Picture
 from overread.domain.plan import CLEAN, Condition
+from overread.domain.scores import UNKNOWN
 from overread.operations.viewing import AuditScores, ViewShift, view_shift
 from overread_desktop.backend import Backend
 from overread_desktop.widgets.basics import button, column, label, row
@@ -25,7 +26,7 @@ class CasePair(QWidget):
         view = View(self)
         self.original, self.shifted = Viewer(view, "Unchanged image"), Viewer(view, "Shifted image")
         self.before, self.after = label(wrap=False), label(wrap=False)
-        self.case = label(role="small", wrap=False)
+        self.case = label(role="small")
         self.case.setAlignment(Qt.AlignmentFlag.AlignCenter)
         for viewer in (self.original, self.shifted):
             viewer.stepped.connect(self.step)
@@ -36,7 +37,7 @@ class CasePair(QWidget):
                 row(
                     button("‹", lambda: self.step(-1), "tool", "Previous case"),
                     (self.case, 1),
-                    button("›", lambda: self.step(1), "tool", "Next case"),
+                    button("›", lambda: self.step(1), "tool", "Next case, most changed first"),
                     button("Reset view", view.reset, "tool"),
                     gap=6,
                 ),
@@ -60,11 +61,9 @@ class CasePair(QWidget):
         case = self._order[self._position]
         image = scores.scores.images[case]
         truth = scores.truth[case, scores.card.findings.index(finding)]
-        name = wording.label_text(finding)
-        reference = {1: f"has {name}", 0: f"no {name}"}.get(int(truth), "unlabelled")
+        reference = wording.reference_text(None if truth == UNKNOWN else bool(truth), finding)
         self.case.setText(
-            f"{self._position + 1:,} of {len(self._order):,}, most changed first  ·  "
-            f"{pseudonym(image)}  ·  {reference}"
+            f"{self._position + 1:,} of {len(self._order):,}  ·  {pseudonym(image)}  ·  {reference}"
         )
 
         def show(pictures: list[Picture] | str) -> None:

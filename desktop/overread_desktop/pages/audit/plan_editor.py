@@ -1,6 +1,7 @@
 """The proposed plan as two tables, in which anything can be ticked off, changed or added."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
@@ -19,13 +20,27 @@ from overread.domain import catalogue, wording
 from overread.domain.catalogue import MetricInfo, ShiftInfo
 from overread.domain.errors import InputError
 from overread.domain.plan import AuditPlan, MetricChoice, ShiftChoice
-from overread.operations.plan_overrides import metric_choices, shift_choices
+from overread.operations.plan_overrides import ALWAYS_MEASURED, metric_choices, shift_choices
 from overread_desktop.widgets.banner import Banner
-from overread_desktop.widgets.basics import STRETCH, button, column, holder, label, row
+from overread_desktop.widgets.basics import (
+    STRETCH,
+    button,
+    choose,
+    chooser,
+    column,
+    holder,
+    label,
+    row,
+)
 from overread_desktop.widgets.table import style_table
 
 Choice = MetricChoice | ShiftChoice
 NAME, NUMBERS, UNIT, REASON, CHOOSER = range(5)
+_WORSE_ERRORS = {
+    "Rank missed cases higher": "miss",
+    "Rank false flags higher": "false_flag",
+    "Rank both errors alike": "equal",
+}
 _ADDED = "Added by the user."
 _EDITED = "The user then edited the plan."
 
@@ -44,15 +59,16 @@ class ChoiceTable(QTableWidget):
         header = self.horizontalHeader()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(REASON, QHeaderView.ResizeMode.Stretch)
-        for index, width in ((NAME, 165), (NUMBERS, 175), (UNIT, 100), (CHOOSER, 125)):
-            self.setColumnWidth(index, width)
+        for index in (NAME, NUMBERS, UNIT):
+            header.setSectionResizeMode(index, QHeaderView.ResizeMode.ResizeToContents)
+        self.setColumnWidth(CHOOSER, 125)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.verticalHeader().setMinimumSectionSize(34)
         self.add_button = QPushButton(f"Add a {noun.lower()}…")
         self.add_button.setMenu(menu := QMenu(self.add_button))
         menu.setToolTipsVisible(True)
         for entry in entries.values():
-            action = menu.addAction(entry.title, lambda entry=entry: self.add(entry.name))
+            action = menu.addAction(entry.title, partial(self.add, entry.name))
             action.setToolTip(entry.description)
 
     def fill(self, choices: tuple[Choice, ...]) -> None:
@@ -99,9 +115,10 @@ class ChoiceTable(QTableWidget):
             item = QTableWidgetItem(wording.label_text(text) if index == UNIT else text)
             item.setFlags(Qt.ItemFlag.ItemIsEnabled)
             if index == NAME:
-                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsUserCheckable)
                 item.setCheckState(Qt.CheckState.Checked)
                 item.setToolTip(entry.description)
+                if choice.name not in ALWAYS_MEASURED:
+                    item.setFlags(item.flags() | Qt.ItemFlag.ItemIsUserCheckable)
             elif index == NUMBERS and text:
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
                 item.setToolTip("Click to change")
@@ -122,15 +139,16 @@ class PlanEditor(QWidget):
             self.tabs.addTab(holder(column(table, row(table.add_button, STRETCH))), "")
         self.tolerance = QDoubleSpinBox(decimals=1, minimum=0.5, maximum=50, suffix=" points")
         self.tolerance.setAccessibleName("Fall that counts as breaking")
+        self.worse_error = chooser("The worse error", _WORSE_ERRORS.items(), letters=20)
         self.problem = Banner(role="")
         self.run = button("Run the audit", self._submit, "primary")
-        rule = label("It breaks if sensitivity or specificity falls by more than", wrap=False)
+        rule = label("Breaks at a fall of more than", wrap=False)
         self.setLayout(
             column(
                 self.note,
                 (self.tabs, 1),
                 self.problem,
-                row(rule, self.tolerance, STRETCH, self.run),
+                row(rule, self.tolerance, self.worse_error, STRETCH, self.run),
             )
         )
 
@@ -142,6 +160,7 @@ class PlanEditor(QWidget):
         self.tabs.setTabText(0, "Shifts to test")
         self.tabs.setTabText(1, "Metrics to measure")
         self.tolerance.setValue(plan.tolerance * 100)
+        choose(self.worse_error, plan.worse_error)
         self.problem.hide()
 
     def _submit(self) -> None:
@@ -151,6 +170,7 @@ class PlanEditor(QWidget):
             edits = {
                 "shifts": tuple(self.shifts.ticked()),
                 "metrics": tuple(self.metrics.ticked()),
+                "worse_error": self.worse_error.currentData(),
                 "tolerance": round(self.tolerance.value() / 100, 4),
             }
         except InputError as error:

@@ -75,7 +75,7 @@ FIGURE_COLUMNS: tuple[Column, ...] = (
     ),
     ("Value (95% interval)", lambda result: wording.figure(result, result.metric)),
     ("n", lambda result: result.n),
-    ("Change", lambda result: result.change and wording.change(result.change, result.metric)),
+    ("Change", lambda result: result.change and wording.change(result.change, result.metric, "")),
 )
 
 

@@ -70,7 +70,6 @@ class Results(QWidget):
         refill(self.finding, ((wording.label_text(name), name) for name in names))
         choose(self.finding, audit.findings[0].label if audit.findings else names[0])
         self.finding.setVisible(len(names) > 1)
-        self._caption.setText(f"{_KEY}\n{wording.heat_map_caption(audit)}")
         set_content(self.advice, readings.advice_list(audit))
         set_content(self.notes, readings.notes_list(audit))
         self.tabs.setTabText(4, f"Notes ({len(audit.notes)})" if audit.notes else "Notes")
@@ -84,6 +83,7 @@ class Results(QWidget):
         assert self._scores
         audit, name = self.audit, self.finding.currentData()
         rows = audit.grid(name)
+        self._caption.setText(f"{_KEY}\n{wording.heat_map_caption(audit, name)}")
         self.heat_map.setMinimumHeight(len(rows) * _SMALLEST_ROW_PIXELS)
         self.heat_map.draw(partial(_heat_map, rows) if rows else None)
         set_content(self.findings, readings.findings_list(audit, name, self._show_condition))

@@ -27,10 +27,11 @@ class ShiftDetail(QFrame):
         self.setObjectName("card")
         self._subject: tuple[Audit, AuditScores, str] | None = None
         self._sweep: list[Condition] = []
-        self.shift, self.metric = chooser("Shift"), chooser("Metric")
+        self.shift, self.measure = chooser("Shift"), chooser("Metric")
         self.curve = ChartView(backend, "The chosen metric at each level")
         self.curve.setMinimumHeight(130)
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(1)
         self.slider.setAccessibleName("Level")
         self.level = label(role="strong", wrap=False)
         self.level.setMinimumWidth(120)
@@ -39,7 +40,7 @@ class ShiftDetail(QFrame):
         self.pair = CasePair(backend)
         self.setLayout(
             column(
-                row(self.shift, self.metric),
+                row(self.shift, self.measure),
                 (self.curve, 4),
                 row(label("Level", "muted"), (self.slider, 1), self.level),
                 self.figures,
@@ -49,7 +50,7 @@ class ShiftDetail(QFrame):
             )
         )
         self.shift.activated.connect(self._choose_worst_level)
-        self.metric.activated.connect(self._draw_curve)
+        self.measure.activated.connect(self._draw_curve)
         self.slider.valueChanged.connect(self._slide)
         self.curve.clicked.connect(lambda at: self.slider.setValue(self._sweep.index(at)))
 
@@ -61,7 +62,7 @@ class ShiftDetail(QFrame):
         together = " and ".join(catalogue.metric(name).title.lower() for name in audit.main_metrics)
         others = [at for at in audit.plan.metrics if at.name in measured - {*audit.main_metrics}]
         refill(
-            self.metric,
+            self.measure,
             [(together.capitalize(), ""), *((wording.metric_title(at), at.name) for at in others)],
         )
         self.curve.setToolTip(wording.curve_caption(audit))
@@ -93,7 +94,7 @@ class ShiftDetail(QFrame):
 
     def _metrics(self) -> tuple[str, ...]:
         assert self._subject
-        chosen = self.metric.currentData()
+        chosen = self.measure.currentData()
         return (chosen,) if chosen else self._subject[0].main_metrics
 
     def _draw_curve(self) -> None:

@@ -46,7 +46,7 @@ class SubjectForm(QFrame):
                 self.labels,
                 label("Where will it be used?", "strong"),
                 (self.context, 1),
-                label("Printed on the report, so keep patient details out of it.", "small"),
+                label("Printed on the report: no patient details.", "small"),
                 self.propose,
                 self._planner,
                 margin=14,

@@ -1,0 +1,43 @@
+import os
+import threading
+
+import pytest
+
+from overread import Session
+from support.site import build_site
+
+if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _away_from_the_users_own_files(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OVERREAD_HOME", str(tmp_path_factory.mktemp("home")))
+        for name in ("WORKSPACE", "ASSISTANT", "KEY_PASSWORD", "DEBUG"):
+            patch.delenv(f"OVERREAD_{name}", raising=False)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _no_leaked_threads(request):
+    """Each worker has a thread, so this catches leaked processes too."""
+    before = set(threading.enumerate())
+    yield
+    if "session" not in request.fixturenames:
+        leaked = [each.name for each in set(threading.enumerate()) - before]
+        assert not [name for name in leaked if name.startswith("overread")]
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    return build_site(tmp_path_factory.mktemp("site"))
+
+
+@pytest.fixture(scope="session")
+def session(site, tmp_path_factory):
+    """One warm workspace that holds the model "disc" and the data set "site"."""
+    with Session(tmp_path_factory.mktemp("workspace")) as opened:
+        opened.run("model add", file=site.weights, name="disc")
+        opened.run("data add", folder=site.folder, name="site", labels=site.table)
+        yield opened

@@ -1,0 +1,85 @@
+import os
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+import pytest
+
+from overread.domain.errors import Cancelled, InputError, InternalError, WorkerCrashed
+from overread.jobs.job import Job
+from overread.jobs.workers import Workers
+from support.shared import ROOT
+from support.worker_tasks import Act
+
+
+@pytest.fixture
+def workers(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"))
+    with closing(Workers()) as pool:
+        yield pool
+
+
+def cancelling_job():
+    job = Job(lambda progress: job.cancel())
+    return job
+
+
+def test_work_runs_in_another_process_that_is_kept_warm(workers):
+    first = workers.ask(Act("print"), Job())
+    assert first != os.getpid()
+    assert workers.ask(Act("print"), Job()) == first
+
+
+def test_a_task_that_yields_is_cancelled_by_message(workers):
+    process = workers.ask(Act(""), Job())
+    with pytest.raises(Cancelled):
+        workers.ask(Act("count"), cancelling_job())
+    assert workers.ask(Act(""), Job()) == process
+
+
+def test_a_task_that_hangs_is_killed(workers):
+    process = workers.ask(Act(""), Job())
+    with pytest.raises(Cancelled):
+        workers.ask(Act("hang"), cancelling_job())
+    assert workers.ask(Act(""), Job()) != process
+
+
+@pytest.mark.parametrize(
+    ("what", "error", "message"),
+    [
+        ("crash", WorkerCrashed, "signal 9"),
+        ("refuse", InputError, "^A clear message.$"),
+        ("bug", InternalError, "KeyError"),
+        ("announce_connection", InternalError, "does not use the network"),
+    ],
+)
+def test_a_failure_reaches_the_caller_and_work_goes_on(workers, what, error, message):
+    with pytest.raises(error, match=message):
+        workers.ask(Act(what), Job())
+    assert workers.ask(Act(""), Job()) > 0
+
+
+def test_a_busy_worker_does_not_outlive_its_parent(workers):
+    script = (
+        "import os; from overread import Job; from overread.jobs.workers import Workers\n"
+        "from support.worker_tasks import Act\n"
+        "pool = Workers(); print(pool.ask(Act(''), Job()), flush=True)\n"
+        "pool.ask(Act('hang'), Job(lambda progress: os._exit(0)))"
+    )
+    worker = subprocess.check_output([sys.executable, "-c", script], text=True).strip()
+    for _ in range(100):
+        state = subprocess.run(["ps", "-o", "stat=", "-p", worker], capture_output=True).stdout
+        if state.strip()[:1] in (b"", b"Z"):
+            return
+        time.sleep(0.1)
+    pytest.fail("The worker is still running.")
+
+
+def test_time_left_follows_the_pace_of_the_current_stage(monkeypatch):
+    seen, clock = [], [100.0]
+    monkeypatch.setattr("overread.jobs.job.time.monotonic", lambda: clock[0])
+    job = Job(seen.append)
+    for clock[0], message, fraction in [(100, "a", 0.0), (110, "a", 0.25), (111, "b", 0.1)]:
+        job.report(message, fraction)
+    assert [progress.seconds_left for progress in seen] == [None, 30, None]

@@ -1,0 +1,92 @@
+import shlex
+import shutil
+import subprocess
+
+import pytest
+from pypdf import PdfReader
+
+from overread.cli.parser import build_parser
+from overread.domain.wording import number
+from support.pdf import pdf_text
+
+CONTEXT = "Röntgen <b>&amp; Отделение 急诊 ≥ 2 \U0001f9b4 " + "and a long description " * 300
+
+
+@pytest.fixture(scope="module")
+def reported(session, tmp_path_factory):
+    path = tmp_path_factory.mktemp("report") / "audit.pdf"
+    shifts = ["gaussian_noise=0.005,0.2", "vertical_flip", "rotation=-5"]
+    request = {"model": "disc", "data": "site", "shift": shifts, "context": CONTEXT, "seed": 5}
+    return session.run("audit", **request, report=path), path
+
+
+def test_page_one_holds_the_verdict_the_top_finding_and_the_signer(reported):
+    audit, path = reported
+    finding = audit["findings"][0]
+    first, second, *_ = pdf_text(path)
+    for words in (
+        audit["headline"],
+        finding["title"],
+        finding["message"],
+        "generated, not a person",
+    ):
+        assert words in first
+    assert "The plan and its reasons" in second
+
+
+def test_it_has_every_section_and_the_disclaimer_on_each_page(reported):
+    audit, path = reported
+    pages = pdf_text(path)
+    assert all("not a medical device" in page for page in pages)
+    sections = ["Where it breaks", "Example images", "Recommendations", "Limits", "To repeat"]
+    hashes = [audit["model"]["sha256"], audit["data"]["sha256"]]
+    reasons = [metric["reason"] for metric in audit["plan"]["metrics"]]
+    for words in (*sections, *hashes, *reasons, "simulations", "torch"):
+        assert words in " ".join(pages)
+
+
+def test_the_printed_command_repeats_the_audit(session, reported):
+    audit, path = reported
+    command = " ".join(pdf_text(path)).split("Command overread ")[1].split(" Signer")[0]
+    arguments = vars(build_parser().parse_args(shlex.split(command)))
+    assert session.run(arguments.pop("command"), **arguments)["results"] == audit["results"]
+
+
+def test_users_text_stays_text_in_embedded_fonts(reported):
+    _, path = reported
+    assert "Röntgen <b>&amp; Отделение 急诊 ≥ 2 [U+1F9B4]" in pdf_text(path)[0]
+    fonts = [
+        font for page in PdfReader(path).pages for font in page["/Resources"]["/Font"].values()
+    ]
+    assert all("/FontFile2" in font["/FontDescriptor"] for font in fonts)
+
+
+def test_no_identifier_or_path_reaches_the_report(reported, site):
+    text = " ".join(pdf_text(reported[1]))
+    assert "case " in text
+    for planted in ("PLANTED", "MRN7", "00880", str(site.folder.parent)):
+        assert planted not in text
+
+
+def test_images_can_be_left_out(session, reported, tmp_path):
+    audit, path = reported
+    session.run("report", run=audit["run"], out=tmp_path / "bare.pdf", no_images=True)
+    counts = [
+        sum(len(page.images) for page in PdfReader(each).pages)
+        for each in (path, tmp_path / "bare.pdf")
+    ]
+    assert counts[0] - counts[1] == 2 * len(audit["findings"])
+
+
+@pytest.mark.skipif(not shutil.which("pdfsig"), reason="poppler's pdfsig is not installed.")
+def test_poppler_finds_the_signature_valid(reported):
+    printed = subprocess.run(["pdfsig", reported[1]], capture_output=True, text=True).stdout
+    assert "Signature is Valid" in printed
+    assert "Total document signed" in printed
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(1, "100.0"), (0.9996, "99.96"), (0.999999, "99.99"), (-0.00001, "0.0")]
+)
+def test_nearly_all_is_not_rounded_to_all(value, text):
+    assert number(value, percent=True) == text

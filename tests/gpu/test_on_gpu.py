@@ -1,0 +1,52 @@
+import numpy as np
+import pytest
+import torch
+import torchvision
+
+from overread.domain import catalogue
+from overread.domain.plan import CLEAN, Condition
+from overread.inference.devices import available_devices, choose_device
+from overread.inference.scorer import Scorer
+from overread.shifts.apply import SHIFTS, apply_shift
+from support.builders import card
+
+GPU = available_devices()[0].type
+pytestmark = [pytest.mark.gpu, pytest.mark.skipif(GPU == "cpu", reason="There is no GPU.")]
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+@pytest.mark.parametrize("name", SHIFTS)
+def test_a_shift_stays_on_the_gpu_and_matches_the_cpu(name, channels):
+    images = torch.rand(4, channels, 96, 128, generator=torch.Generator().manual_seed(0))
+    for level in catalogue.shift(name).levels:
+        condition = Condition(shift=name, level=level)
+        on_gpu = apply_shift(images.to(choose_device(GPU)), condition, 0, "abcd")
+        assert on_gpu.device.type == GPU
+        # On average, because JPEG and the thresholds may round a few values the other way.
+        assert (on_gpu.cpu() - apply_shift(images, condition, 0, "abcd")).abs().mean() < 1e-4
+
+
+def test_an_audit_finds_the_same_on_both(session):
+    request = {"model": "disc", "data": "site", "shift": ["gaussian_noise", "rotation", "jpeg"]}
+    on_cpu, on_gpu = (session.run("audit", device=at, **request) for at in ("cpu", GPU))
+    assert on_gpu["provenance"]["devices"][0].startswith(GPU)
+    assert on_gpu["findings"]
+    assert [at["verdict"] for at in on_gpu["cells"]] == [at["verdict"] for at in on_cpu["cells"]]
+
+
+@pytest.mark.skipif(GPU != "cuda", reason="Only CUDA can be given a memory allowance.")
+@pytest.mark.parametrize(("megabytes", "ends_on"), [(250, "cuda"), (10, "cpu, after cuda")])
+def test_out_of_memory_halves_the_batch_then_falls_back_and_says_so(megabytes, ends_on):
+    network, model = torchvision.models.resnet18(num_classes=2).eval(), card(input={"size": 224})
+    images, hashes = torch.rand(128, 1, 224, 224), [""] * 128
+    expected = Scorer(network, model, torch.device("cpu")).score(images, hashes, CLEAN, 0)
+    scorer = Scorer(network, model, choose_device("cuda"))
+    torch.cuda.empty_cache()
+    torch.cuda.set_per_process_memory_fraction(megabytes * 1e6 / torch.cuda.mem_get_info()[1])
+    try:
+        scores = scorer.score(images, hashes, CLEAN, 0)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert scorer.batch_size < 128
+    assert scorer.device_name.startswith(ends_on)
+    assert np.abs(scores - expected).max() < 1e-4

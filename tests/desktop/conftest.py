@@ -15,6 +15,8 @@ class User:
         self.qtbot, self.window = qtbot, window
 
     def press(self, text, within=None):
+        # Widgets that were just added to a layout are shown by the event loop.
+        self.qtbot.wait(1)
         buttons = (within or self.window).findChildren(QPushButton)
         button = next(at for at in buttons if at.text().strip() == text and at.isVisible())
         assert button.isEnabled()

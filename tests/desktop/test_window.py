@@ -21,6 +21,7 @@ CONTEXT = "paediatric emergency department, mobile units, a miss is worse than a
 
 
 def retype_levels(user, table, row, text):
+    user.qtbot.wait(1)
     where = table.visualItemRect(table.cell(row, NUMBERS)).center()
     user.qtbot.mouseClick(table.viewport(), LEFT, pos=where)
     editor = next(each for each in table.findChildren(QLineEdit) if each.isVisible())

@@ -55,6 +55,8 @@ class ChoiceTable(QTableWidget):
         style_table(self, f"{noun}s")
         self.setHorizontalHeaderLabels([noun, numbers, "", "Why", "Chosen by"])
         self.setEditTriggers(QAbstractItemView.EditTrigger.AllEditTriggers)
+        # Those triggers miss a second click on the current cell.
+        self.itemClicked.connect(self._edit)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
         header = self.horizontalHeader()
         header.setStretchLastSection(False)
@@ -104,6 +106,11 @@ class ChoiceTable(QTableWidget):
             parse = shift_choices if isinstance(choice, ShiftChoice) else metric_choices
             kept = {"reason": choice.reason, "reason_by": choice.reason_by}
             yield parse((f"{choice.name}={typed}",))[0].model_copy(update=kept)
+
+    def _edit(self, item: QTableWidgetItem) -> None:
+        editing = self.state() == QAbstractItemView.State.EditingState
+        if item.flags() & Qt.ItemFlag.ItemIsEditable and not editing:
+            self.editItem(item)
 
     def _append(self, choice: Choice) -> None:
         entry, position = self._entries[choice.name], self.rowCount()

@@ -31,6 +31,12 @@ def load_network(weights: Path, card: ModelCard) -> Network:
     misfits = []
     for network in _candidates(card, state):
         if not (faults := _misfits(network.module.state_dict(), state)):
+            if getattr(network.module, "transform_input", False) is None:
+                raise ModelError(
+                    f"torchvision's {card.architecture} may rescale its input itself, and the "
+                    "weights do not say whether. Under [input], set transform_input = true if it "
+                    "was trained from torchvision's pretrained weights, and otherwise false."
+                )
             network.module.load_state_dict(state, strict=True)
             network.module.eval().requires_grad_(False)
             return network
@@ -65,7 +71,11 @@ def _from_torchvision(
     options: dict[str, Any] = {}
     if name in ("inception_v3", "googlenet"):
         has_side_head = any(key.lower().startswith("aux") for key in state)
-        options = {"aux_logits": has_side_head, "init_weights": False}
+        options = {
+            "aux_logits": has_side_head,
+            "init_weights": False,
+            "transform_input": card.input.transform_input,
+        }
     module: torch.nn.Module = torchvision.models.get_model(name, num_classes=outputs, **options)
     if card.input.channels == 1:
         stem = next(layer for layer in module.modules() if isinstance(layer, torch.nn.Conv2d))

@@ -1,6 +1,7 @@
 """The model card: inert facts without which weights cannot be run or their outputs read."""
 
 import re
+import unicodedata
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
@@ -11,7 +12,7 @@ Modality = Literal[
 TaskKind = Literal["binary", "multiclass", "multilabel"]
 
 DEFAULT_THRESHOLD = 0.5
-NO_FINDING_NAMES = frozenset(
+_NO_FINDING_NAMES = frozenset(
     {"normal", "negative", "neg", "nofinding", "nofindings", "healthy", "benign", "control"}
     | {"absent", "none", "no", "0", "false"}
 )
@@ -22,7 +23,16 @@ Number = Annotated[float, Field(allow_inf_nan=False)]
 
 def name_key(name: str) -> str:
     """A name without the case, spacing and punctuation that people vary."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    plain = unicodedata.normalize("NFKC", name).casefold().strip().replace("−", "-")
+    key = re.sub(r"[\W_]+", "", plain)
+    # "TB+", "TB-" and "?TB" are three different things.
+    signs = ("?" if "?" in plain[:1] else "") + (plain[-1:] if plain[-1:] in "+-" else "")
+    return key and key + signs
+
+
+def means_no_finding(label: str) -> bool:
+    denial = r"(no|not|non|without)[\W_].+|.+[\W_](negative|neg|absent)|.+-"
+    return name_key(label) in _NO_FINDING_NAMES or bool(re.fullmatch(denial, label.casefold()))
 
 
 class InputSpec(BaseModel):
@@ -37,6 +47,8 @@ class InputSpec(BaseModel):
     range: tuple[Number, Number] = (0.0, 1.0)
     mean: tuple[Number, ...] = (0.0,)
     std: tuple[Annotated[Number, Field(gt=0)], ...] = (1.0,)
+    transform_input: bool | None = None
+    """torchvision's switch of that name, which its checkpoints do not record."""
 
     @field_validator("size", mode="before")
     @classmethod
@@ -71,6 +83,11 @@ class ModelCard(BaseModel):
     input: InputSpec
     thresholds: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
 
+    @field_validator("modality", "task", "output", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return name_key(value) if isinstance(value, str) else value
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         keys = [name_key(label) for label in self.labels]
@@ -98,7 +115,12 @@ class ModelCard(BaseModel):
             return self.labels
         if self.thresholds:
             return tuple(self.thresholds)
-        abnormal = [label for label in self.labels if name_key(label) not in NO_FINDING_NAMES]
+        denials = {word + name_key(label) for label in self.labels for word in ("no", "non", "not")}
+        abnormal = [
+            label
+            for label in self.labels
+            if not means_no_finding(label) and name_key(label) not in denials
+        ]
         return ((abnormal or list(self.labels))[-1],)
 
     def threshold(self, label: str) -> float:

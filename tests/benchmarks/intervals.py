@@ -38,18 +38,18 @@ def coverage(generator, metric, true_value, images, runs):
     return covered / runs
 
 
-def false_findings(generator, images, runs):
+def false_findings(generator, images, runs, positives):
     """Each of 24 levels redraws half of the variance, so decisions change but accuracy does not."""
-    found = 0
+    found, truth = 0, np.arange(CASES) < positives
     for _ in range(runs):
         lasting = noise(generator, images)
         baseline, *shifted = (
-            norm.cdf((lasting + noise(generator, images)) / 2**0.5 + 2.07 * (TRUTH - 0.5))
+            norm.cdf((lasting + noise(generator, images)) / 2**0.5 + 2.07 * (truth - 0.5))
             for _ in range(25)
         )
         levels = {("rotation", degrees): scores for degrees, scores in enumerate(shifted, 1)}
         patients = np.arange(CASES) // images
-        found += bool(analyse(TRUTH.astype(int), baseline, levels, patients=patients).findings)
+        found += bool(analyse(truth.astype(int), baseline, levels, patients=patients).findings)
     return found / runs
 
 
@@ -62,8 +62,9 @@ def main():
             for value in (0.85, 0.99):
                 share = coverage(generator, metric, value, images, runs)
                 print(f"  {metric} {value}: covered in {share:.1%} of {runs}", flush=True)
-        share = false_findings(generator, images, runs // 10)
-        print(f"  a false finding in {share:.1%} of {runs // 10} audits", flush=True)
+        for positives in (100, 8):
+            share = false_findings(generator, images, runs // 5, positives)
+            print(f"  {positives} positive: a false finding in {share:.1%} of {runs // 5} audits")
 
 
 if __name__ == "__main__":

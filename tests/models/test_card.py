@@ -41,6 +41,10 @@ def test_a_slip_in_a_card_is_named(tmp_path, old, new, cause):
         (("cat", "dog"), {}, "dog"),
         (("cat", "dog"), {"cat": 0.3}, "cat"),
         (("pneumonia", "Normal"), {}, "pneumonia"),
+        (("fracture", "no_fracture"), {}, "fracture"),
+        (("covid", "noncovid"), {}, "covid"),
+        (("TB+", "TB-"), {}, "TB+"),
+        (("normal", "nodule"), {}, "nodule"),
         (("pneumonia",), {}, "pneumonia"),
     ],
 )

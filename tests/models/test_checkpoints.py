@@ -96,3 +96,13 @@ def test_a_truncated_file_is_called_damaged(tmp_path, write, kept):
     path.write_bytes(path.read_bytes()[:kept])
     with pytest.raises(ModelError, match="damaged"):
         load_network(path, card())
+
+
+def test_a_switch_that_the_weights_do_not_record_must_be_on_the_card(tmp_path):
+    options = {"num_classes": 2, "aux_logits": False, "init_weights": True}
+    original = torchvision.models.googlenet(transform_input=True, **options)
+    torch.save(original.state_dict(), tmp_path / "weights")
+    with pytest.raises(ModelError, match="transform_input = true"):
+        load_network(tmp_path / "weights", card(architecture="googlenet"))
+    model = card(architecture="googlenet", input={"size": 32, "transform_input": True})
+    assert load_network(tmp_path / "weights", model).module.transform_input is True

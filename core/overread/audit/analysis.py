@@ -5,7 +5,14 @@ from collections.abc import Iterable
 from overread.audit import recommendations, sentences
 from overread.audit.evidence import Evidence
 from overread.audit.findings import find
-from overread.audit.verdicts import WORST_FIRST, ResultIndex, judge
+from overread.audit.verdicts import (
+    WORST_FIRST,
+    ResultIndex,
+    graver_of_each_pair,
+    harm,
+    is_suspect,
+    judge,
+)
 from overread.domain import catalogue
 from overread.domain.audit import Analysis, Cell, Finding, Result, Verdict
 from overread.domain.plan import BASELINE, AuditPlan
@@ -16,16 +23,21 @@ _SHIFTS_IN_HEADLINE = 3
 
 def conclude(evidence: Evidence, plan: AuditPlan, rows: Iterable[Result]) -> Analysis:
     results = {(row.condition, row.label, row.metric): row for row in rows}
-    cells = judge(evidence, plan, results)
-    findings = find(evidence, plan, cells, results)
+    judged = judge(evidence, plan, results)
+    findings = find(evidence, plan, judged, results)
+    cells = graver_of_each_pair(judged, plan)
+    suspects = [cell for cell in cells if is_suspect(cell, plan)]
+    suspect = max(suspects, key=lambda cell: (cell.plausible, harm(cell, plan)), default=None)
     verdicts = {each.verdict for each in cells} | {each.verdict for each in findings}
     verdict: Verdict = min(verdicts, key=WORST_FIRST.index, default="inconclusive")
     return Analysis(
         verdict=verdict,
         headline=_headline(verdict, cells, findings, labelled=evidence.truth is not None),
-        summary=_summary(evidence, cells, results),
+        summary=_summary(evidence, cells, results, suspect),
         findings=tuple(findings),
-        augmentations=tuple(recommendations.augmentations(findings, cells, evidence.card.modality)),
+        augmentations=tuple(
+            recommendations.augmentations(findings, judged, evidence.card.modality)
+        ),
         advice=tuple(recommendations.advise(findings)),
         cells=tuple(cells),
         results=tuple(results.values()),
@@ -45,15 +57,20 @@ def _headline(
         return f"{fails} under changes met in practice: {_shifts(everyday)}"
     if broken:
         return f"{fails} under severe changes: {_shifts(broken)}"
+    unsettled = sum(cell.verdict == "inconclusive" for cell in cells)
+    doubt = f"few cases to tell in {unsettled} of {count(len(cells), 'test')}"
     if verdict == "worse":
-        return f"Measurably worse, by less than the limit, under {_shifts(findings)}"
-    if verdict == "inconclusive":
-        unsettled = sum(cell.verdict == "inconclusive" for cell in cells)
-        return f"Too few cases to tell in {unsettled} of {count(len(cells), 'test')}"
+        return f"Measurably worse under {_shifts(findings)}" + (
+            f"; too {doubt}" if unsettled else ""
+        )
+    if unsettled:
+        return f"Too {doubt}"
     return f"{'Holds' if labelled else 'Keeps its decisions'} under every change tested"
 
 
-def _summary(evidence: Evidence, cells: list[Cell], results: ResultIndex) -> str:
+def _summary(
+    evidence: Evidence, cells: list[Cell], results: ResultIndex, suspect: Cell | None
+) -> str:
     parts = []
     if len(evidence.card.findings) == 1:
         parts.append(sentences.baseline(evidence.card.findings[0], results))
@@ -70,6 +87,8 @@ def _summary(evidence: Evidence, cells: list[Cell], results: ResultIndex) -> str
             if (number := sum(cell.verdict == verdict for cell in cells))
         ]
         parts.append(f"Of {count(len(cells), 'test')}, {join(tally)}.")
+    if suspect:
+        parts.append(sentences.suspicion(suspect, name_finding=len(evidence.card.findings) > 1))
     if evidence.truth is None:
         parts.append("Without labels, this shows how steady its decisions are, not how right.")
     return " ".join(parts)

@@ -38,6 +38,8 @@ _NEGATION = re.compile(r"\b(?:not|no|never|cannot|nobody)\b|n't\b")
 _FORBIDDEN = re.compile(r"(?:\b(?:not|no|never|zero|cannot)|n't)(?: (?:want|to|be|any|a|risk))* $")
 _EQUAL = _any_of(r"equal(?:ly)?|the same|alike|neither|both|as \w+ as|as much as")
 _COMPARISON = _any_of(r"than|over|outweigh\w*|preferable to|prefer|to (?:avoid|prevent)|not as")
+_EXCHANGE = _any_of(r"worth|costs?|worse|equals?|as \w+ as|outweigh\w*|rather|to (?:avoid|prevent)")
+_FRACTION = _any_of(r"(?:half|third|quarter|fifth|tenth|nowhere near|not nearly|hardly) as")
 _SENTENCE_END = re.compile(r"[;!?\n]|\.(?!\d)")
 _CLAUSE_END = re.compile(r",(?!\d{3})|\b(?:but|whereas|while|although|though|so|and|even if)\b")
 
@@ -91,12 +93,15 @@ def _compare(clause: str) -> ErrorCosts | None:
     first, second = (miss, false_flag) if miss_first else (false_flag, miss)
     wording = clause[: second.start()]
     first_count, second_count = (_count_before(clause, error) for error in (first, second))
-    if first_count != second_count:  # "One miss is worth ten false flags."
+    # "One miss is worth ten false flags", but not "we had 40 misses and 10 false flags".
+    if first_count != second_count and _EXCHANGE.search(wording):
         ratio = second_count / first_count
         return _priced(ratio if miss_first else 1 / ratio)
 
     times = _TIMES.search(wording)
     negated = bool(_NEGATION.search(wording))
+    if _FRACTION.search(wording):
+        return ErrorCosts("false_flag" if miss_first else "miss")
     if not (times or _COMPARISON.search(wording) or (negated and _EQUAL.search(wording))):
         return ErrorCosts("equal") if _EQUAL.search(wording) else None
     if negated and re.search(r"(?:\bno|\bnot|n't) (?:any )?(?:worse|more|better|less)", wording):
@@ -106,7 +111,7 @@ def _compare(clause: str) -> ErrorCosts | None:
     tolerates_first = _TOLERATED.search(f"{lead} {between.replace('rather than', '')}")
     reversals = [
         bool(tolerates_first and not avoids_first and not _VIRTUE.match(first.group())),
-        bool(re.search(r"\bless\b", wording)),
+        bool(re.search(r"\b(?:less(?:er)?|smaller|lower|milder)\b", wording)),
         negated,
     ]
     miss_worse = miss_first == (sum(reversals) % 2 == 0)

@@ -7,7 +7,7 @@ from overread.domain.record import Booleans, Floats, Integers
 from overread.domain.scores import UNKNOWN, Scores, finding_scores, flags
 from overread.metrics.draws import Sample
 from overread.metrics.resampling import Resampling
-from overread_models.card import NO_FINDING_NAMES, ModelCard, name_key
+from overread_models.card import ModelCard, means_no_finding
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,15 @@ class Evidence:
     truth: Integers | None
     """Cases x findings; None without labels."""
     resampling: Resampling
+
+    @property
+    def judged(self) -> list[str]:
+        """The findings, less those for which no case has a label."""
+        return [
+            name
+            for position, name in enumerate(self.card.findings)
+            if self.truth is None or (self.truth[:, position] != UNKNOWN).any()
+        ]
 
     def flags(self, condition: Condition, label: str) -> Booleans:
         return flags(self.card, self.scores.under(condition))[:, self.card.findings.index(label)]
@@ -51,6 +60,6 @@ class Evidence:
         assert self.truth is not None
         cases = np.flatnonzero(self.truth[:, 0] != UNKNOWN)
         scores = self.scores.under(condition)[cases]
-        no_finding = np.array([name_key(name) in NO_FINDING_NAMES for name in self.card.labels])
+        no_finding = np.array([means_no_finding(name) for name in self.card.labels])
         truth = self.truth[cases].argmax(axis=1)
         return Sample(cases, truth, scores.argmax(axis=1), scores, no_finding)

@@ -6,15 +6,14 @@ import numpy as np
 
 from overread.audit import sentences
 from overread.audit.evidence import Evidence
-from overread.audit.verdicts import CLASS_OF, ResultIndex
+from overread.audit.verdicts import CLASS_OF, ResultIndex, harm
 from overread.domain import catalogue, wording
 from overread.domain.audit import Cell, Example, Finding
-from overread.domain.plan import BASELINE, CLEAN, AuditPlan, WorseError
+from overread.domain.plan import BASELINE, CLEAN, AuditPlan
 from overread.metrics.draws import Measurer
 from overread.metrics.estimates import estimate
 
 NEAR_CHANCE = 0.65
-_WORSE_ERROR_WEIGHT = 2.0
 _EXAMPLES = 3
 
 
@@ -22,7 +21,7 @@ def find(
     evidence: Evidence, plan: AuditPlan, cells: list[Cell], results: ResultIndex
 ) -> list[Finding]:
     findings = _weak_baselines(evidence, results) if evidence.truth is not None else []
-    for group in sorted(_failing_groups(cells), key=lambda at: _priority(at, plan.worse_error)):
+    for group in sorted(_failing_groups(cells), key=lambda at: _priority(at, plan)):
         cell = next((each for each in group if each.verdict == "breaks"), group[0])
         findings.append(
             Finding(
@@ -42,25 +41,20 @@ def find(
 
 
 def _failing_groups(cells: list[Cell]) -> list[list[Cell]]:
-    """Darker and lighter images fail in different ways, so each direction is a group."""
+    """Darker and lighter images fail in different ways, so each direction and error is a group."""
     groups = defaultdict(list)
     for cell in cells:
         if cell.verdict in ("breaks", "worse"):
             above = (cell.level or 0) > (catalogue.shift(cell.shift).identity or 0)
-            groups[cell.shift, cell.label, above].append(cell)
+            groups[cell.shift, cell.label, cell.measure, above].append(cell)
     return list(groups.values())
 
 
-def _priority(group: list[Cell], worse_error: WorseError) -> tuple[bool, bool, float]:
+def _priority(group: list[Cell], plan: AuditPlan) -> tuple[bool, bool, float]:
     """What happens in practice comes first, then breaking, then the size of the harm."""
     counted = [cell for cell in group if cell.plausible] or group
-    weighted_class = {"miss": 1, "false_flag": 0}.get(worse_error)
-    harm = max(
-        -(cell.change.value or 0.0)
-        * (_WORSE_ERROR_WEIGHT if CLASS_OF[cell.measure] == weighted_class else 1)
-        for cell in counted
-    )
-    return not counted[0].plausible, all(cell.verdict != "breaks" for cell in counted), -harm
+    only_worse = all(cell.verdict != "breaks" for cell in counted)
+    return not counted[0].plausible, only_worse, -max(harm(cell, plan) for cell in counted)
 
 
 def _examples(evidence: Evidence, cell: Cell) -> tuple[Example, ...]:

@@ -55,6 +55,11 @@ def audit_notes(
         others = [case for case in cases if case.image.modality not in {"", "OT", *expected}]
         if others:
             yield f"Another modality than the card's ({card.modality}) in {images(len(others))}."
+    if 0 < (scaled := sum(case.image.scaling == "data_range" for case in cases)) < data.cases:
+        yield (
+            f"No window is stated for {images(scaled)}, so they are scaled from darkest to "
+            "brightest, and may look unlike the rest."
+        )
     idle = [each.name for each in plan.shifts if catalogue.shift(each.name).needs_colour]
     if idle and not any(case.image.colour for case in cases):
         yield f"The images are grey, so {join(idle)} cannot change them."

@@ -5,9 +5,6 @@ from overread.domain.audit import Advice, Augmentation, Cell, Finding
 from overread.domain.catalogue import ShiftInfo
 from overread.domain.plan import BASELINE
 
-# A slide or a patch of skin has no up or left.
-_WITHOUT_ORIENTATION = ("histology", "dermatology")
-
 
 def advise(findings: list[Finding]) -> list[Advice]:
     by_text = {shift.remedy: shift.name for shift in _failing_shifts(findings)}
@@ -18,7 +15,7 @@ def augmentations(findings: list[Finding], cells: list[Cell], modality: str) -> 
     return [
         _augmentation(shift, [cell for cell in cells if cell.shift == shift.name])
         for shift in _failing_shifts(findings)
-        if not shift.changes_meaning or modality in _WITHOUT_ORIENTATION
+        if not shift.spoils_anatomy(modality)
     ]
 
 
@@ -33,7 +30,9 @@ def _augmentation(shift: ShiftInfo, cells: list[Cell]) -> Augmentation:
     if shift.identity is not None:
         failing = [cell for cell in cells if cell.verdict in ("breaks", "worse")]
         # Training far beyond what is met in practice costs accuracy for nothing.
-        wanted = [cell for cell in failing if cell.plausible] or failing[:1]
+        wanted = [cell for cell in failing if cell.plausible] or [
+            min(failing, key=lambda cell: shift.severity(cell.level))
+        ]
         levels = [shift.identity, *(cell.level for cell in wanted if cell.level is not None)]
         low, high = min(levels), max(levels)
         if shift.limits and shift.limits[0] < 0:

@@ -1,6 +1,6 @@
 """A failure in the department's words: missed cases and false flags first, the metric after."""
 
-from overread.audit.verdicts import ResultIndex
+from overread.audit.verdicts import ALPHA, ResultIndex
 from overread.domain import catalogue, wording
 from overread.domain.audit import Cell, Measure, Result
 from overread.domain.plan import CLEAN
@@ -33,7 +33,7 @@ def message(cell: Cell, others: list[Cell], results: ResultIndex) -> str:
     if others[0] is not cell:
         sentences.append(f"The model is already measurably worse at {_level(others[0])}.")
     worst = min(others, key=lambda other: other.change.value or 0.0)
-    if worst is not cell and worst.measure == cell.measure:
+    if worst is not cell:
         errors = wording.per_thousand(_error_rate(worst, results))
         kind = wording.MEASURE_WORDS[cell.measure].capitalize()
         sentences.append(f"{kind} reach {errors} at {_level(worst)}.")
@@ -51,9 +51,20 @@ def evidence(cell: Cell, results: ResultIndex) -> str:
         for condition in (CLEAN, cell.condition)
     )
     p_value = "p < 0.001" if cell.p_adjusted < 0.001 else f"p = {cell.p_adjusted:.3f}"
+    basis = "" if cell.p_adjusted < ALPHA else ", but the whole interval is beyond the limit"
     return (
         f"{cell.measure.capitalize()} falls from {before} to {after}, a change of {change}; "
-        f"{size}; adjusted {p_value}."
+        f"{size}; adjusted {p_value}{basis}."
+    )
+
+
+def suspicion(cell: Cell, *, name_finding: bool) -> str:
+    finding = f" for {wording.label_text(cell.label)}" if name_finding else ""
+    images = wording.count(cell.change.n, "image")
+    return (
+        f"Unconfirmed, and in need of more cases: {wording.condition_text(cell.condition)} gave "
+        f"{round(-(cell.change.value or 0.0) * cell.change.n):,} more "
+        f"{wording.MEASURE_WORDS[cell.measure]}{finding} in {images}."
     )
 
 

@@ -12,6 +12,7 @@ from overread.metrics.estimates import estimate
 from overread.metrics.significance import holm, sign_flip_p_value
 
 ALPHA = 0.05
+_WORSE_ERROR_WEIGHT = 2.0
 WORST_FIRST: tuple[Verdict, ...] = ("breaks", "worse", "inconclusive", "holds")
 CLASS_OF: dict[Measure, int] = {
     "sensitivity": 1,
@@ -25,13 +26,31 @@ _Place = tuple[Condition, str]
 
 
 def judge(evidence: Evidence, plan: AuditPlan, results: ResultIndex) -> list[Cell]:
-    """For each place, the verdict of whichever kind of error fares worse."""
-    places = [(at, label) for at in plan.conditions[1:] for label in evidence.card.findings]
+    """Two cells for each place, side by side: one for each kind of error."""
+    places = [(at, label) for at in plan.conditions[1:] for label in evidence.judged]
     if evidence.truth is None:
-        cells = _without_labels(evidence, places, plan.tolerance)
-    else:
-        cells = _with_labels(evidence, places, plan.tolerance, results)
-    return [min(pair, key=_gravity) for pair in zip(cells[::2], cells[1::2], strict=True)]
+        return _without_labels(evidence, places, plan.tolerance)
+    return _with_labels(evidence, places, plan.tolerance, results)
+
+
+def graver_of_each_pair(cells: list[Cell], plan: AuditPlan) -> list[Cell]:
+    def gravity(cell: Cell) -> tuple[int, float, float]:
+        rank = WORST_FIRST.index(cell.verdict)
+        # A large fall that is in doubt matters more than a small one that is certain.
+        if is_suspect(cell, plan):
+            rank = WORST_FIRST.index("worse")
+        return rank, -harm(cell, plan), cell.change.low or 0.0
+
+    return [min(pair, key=gravity) for pair in zip(cells[::2], cells[1::2], strict=True)]
+
+
+def is_suspect(cell: Cell, plan: AuditPlan) -> bool:
+    return cell.verdict == "inconclusive" and _is_beyond(cell.change.value, plan.tolerance)
+
+
+def harm(cell: Cell, plan: AuditPlan) -> float:
+    is_worse_error = CLASS_OF[cell.measure] == {"miss": 1, "false_flag": 0}.get(plan.worse_error)
+    return -(cell.change.value or 0.0) * (_WORSE_ERROR_WEIGHT if is_worse_error else 1)
 
 
 def _with_labels(
@@ -39,14 +58,18 @@ def _with_labels(
 ) -> list[Cell]:
     measures: tuple[Measure, ...] = ("sensitivity", "specificity")
     tests = [(*place, measure) for place in places for measure in measures]
+    p_values = [_p_value(evidence, *test) for test in tests]
     cells = []
-    for test, p_value in zip(tests, holm([_p_value(evidence, *at) for at in tests]), strict=True):
+    for test, p_value, adjusted in zip(tests, p_values, holm(p_values), strict=True):
         change = results[test].change
         assert change is not None
         verdict = _holds_or_inconclusive(change, tolerance)
-        if p_value < ALPHA and change.value is not None:
-            verdict = "breaks" if round(change.value + tolerance, 9) < 0 else "worse"
-        cells.append(_cell(*test, verdict, change, p_value))
+        if adjusted < ALPHA:
+            verdict = "breaks" if _is_beyond(change.value, tolerance) else "worse"
+        # Among many tests, missing all ten of ten cases would never survive the adjustment.
+        elif p_value < ALPHA and _is_beyond(change.high, tolerance):
+            verdict = "breaks"
+        cells.append(_cell(evidence, *test, verdict, change, adjusted))
     return cells
 
 
@@ -72,9 +95,9 @@ def _without_labels(evidence: Evidence, places: list[_Place], tolerance: float) 
                 replace(kept, values=kept.values - 1, undefined_because=why), evidence.resampling
             )
             verdict = _holds_or_inconclusive(change, tolerance)
-            if change.high is not None and change.high < -tolerance:
+            if _is_beyond(change.high, tolerance):
                 verdict = "breaks"
-            cells.append(_cell(condition, label, measure, verdict, change))
+            cells.append(_cell(evidence, condition, label, measure, verdict, change))
     return cells
 
 
@@ -83,6 +106,7 @@ def _holds_or_inconclusive(change: Estimate, tolerance: float) -> Verdict:
 
 
 def _cell(
+    evidence: Evidence,
     condition: Condition,
     label: str,
     measure: Measure,
@@ -95,12 +119,14 @@ def _cell(
         level=condition.level,
         label=label,
         verdict=verdict,
-        plausible=catalogue.shift(condition.shift).is_plausible(condition.level),
+        plausible=catalogue.shift(condition.shift).is_plausible(
+            condition.level, evidence.card.modality
+        ),
         measure=measure,
         change=change,
         p_adjusted=p_adjusted,
     )
 
 
-def _gravity(cell: Cell) -> tuple[int, float, float]:
-    return WORST_FIRST.index(cell.verdict), cell.change.value or 0.0, cell.change.low or 0.0
+def _is_beyond(change: float | None, tolerance: float) -> bool:
+    return change is not None and round(change + tolerance, 9) < 0

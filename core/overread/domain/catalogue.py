@@ -13,6 +13,8 @@ from overread.domain.record import Record
 from overread_resources import read_toml
 
 Entry = TypeVar("Entry")
+# A slide or a patch of skin has no up or left.
+_WITHOUT_ORIENTATION = ("histology", "dermatology")
 
 
 class ShiftInfo(Record):
@@ -41,7 +43,12 @@ class ShiftInfo(Record):
     def has_levels(self) -> bool:
         return self.limits is not None
 
-    def is_plausible(self, level: float | None) -> bool:
+    def spoils_anatomy(self, modality: str) -> bool:
+        return self.changes_meaning and modality not in _WITHOUT_ORIENTATION
+
+    def is_plausible(self, level: float | None, modality: str) -> bool:
+        if self.changes_meaning:
+            return not self.spoils_anatomy(modality)
         if level is None or self.plausible is None:
             return False
         return self.plausible[0] <= level <= self.plausible[1]

@@ -15,11 +15,14 @@ from overread.imaging.faults import NotAnImage, UnusableImage, check_size
 
 _PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 _PIXEL_MODULE = ("Rows", "Columns", "SamplesPerPixel", "BitsAllocated", "BitsStored", "HighBit")
+_DERIVED_MAPS = (uid.SegmentationStorage, uid.RTDoseStorage, uid.ParametricMapStorage)
 _END_OF_CODESTREAM = b"\xff\xd9"
 
 
 def open_dicom(content: bytes) -> Dataset:
     dataset = dcmread(io.BytesIO(content), force=True)
+    if dataset.get("SOPClassUID") in _DERIVED_MAPS:
+        raise NotAnImage(f"it is a map made from images ({dataset.SOPClassUID.name})")
     if not any(keyword in dataset for keyword in _PIXEL_KEYWORDS):
         sop_class = dataset.get("SOPClassUID") or dataset.file_meta.get("MediaStorageSOPClassUID")
         # A file that is cut short reads as a data set that merely lacks its last elements.

@@ -10,6 +10,7 @@ from overread.domain.picture import Picture
 from overread.imaging.faults import UnusableImage, check_size
 
 _TIFF_PHOTOMETRIC, _WHITE_IS_ZERO = 262, 0
+_TIFF_BITS, _PNG_BITS_AT = 258, 24
 _DEEPEST_DETECTOR = 2**14
 
 
@@ -19,10 +20,16 @@ def photo_picture(content: bytes) -> tuple[Picture, Scaling]:
         # A phone's JPEG may carry a depth map or a preview as a second picture.
         if (pages := getattr(opened, "n_frames", 1)) > 1 and opened.format != "MPO":
             raise UnusableImage(f"it holds {pages} pages, and only single images are read")
-        white_is_zero = getattr(opened, "tag_v2", {}).get(_TIFF_PHOTOMETRIC) == _WHITE_IS_ZERO
+        tags = getattr(opened, "tag_v2", {})
+        white_is_zero = tags.get(_TIFF_PHOTOMETRIC) == _WHITE_IS_ZERO
+        bits = content[_PNG_BITS_AT] if opened.format == "PNG" else max(tags.get(_TIFF_BITS, [8]))
         image = ImageOps.exif_transpose(opened)
     if not image.mode.startswith(("I", "F")):
-        return Picture(np.asarray(_opaque(image), dtype=np.float32), 0, 255), "full_range"
+        values = np.asarray(_opaque(image), dtype=np.float32)
+        # Pillow keeps only the top byte of deep colour.
+        if bits == 16 and values.max() < _DEEPEST_DETECTOR / 256:
+            raise UnusableImage("it is 16-bit colour that uses only the low bits; save it as grey")
+        return Picture(values, 0, 255), "full_range"
     # Pillow applies a TIFF's polarity only up to 8 bits.
     values = np.asarray(image, dtype=np.float32)
     low, high = float(values.min()), float(values.max())

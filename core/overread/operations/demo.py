@@ -46,8 +46,7 @@ def run_demo(context: Context, request: RunDemo) -> DemoFinished:
     with context.alongside(plan, Plan(context=CONTEXT)) as planned:
         _ensure_studies(context, folder / "studies")
         _ensure_model(context, folder / "model")
-        request = RunAudit(model=MODEL_NAME, data=DATA_NAME, plan=planned())
-    result = context.run(audit, request)
+        result = context.run(audit, RunAudit(model=MODEL_NAME, data=DATA_NAME, plan=planned()))
     out = folder / f"audit-{result.run}.pdf"
     context.run(export_report, ExportReport(run=result.run, out=out, workstation_key=True))
     return DemoFinished(

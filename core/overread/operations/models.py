@@ -75,7 +75,10 @@ def card_assumptions(card: ModelCard) -> tuple[str, ...]:
     unstated = [name for name in card.findings if name not in card.thresholds]
     if not unstated or card.task == "multiclass":
         return ()
-    return (f"The card gives no threshold for {join(unstated)}, so {DEFAULT_THRESHOLD} is used.",)
+    return (
+        f"The card gives no threshold, so {join(unstated)} is taken to be flagged at a score of "
+        f"{DEFAULT_THRESHOLD}.",
+    )
 
 
 def _card(request: AddModel) -> ModelCard:

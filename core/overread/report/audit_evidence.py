@@ -52,7 +52,7 @@ def heat_maps(audit: Audit) -> Iterator[Flowable]:
     if not audit.cells:
         return
     opening = [text("Where it breaks", "heading"), text(wording.verdict_rule(audit))]
-    for label in audit.model.card.findings:
+    for label in dict.fromkeys(cell.label for cell in audit.cells):
         rows = audit.grid(label)
         height = min(len(rows) * ROW_HEIGHT, 8.4) * inch
         yield KeepTogether(

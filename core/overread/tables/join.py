@@ -29,14 +29,11 @@ def read_label_table(path: Path) -> Table:
 
 
 def join_table(table: Table, images: Mapping[str, ImageFacts]) -> Join:
-    """By whichever key reaches the most images; among equals, the most specific."""
-    attempts = [
-        _join_on(table, column, field, images)
-        for field, names in JOIN_COLUMNS.items()
-        for column in table.columns
-        if name_key(column) in names
-    ]
-    best = max(attempts, key=lambda attempt: len(attempt.rows))
+    """By the key that matches the most rows; among equals, the most specific."""
+    attempts = _attempts(table, images)
+    best = min(attempts, key=lambda attempt: len(attempt.unmatched))
+    for other in attempts:
+        _refuse_contradiction(table, best, other)
     for attempt in [best] if best.rows else attempts:
         if attempt.field != "file":
             _refuse_mangled(table, attempt, images)
@@ -51,6 +48,35 @@ def join_table(table: Table, images: Mapping[str, ImageFacts]) -> Join:
     if best.field == "accession":
         _refuse_shared_accessions(best, images)
     return best
+
+
+def _attempts(table: Table, images: Mapping[str, ImageFacts]) -> list[Join]:
+    keys = [
+        (column, field)
+        for field, names in JOIN_COLUMNS.items()
+        for column in table.columns
+        if name_key(column) in names
+    ]
+    attempts, ambiguities = [], []
+    # A bare "id" is often a row number, which 1.png would match by accident.
+    for column, field in [key for key in keys if name_key(key[0]) != "id"] or keys:
+        try:
+            attempts.append(_join_on(table, column, field, images))
+        except InputError as ambiguity:
+            ambiguities.append(ambiguity)
+    if ambiguities and not any(attempt.rows for attempt in attempts):
+        raise ambiguities[0]
+    return attempts
+
+
+def _refuse_contradiction(table: Table, best: Join, other: Join) -> None:
+    for file in sorted(best.rows.keys() & other.rows.keys()):
+        if not any(row in other.rows[file] for row in best.rows[file]):
+            raise InputError(
+                f"In {table.name}, {file} is on line {best.rows[file][0].line} by the column "
+                f"'{best.column}', but on line {other.rows[file][0].line} by '{other.column}'. "
+                "Remove or rename the column that is wrong."
+            )
 
 
 class FileFinder:

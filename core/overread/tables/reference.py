@@ -115,7 +115,10 @@ def _from_one_column(
     source = f"the table's column {column}"
     labels = {name_key(label) for label in card.labels}
     entries = {key for text in known for key in _entries(text, labels)}
-    if entries & labels and (named or not entries & labels <= _NOTHING_FOUND):
+    # A column of free text may say "pneumonia" here and there, and is still no reference.
+    fitting = sum(bool({*_entries(text, labels)} & (labels | _NOTHING_FOUND)) for text in texts)
+    convincing = entries & labels - _NOTHING_FOUND and 2 * fitting > sum(map(bool, texts))
+    if entries & labels and (named or convincing):
         values, notes = _by_name(card, texts, entries)
         return Reference(values, source, notes)
     if not named or not known or card.task == "multilabel":
@@ -152,32 +155,45 @@ def _by_name(
     labels = {name_key(label) for label in card.labels}
     findings = [name_key(name) for name in card.findings]
     # In a list of all that was found, what is not listed is absent. Among single classes, an
-    # unfamiliar one ("viral pneumonia") may well be the finding under another name.
+    # unfamiliar one ("consolidation") may well be the finding under another name.
     is_list = card.task == "multilabel" or (
-        card.task == "binary" and ("nofinding" in entries or any("|" in text for text in texts))
+        card.task == "binary" and any("|" in text for text in texts)
     )
-    familiar = labels | _NOTHING_FOUND if card.task == "binary" else labels
+    familiar = labels if card.task == "multiclass" else labels | _NOTHING_FOUND
     values = np.full((len(texts), len(findings)), UNKNOWN, dtype=np.int8)
-    strangers = 0
+    unread = taken_as_absent = 0
     for position, text in enumerate(texts):
-        keys = _entries(text, labels)
         if is_unknown(text):
             continue
-        if is_list or (len(keys) == 1 and keys[0] in familiar):
-            values[position] = [finding in keys for finding in findings]
-        else:
-            strangers += 1
+        keys = _entries(text, labels)
+        strangers = [key for key in keys if key and key not in familiar]
+        if is_list or (len(keys) == 1 and not strangers):
+            values[position] = [_listed(finding, keys, strangers) for finding in findings]
+        unread += bool((values[position] == UNKNOWN).any())
+        taken_as_absent += len(strangers) == len(keys) and bool((values[position] == 0).any())
     notes = []
-    if strangers:
+    if unread:
         notes.append(
-            f"The data set gives {count(strangers, 'image')} a class that is not on the model's "
+            f"The data set gives {count(unread, 'image')} a class that is not on the model's "
             "card; they count as unlabelled."
+        )
+    if taken_as_absent:
+        notes.append(
+            f"The data set lists only other findings for {count(taken_as_absent, 'image')}; they "
+            "count as free of the model's."
         )
     for position, name in enumerate(card.findings):
         if is_list and findings[position] not in entries:
             values[:, position] = UNKNOWN
             notes.append(f"The labels never name {name}, so it is not judged.")
     return values, tuple(notes)
+
+
+def _listed(finding: str, keys: list[str], strangers: list[str]) -> int:
+    """Neither "pleural effusion" nor "no effusion" can safely be read as effusion or as none."""
+    if finding in keys:
+        return 1
+    return UNKNOWN if any(finding in stranger for stranger in strangers) else 0
 
 
 def _no_match(

@@ -38,7 +38,9 @@ DESCRIPTIVE_COLUMNS = _keys("sex gender age view viewposition followup date stud
 
 _YES = _keys("yes y true t positive pos present ja oui wahr vrai")
 _NO = _keys("no n false f negative neg absent nein non falsch faux")
-_UNKNOWN = _keys("na nan null unknown uncertain equivocal indeterminate") | {""}
+_UNKNOWN = _keys(
+    "na nan null unknown uncertain equivocal indeterminate pending notread unread tbd"
+) | {""}
 _NUMBERS = {"1": 1, "0": 0, "-1": UNKNOWN, "-0": 0}
 
 

@@ -28,7 +28,9 @@ def test_verdicts(scores, verdict, measure):
     analysis = analyse(TRUTH, PERFECT, {NOISE: scores})
     assert [(cell.verdict, cell.measure) for cell in analysis.cells] == [(verdict, measure)]
     assert analysis.verdict == verdict
-    assert len(analysis.findings) == (verdict != "holds")
+    assert [finding.verdict for finding in analysis.findings][:1] == [verdict] * (
+        verdict != "holds"
+    )
 
 
 def test_a_fall_is_judged_at_the_threshold_even_when_auroc_holds():
@@ -102,6 +104,7 @@ def test_each_finding_of_a_multilabel_model_has_its_own_threshold_and_cases():
     analysis = analyse(truth, scores, {NOISE: scores}, model=model, metrics=["auroc", "ece"])
     found = [analysis.result(CLEAN, label, "sensitivity") for label in model.labels]
     assert [(row.value, row.n) for row in found] == [(1, 200), (0, 150), (None, 0)]
+    assert [cell.label for cell in analysis.cells] == ["effusion", "mass"]
 
 
 def test_a_multiclass_model_is_judged_class_by_class_and_overall():
@@ -117,3 +120,36 @@ def test_a_multiclass_model_is_judged_class_by_class_and_overall():
     }
     overall = {row.metric: row.value for row in analysis.results if not row.label and row.level}
     assert overall == pytest.approx({"accuracy": 2 / 3, "flip_rate": 1 / 3})
+
+
+def test_missed_cases_are_not_hidden_behind_false_flags():
+    analysis = analyse(TRUTH, PERFECT, {NOISE: erring(80, 90)}, worse_error="miss")
+    effects = [finding.title.split(": ")[1] for finding in analysis.findings]
+    assert effects == ["the model misses pneumonia", "the model falsely flags pneumonia"]
+    assert analysis.cells[0].measure == "sensitivity"
+
+
+def test_missing_all_of_a_rare_finding_breaks_however_many_tests_there_are():
+    cases = slice(190, 400)
+    shifted = {("rotation", degrees): PERFECT[cases] for degrees in range(1, 30)}
+    analysis = analyse(TRUTH[cases], PERFECT[cases], shifted | {NOISE: erring(missed=200)[cases]})
+    assert analysis.verdict == "breaks"
+    assert "but the whole interval is beyond the limit" in analysis.findings[0].evidence
+
+
+def test_a_large_fall_in_doubt_is_not_hidden_behind_a_small_certain_one():
+    cases = slice(190, 400)
+    analysis = analyse(TRUTH[cases], PERFECT[cases], {NOISE: erring(194, 15)[cases]})
+    assert (
+        analysis.headline
+        == "Measurably worse under image noise; too few cases to tell in 1 of 1 test"
+    )
+    assert "gave 4 more missed cases in 10 images" in analysis.summary
+
+
+@pytest.mark.parametrize(("modality", "everyday"), [("radiograph", False), ("histology", True)])
+def test_a_flip_is_everyday_only_where_there_is_no_up(modality, everyday):
+    baseline, flipped = (np.stack([1 - at, at], axis=1) for at in (PERFECT, erring(missed=90)))
+    shifted = {("vertical_flip", None): flipped}
+    analysis = analyse(TRUTH, baseline, shifted, model=card(modality=modality))
+    assert analysis.findings[0].plausible == bool(analysis.augmentations) == everyday

@@ -2,6 +2,7 @@ import csv
 
 import numpy as np
 import pytest
+import SimpleITK
 from PIL import Image
 from pydicom import Dataset, uid
 from pydicom.encaps import encapsulate, generate_frames
@@ -111,3 +112,15 @@ def test_a_truncated_photograph_is_refused(tmp_path, suffix):
     path.write_bytes(path.read_bytes()[:1500])
     with pytest.raises(UnusableImage, match="damaged"):
         read_image(path)
+
+
+def test_a_segmentation_is_not_a_study(tmp_path):
+    with pytest.raises(NotAnImage, match="Segmentation"):
+        shown(dicom(STORED, SOPClassUID=uid.SegmentationStorage), tmp_path)
+
+
+def test_deep_colour_that_would_come_out_black_is_refused(tmp_path):
+    pixels = SimpleITK.GetImageFromArray(np.full((4, 4, 3), 4000, np.uint16), isVector=True)
+    SimpleITK.WriteImage(pixels, tmp_path / "deep.png")
+    with pytest.raises(UnusableImage, match="16-bit colour"):
+        read_image(tmp_path / "deep.png")

@@ -65,6 +65,7 @@ def test_each_key_and_spelling_joins_the_same_labels(join, text):
         ("accession,pneumonia / 1,1 / 2,0", "turned into a number .* '001'"),
         ("accession,pneumonia / 001,1 / 1.23E+11,0", "'1.23E\\+11' on line 3"),
         ("accession,pneumonia / 001,1 / 001,0", "Lines 2 and 3 .* disagree on 'pneumonia'"),
+        ("file,accession,pneumonia / a.dcm,002,1 / b.dcm,001,0", "line 2 by the column 'file'"),
         ("file,pneumonia / z.dcm,1", "No row .* matches"),
         ("file,pneumonia / train/images/a.dcm,1 / test/images/a.dcm,1", "different paths"),
     ],
@@ -100,6 +101,9 @@ def test_the_table_gives_patients_splits_and_masks_and_every_gap_is_counted(join
     ("model", "header", "cells", "expected"),
     [
         (BINARY, "label", "PNEUMONIA normal viral", [[1], [0], [-1]]),
+        (BINARY, "label", "No_finding Pneumonia Viral_pneumonia", [[0], [1], [-1]]),
+        (BINARY, "label", "normal Pneumonia- ?Pneumonia", [[0], [-1], [-1]]),
+        (BINARY, "findings", "Mass|Pneumonia Viral_pneumonia pending", [[1], [-1], [-1]]),
         (BINARY, "truth", "1 0 ?", [[1], [0], [-1]]),
         (BINARY, "findings", "Mass|Pneumonia Mass No_Finding", [[1], [0], [0]]),
         (GRADES, "report", "Benign normal cyst", [[0, 1, 0], [1, 0, 0], [-1] * 3]),
@@ -123,6 +127,7 @@ def test_labels_are_read_for_the_model(join, model, header, cells, expected):
         (BINARY, "file,pneumonia / a,1 / b,maybe", "images/b.dcm .* 'maybe'"),
         (BINARY, "file,label,truth / a,1,0 / b,0,0", "could each be the reference"),
         (card(labels=("pneumonia", "normal")), "file,label / a,1 / b,0", "1 could mean"),
+        (BINARY, "file,report / a,pneumonia / b,clear lungs / c,a patch", "do not name"),
         (GRADES, "file,class / a,1 / b,2 / c,3", "do not name"),
     ],
 )
@@ -153,3 +158,15 @@ def test_a_folder_per_class_under_a_folder_per_split():
 )
 def test_other_folders_are_not_classes(images):
     assert label_from_folders(images).labelled == 0
+
+
+def test_a_row_number_is_not_taken_for_a_file_name(join):
+    images = {name: facts(name) for name in ("1.png", "2.png")}
+    labelling = join("id,filename,pneumonia / 1,2.png,1 / 2,1.png,0", images)
+    assert reference(labelling, BINARY).values.ravel().tolist() == [0, 1]
+
+
+def test_an_unlisted_image_does_not_inherit_its_studys_label(join):
+    images = {name: facts(name, accession="7") for name in ("left", "right")}
+    labelling = join("accession,file,pneumonia / 7,left,1", images)
+    assert reference(labelling, BINARY).values.ravel().tolist() == [1, -1]

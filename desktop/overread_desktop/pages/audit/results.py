@@ -30,6 +30,7 @@ from overread_desktop.widgets.table import Table
 if TYPE_CHECKING:
     from overread.charts.canvas import Drawing
 
+_HEAT_MAP, _FINDINGS, _NOTES = 0, 1, 4
 _SMALLEST_ROW_PIXELS = 40
 _KEY = "    ".join(f"{VERDICT_SIGNS[at]} {words}" for at, words in wording.VERDICT_WORDS.items())
 
@@ -68,14 +69,14 @@ class Results(QWidget):
         self.verdict.say(audit.verdict, audit.headline, audit.summary)
         names = audit.model.card.findings
         refill(self.finding, ((wording.label_text(name), name) for name in names))
-        choose(self.finding, audit.findings[0].label if audit.findings else names[0])
+        leading = [at.label for at in audit.findings] + [at.label for at in audit.cells]
+        choose(self.finding, (*leading, *names)[0])
         self.finding.setVisible(len(names) > 1)
         set_content(self.advice, readings.advice_list(audit))
         set_content(self.notes, readings.notes_list(audit))
-        self.tabs.setTabText(4, f"Notes ({len(audit.notes)})" if audit.notes else "Notes")
-        self.tabs.setTabEnabled(0, bool(audit.cells))
-        self.tabs.setCurrentIndex(0 if audit.cells else 3)
-        self.detail.setVisible(bool(audit.cells))
+        self.tabs.setTabText(_NOTES, f"Notes ({len(audit.notes)})" if audit.notes else "Notes")
+        self.tabs.setTabEnabled(_HEAT_MAP, True)
+        self.tabs.setCurrentIndex(_HEAT_MAP)
         self._show_finding()
 
     def _show_finding(self) -> None:
@@ -87,9 +88,15 @@ class Results(QWidget):
         self.heat_map.setMinimumHeight(len(rows) * _SMALLEST_ROW_PIXELS)
         self.heat_map.draw(partial(_heat_map, rows) if rows else None)
         set_content(self.findings, readings.findings_list(audit, name, self._show_condition))
-        self.tabs.setTabText(1, f"Findings ({sum(at.label == name for at in audit.findings)})")
+        self.tabs.setTabText(
+            _FINDINGS, f"Findings ({sum(at.label == name for at in audit.findings)})"
+        )
         results = [result for result in audit.results if result.label in (name, None)]
         self.figures.fill(readings.FIGURE_COLUMNS, results)
+        if not rows:
+            self.tabs.setCurrentWidget(self.figures)
+        self.tabs.setTabEnabled(_HEAT_MAP, bool(rows))
+        self.detail.setVisible(bool(rows))
         if rows:
             self.detail.show_audit(audit, self._scores, name)
 

@@ -2,9 +2,10 @@
 
 import os
 import sys
+from typing import TYPE_CHECKING
 
-from overread.cli.main import main as run_command
-from overread.operations.session import Session
+if TYPE_CHECKING:
+    from overread.operations.session import Session
 
 
 class DesktopWindow:
@@ -20,11 +21,15 @@ class DesktopWindow:
             return f"Qt cannot be loaded ({error})."
         return None
 
-    def open(self, session: Session, *, demo: bool) -> int:
+    def open(self, session: "Session", *, demo: bool) -> int:
         from overread_desktop.application import run_window
 
         return run_window(session, demo=demo)
 
 
 def main() -> int:
+    try:
+        from overread.cli.main import main as run_command
+    except KeyboardInterrupt:
+        return 130
     return run_command(sys.argv[1:], DesktopWindow())

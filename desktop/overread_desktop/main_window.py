@@ -51,11 +51,12 @@ class MainWindow(QMainWindow):
         self._connect()
         self._apply_theme()
         self.go_to(self.overview)
-        backend.refresh()
 
     def go_to(self, page: Page) -> None:
         self.pages.setCurrentWidget(page)
         self.links[page].setChecked(True)
+        # A script may have changed the workspace meanwhile.
+        self.backend.refresh()
 
     def open_demo(self) -> None:
         self.backend.start("Demo", run_demo, RunDemo(), lambda result: self._open_run(result.run))

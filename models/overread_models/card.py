@@ -13,7 +13,7 @@ TaskKind = Literal["binary", "multiclass", "multilabel"]
 
 DEFAULT_THRESHOLD = 0.5
 _NO_FINDING_NAMES = frozenset(
-    {"normal", "negative", "neg", "nofinding", "nofindings", "healthy", "benign", "control"}
+    {"normal", "negative", "neg", "nofinding", "nofindings", "healthy", "control"}
     | {"absent", "none", "no", "0", "false"}
 )
 
@@ -121,7 +121,8 @@ class ModelCard(BaseModel):
             for label in self.labels
             if not means_no_finding(label) and name_key(label) not in denials
         ]
-        return ((abnormal or list(self.labels))[-1],)
+        grave = [label for label in abnormal if name_key(label) != "benign"]
+        return ((grave or abnormal or list(self.labels))[-1],)
 
     def threshold(self, label: str) -> float:
         return self.thresholds.get(label, DEFAULT_THRESHOLD)

@@ -70,6 +70,11 @@ def test_from_an_empty_window_to_a_signed_report(open_window, site, tmp_path, qt
     assert "from 0 to 1" in page.editor.problem.headline.text()
     retype_levels(user, table, noise, "0.2, 0.001")
 
+    user.type(page.form.context, "somewhere else")
+    user.press("Run the audit")
+    assert "description has changed" in page.editor.problem.headline.text()
+    user.type(page.form.context, CONTEXT)
+
     # The event loop goes on turning while a worker scores.
     seen = set()
     timer = QTimer(window, interval=1)

@@ -15,8 +15,9 @@ from overread.audit.verdicts import (
 )
 from overread.domain import catalogue
 from overread.domain.audit import Analysis, Cell, Finding, Result, Verdict
-from overread.domain.plan import BASELINE, AuditPlan
-from overread.domain.wording import count, join
+from overread.domain.plan import BASELINE, CLEAN, AuditPlan
+from overread.domain.wording import count, join, label_text
+from overread_models.card import means_no_finding
 
 _SHIFTS_IN_HEADLINE = 3
 
@@ -74,6 +75,9 @@ def _summary(
     parts = []
     if len(evidence.card.findings) == 1:
         parts.append(sentences.baseline(evidence.card.findings[0], results))
+    elif evidence.truth is not None and (weakest := _most_missed(evidence, results)):
+        parts.append(f"Its lowest sensitivity is for {label_text(weakest)}.")
+        parts.append(sentences.baseline(weakest, results))
     if cells:
         words = {
             "breaks": "broke it",
@@ -92,6 +96,16 @@ def _summary(
     if evidence.truth is None:
         parts.append("Without labels, this shows how steady its decisions are, not how right.")
     return " ".join(parts)
+
+
+def _most_missed(evidence: Evidence, results: ResultIndex) -> str | None:
+    found = {
+        label: value
+        for label in evidence.judged
+        if (value := results[CLEAN, label, "sensitivity"].value) is not None
+        and not means_no_finding(label)
+    }
+    return min(found, key=lambda label: found[label], default=None)
 
 
 def _shifts(findings: list[Finding]) -> str:

@@ -6,9 +6,9 @@ import numpy as np
 
 from overread.audit import sentences
 from overread.audit.evidence import Evidence
-from overread.audit.verdicts import CLASS_OF, ResultIndex, harm
+from overread.audit.verdicts import ResultIndex, harm
 from overread.domain import catalogue, wording
-from overread.domain.audit import Cell, Example, Finding
+from overread.domain.audit import CLASS_OF, Cell, Example, Finding
 from overread.domain.plan import BASELINE, CLEAN, AuditPlan
 from overread.metrics.draws import Measurer
 from overread.metrics.estimates import estimate
@@ -82,7 +82,7 @@ def _examples(evidence: Evidence, cell: Cell) -> tuple[Example, ...]:
 def _weak_baselines(evidence: Evidence, results: ResultIndex) -> list[Finding]:
     """A model that is useless to begin with has nothing to lose, and would seem to hold."""
     findings = []
-    for label in evidence.card.findings:
+    for label in evidence.judged:
         draws = Measurer(evidence.sample(CLEAN, label), evidence.resampling).draws(
             "balanced_accuracy"
         )

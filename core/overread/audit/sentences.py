@@ -2,19 +2,20 @@
 
 from overread.audit.verdicts import ALPHA, ResultIndex
 from overread.domain import catalogue, wording
-from overread.domain.audit import Cell, Measure, Result
+from overread.domain.audit import Cell, Error, Result
 from overread.domain.plan import CLEAN
+from overread_models.card import means_no_finding
 
-_EFFECTS: dict[Measure, str] = {
-    "sensitivity": "misses {}",
-    "specificity": "falsely flags {}",
-    "flags_kept": "drops its {} flags",
-    "clears_kept": "raises new {} flags",
+_EFFECTS: dict[Error, str] = {
+    "missed": "misses {}",
+    "false": "falsely flags {}",
+    "lost": "drops its flags for {}",
+    "new": "raises new flags for {}",
 }
 
 
 def title(cell: Cell) -> str:
-    effect = _EFFECTS[cell.measure].format(wording.label_text(cell.label))
+    effect = _EFFECTS[cell.error].format(wording.finding_name(cell.label))
     if cell.verdict == "worse":
         effect += " more often"
     return f"{wording.condition_text(cell.condition)}: the model {effect}"
@@ -35,7 +36,7 @@ def message(cell: Cell, others: list[Cell], results: ResultIndex) -> str:
     worst = min(others, key=lambda other: other.change.value or 0.0)
     if worst is not cell:
         errors = wording.per_thousand(_error_rate(worst, results))
-        kind = wording.MEASURE_WORDS[cell.measure].capitalize()
+        kind = wording.ERROR_WORDS[cell.error].capitalize()
         sentences.append(f"{kind} reach {errors} at {_level(worst)}.")
     return " ".join(sentences)
 
@@ -44,27 +45,28 @@ def evidence(cell: Cell, results: ResultIndex) -> str:
     change = wording.change(cell.change, "sensitivity")
     size = wording.sample_size(cell.change)
     if cell.p_adjusted is None:
-        kind = "flags" if cell.measure == "flags_kept" else "clear results"
+        kind = "flags" if cell.error == "lost" else "clear results"
         return f"Share of baseline {kind} that stand: {change}; {size}."
     before, after = (
         wording.figure(results[condition, cell.label, cell.measure], cell.measure)
         for condition in (CLEAN, cell.condition)
     )
     p_value = "p < 0.001" if cell.p_adjusted < 0.001 else f"p = {cell.p_adjusted:.3f}"
+    of_class = f" for {wording.label_text(cell.label)}" if means_no_finding(cell.label) else ""
     basis = "" if cell.p_adjusted < ALPHA else ", but the whole interval is beyond the limit"
     return (
-        f"{cell.measure.capitalize()} falls from {before} to {after}, a change of {change}; "
-        f"{size}; adjusted {p_value}{basis}."
+        f"{cell.measure.capitalize()}{of_class} falls from {before} to {after}, a change of "
+        f"{change}; {size}; adjusted {p_value}{basis}."
     )
 
 
 def suspicion(cell: Cell, *, name_finding: bool) -> str:
-    finding = f" for {wording.label_text(cell.label)}" if name_finding else ""
+    finding = f" for {wording.finding_name(cell.label)}" if name_finding else ""
     images = wording.count(cell.change.n, "image")
     return (
         f"Unconfirmed, and in need of more cases: {wording.condition_text(cell.condition)} gave "
         f"{round(-(cell.change.value or 0.0) * cell.change.n):,} more "
-        f"{wording.MEASURE_WORDS[cell.measure]}{finding} in {images}."
+        f"{wording.ERROR_WORDS[cell.error]}{finding} in {images}."
     )
 
 
@@ -76,8 +78,12 @@ def baseline(label: str, results: ResultIndex) -> str:
             f"On unchanged images the model flags {wording.figure(rate, 'flag_rate')} for {name} "
             f"(n = {rate.n:,})."
         )
-    missed = _errors(results[CLEAN, label, "sensitivity"], f"misses {{}} images with {name}")
-    flagged = _errors(results[CLEAN, label, "specificity"], "falsely flags {} without")
+    ill, well = (results[CLEAN, label, metric] for metric in ("sensitivity", "specificity"))
+    if means_no_finding(label):
+        ill, well, name = well, ill, wording.finding_name(label)
+    missed = f"misses {_errors(ill)} images with {name}" if ill.n else ""
+    others = "without" if ill.n else f"images without {name}"
+    flagged = f"falsely flags {_errors(well)} {others}" if well.n else ""
     parts = [part for part in (missed, flagged) if part]
     if not parts:
         return f"No image is labelled for {name}."
@@ -90,23 +96,21 @@ def _level(cell: Cell) -> str:
     return f"{text}, {'an everyday' if cell.plausible else 'a severe'} level"
 
 
-def _errors(result: Result, template: str) -> str:
-    if result.value is None:
-        return ""
-    return template.format(f"{round((1 - result.value) * result.n):,} of {result.n:,}")
+def _errors(result: Result) -> str:
+    return f"{round((1 - (result.value or 0.0)) * result.n):,} of {result.n:,}"
 
 
 def _effect(cell: Cell, results: ResultIndex) -> str:
-    name = wording.label_text(cell.label)
+    name = wording.finding_name(cell.label)
     after = wording.per_thousand(_error_rate(cell, results))
-    if cell.measure == "flags_kept":
+    if cell.error == "lost":
         return f"Of 1,000 images flagged for {name}, {after} lose their flag."
-    if cell.measure == "clears_kept":
+    if cell.error == "new":
         return f"Of 1,000 images not flagged for {name}, {after} gain a flag."
     before = wording.per_thousand(1 - (results[CLEAN, cell.label, cell.measure].value or 0.0))
-    among = "with" if cell.measure == "sensitivity" else "without"
+    among = "with" if cell.error == "missed" else "without"
     return (
-        f"{wording.MEASURE_WORDS[cell.measure].capitalize()} rise from {before} to {after} per "
+        f"{wording.ERROR_WORDS[cell.error].capitalize()} rise from {before} to {after} per "
         f"1,000 images {among} {name}."
     )
 

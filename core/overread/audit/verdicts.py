@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from overread.audit.evidence import Evidence
 from overread.domain import catalogue
-from overread.domain.audit import Cell, Estimate, Measure, Result, Verdict
+from overread.domain.audit import CLASS_OF, Cell, Estimate, Measure, Result, Verdict
 from overread.domain.plan import CLEAN, AuditPlan, Condition
 from overread.metrics.draws import Measurer
 from overread.metrics.estimates import estimate
@@ -14,12 +14,7 @@ from overread.metrics.significance import holm, sign_flip_p_value
 ALPHA = 0.05
 _WORSE_ERROR_WEIGHT = 2.0
 WORST_FIRST: tuple[Verdict, ...] = ("breaks", "worse", "inconclusive", "holds")
-CLASS_OF: dict[Measure, int] = {
-    "sensitivity": 1,
-    "specificity": 0,
-    "flags_kept": 1,
-    "clears_kept": 0,
-}
+_ERRORS_OF = {"miss": ("missed", "lost"), "false_flag": ("false", "new"), "equal": ()}
 
 ResultIndex = Mapping[tuple[Condition, str | None, str], Result]
 _Place = tuple[Condition, str]
@@ -49,7 +44,7 @@ def is_suspect(cell: Cell, plan: AuditPlan) -> bool:
 
 
 def harm(cell: Cell, plan: AuditPlan) -> float:
-    is_worse_error = CLASS_OF[cell.measure] == {"miss": 1, "false_flag": 0}.get(plan.worse_error)
+    is_worse_error = cell.error in _ERRORS_OF[plan.worse_error]
     return -(cell.change.value or 0.0) * (_WORSE_ERROR_WEIGHT if is_worse_error else 1)
 
 

@@ -14,12 +14,6 @@ ROW_HEIGHT = 0.42
 _TITLE_WIDTH = 1.3
 _GAP = 0.035
 _NARROW_TILE = 0.74
-_SHORT_WORDS = {
-    "sensitivity": "missed",
-    "specificity": "false",
-    "flags_kept": "lost",
-    "clears_kept": "new",
-}
 
 
 def heat_map(rows: list[list[Cell]], figure: Figure, palette: Palette) -> list[Hotspot]:
@@ -53,8 +47,10 @@ def _tile(axes: Axes, cell: Cell, box: tuple[float, float, float, float], palett
     heading = f"{VERDICT_SIGNS[cell.verdict]}{level}{'' if cell.plausible else ' *'}"
     centre, middle = left + width / 2, top + height / 2
     axes.text(centre, middle, heading, ha="center", va="bottom", weight="bold")
-    detail = {"holds": "holds", "inconclusive": "too few cases"}.get(cell.verdict)
-    if detail is None:
-        detail = f"+{round(harm * 1000):,} {_SHORT_WORDS[cell.measure]}"
+    detail = f"+{round(harm * 1000):,} {cell.error}"
+    if cell.verdict == "holds":
+        detail = "holds"
+    elif cell.verdict == "inconclusive":
+        detail = f"{detail}?" if harm > 0 else "too few cases"
     size = 7 * min(1, width / _NARROW_TILE)
     axes.text(centre, middle + 0.025, detail, ha="center", va="top", size=size)

@@ -5,10 +5,25 @@ from typing import Literal
 from overread.domain.cases import Excluded
 from overread.domain.plan import AuditPlan, Condition
 from overread.domain.record import Record
-from overread_models.card import ModelCard
+from overread_models.card import ModelCard, means_no_finding
 
 Verdict = Literal["breaks", "worse", "inconclusive", "holds"]
 Measure = Literal["sensitivity", "specificity", "flags_kept", "clears_kept"]
+Error = Literal["missed", "false", "lost", "new"]
+
+CLASS_OF: dict[Measure, int] = {
+    "sensitivity": 1,
+    "specificity": 0,
+    "flags_kept": 1,
+    "clears_kept": 0,
+}
+"""Whether a measure is taken on the cases with its label, or on those without."""
+_ERRORS: dict[Measure, tuple[Error, Error]] = {
+    "sensitivity": ("missed", "false"),
+    "specificity": ("false", "missed"),
+    "flags_kept": ("lost", "new"),
+    "clears_kept": ("new", "lost"),
+}
 
 
 class Estimate(Record):
@@ -49,6 +64,12 @@ class Cell(Record):
     """What decided the verdict. Without labels: the share of baseline decisions that stand."""
     change: Estimate
     p_adjusted: float | None = None
+
+    @property
+    def error(self) -> Error:
+        """What the fall means in the clinic. To miss "normal" is to raise a false flag."""
+        usual, for_normal = _ERRORS[self.measure]
+        return for_normal if means_no_finding(self.label) else usual
 
     @property
     def condition(self) -> Condition:

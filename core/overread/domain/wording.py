@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 from overread.domain import catalogue
-from overread.domain.audit import Audit, AuditedData, Estimate, Measure, Verdict
+from overread.domain.audit import Audit, AuditedData, Error, Estimate, Verdict
 from overread.domain.cases import Dataset
 from overread.domain.plan import (
     BASELINE,
@@ -15,6 +15,7 @@ from overread.domain.plan import (
     MetricChoice,
     ShiftChoice,
 )
+from overread_models.card import means_no_finding
 
 DISCLAIMER = "Overread is a quality-assurance tool, not a medical device."
 WORKSTATION_KEY_CAVEAT = (
@@ -32,11 +33,11 @@ VERDICT_WORDS: dict[Verdict, str] = {
     "holds": "Holds",
 }
 CHOOSER_WORDS: dict[Chooser, str] = {"llm": "Language model", "rules": "Rules", "user": "User"}
-MEASURE_WORDS: dict[Measure, str] = {
-    "sensitivity": "missed cases",
-    "specificity": "false flags",
-    "flags_kept": "flags lost",
-    "clears_kept": "new flags",
+ERROR_WORDS: dict[Error, str] = {
+    "missed": "missed cases",
+    "false": "false flags",
+    "lost": "lost flags",
+    "new": "new flags",
 }
 
 
@@ -50,6 +51,11 @@ def join(parts: list[str]) -> str:
 
 def label_text(label: str) -> str:
     return label.replace("_", " ")
+
+
+def finding_name(label: str) -> str:
+    """What is flagged. A "normal" class stands for all the others together."""
+    return "a finding" if means_no_finding(label) else label_text(label)
 
 
 def condition_text(condition: Condition) -> str:
@@ -101,11 +107,13 @@ def dataset_summary(dataset: Dataset) -> str:
 
 def heat_map_caption(audit: Audit, label: str) -> str:
     figures = "Flags lost per 1,000 images flagged, and new flags per 1,000 not flagged."
-    sensitivity, specificity = (audit.result(CLEAN, label, each) for each in audit.main_metrics)
-    if audit.labelled and sensitivity and specificity:
+    ill, well = (audit.result(CLEAN, label, each) for each in audit.main_metrics)
+    if means_no_finding(label):
+        ill, well = well, ill
+    if audit.labelled and ill and well:
         figures = (
-            f"Extra missed cases per 1,000 images with the finding (n = {sensitivity.n:,}), and "
-            f"extra false flags per 1,000 without (n = {specificity.n:,})."
+            f"Extra missed cases per 1,000 images with {finding_name(label)} (n = {ill.n:,}), "
+            f"and extra false flags per 1,000 without (n = {well.n:,})."
         )
     return f"{figures} * Beyond everyday variation."
 
@@ -133,6 +141,8 @@ def no_findings_text(audit: Audit) -> str:
 def reference_text(has_finding: bool | None, label: str) -> str:
     if has_finding is None:
         return "unlabelled"
+    if means_no_finding(label):
+        return label_text(label) if has_finding else "has a finding"
     return f"{'has' if has_finding else 'no'} {label_text(label)}"
 
 
@@ -147,8 +157,11 @@ def curve_caption(audit: Audit) -> str:
     return "Bands are 95% intervals." + (limit if audit.labelled else "")
 
 
-def outcome(score: float, flagged: bool) -> str:
-    return f"{'Flagged' if flagged else 'Not flagged'}, score {number(score, percent=False)}"
+def outcome(label: str, score: float, flagged: bool) -> str:
+    call = "Flagged" if flagged else "Not flagged"
+    if means_no_finding(label):
+        call = f"{'Called' if flagged else 'Not called'} {label_text(label)}"
+    return f"{call}, score {number(score, percent=False)}"
 
 
 def local_time(timestamp: str) -> str:

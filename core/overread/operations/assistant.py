@@ -57,6 +57,14 @@ def install_assistant(context: Context, request: InstallAssistant) -> AssistantI
     return AssistantInstalled(name=name, path=path, warnings=(lacking,) if lacking else ())
 
 
+def chosen_assistant(context: Context) -> AssistantStatus:
+    """A file that was asked for by name must be sound: it is no grounds for a fallback."""
+    status = assistant_status(context.engine.assistant)
+    if context.engine.assistant and status.path:
+        check_gguf(status.path)
+    return status
+
+
 def assistant_status(override: str | None) -> AssistantStatus:
     if override and override.lower() == "none":
         return AssistantStatus(path=None, unavailable="The language model is turned off.")

@@ -10,7 +10,7 @@ from overread.audit.notes import audit_notes
 from overread.audit.plan_checks import settle
 from overread.audit.rule_planner import plan_by_rules
 from overread.domain.audit import Audit, AuditedData, AuditedModel, Provenance
-from overread.domain.plan import AuditPlan, Brief
+from overread.domain.plan import AuditPlan, Brief, WorseError
 from overread.domain.record import Integers
 from overread.domain.scores import UNKNOWN, Reference
 from overread.domain.signature import Signer
@@ -45,6 +45,9 @@ class AuditSubject(LabelChoice):
     )
     tolerance: float | None = Field(
         None, gt=0, lt=1, description="the fall that counts as breaking (default: 0.10, ten points)"
+    )
+    worse_error: WorseError | None = Field(
+        None, description="the error to rank higher (default: as read from the context)"
     )
     exhaustive: bool = Field(
         False, description="score every image at every level, as is the default"
@@ -135,6 +138,7 @@ def _plan(context: Context, request: RunAudit, brief: Brief) -> AuditPlan:
         plan = plan_by_rules(brief, "The shifts and metrics were asked for by name.")
     else:
         plan = propose(context, brief)
+    changes["worse_error"] = request.worse_error or plan.worse_error
     changes["tolerance"] = request.tolerance or plan.tolerance
     return settle(plan.model_copy(update=changes), labelled=brief.labelled)
 

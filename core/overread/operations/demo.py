@@ -8,6 +8,7 @@ from overread.domain.audit import Verdict
 from overread.domain.record import Record
 from overread.domain.wording import planner_text
 from overread.jobs.tasks import MakeDemoStudies, TrainDemoModel
+from overread.operations.assistant import chosen_assistant
 from overread.operations.auditing import RunAudit, audit
 from overread.operations.data import AddData, add_data
 from overread.operations.models import AddModel, add_model
@@ -41,6 +42,7 @@ class DemoFinished(Record):
 @operation("demo", asking_approves=True)
 def run_demo(context: Context, request: RunDemo) -> DemoFinished:
     """Draw phantom radiographs, train a small classifier on others, audit it and sign a report."""
+    chosen_assistant(context)
     folder = context.workspace.folder / "demo"
     # Planning needs neither the phantoms nor the classifier, so it takes another core meanwhile.
     with context.alongside(plan, Plan(context=CONTEXT)) as planned:

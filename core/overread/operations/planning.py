@@ -10,13 +10,12 @@ from overread.domain.errors import WorkerCrashed
 from overread.domain.plan import AuditPlan, Brief
 from overread.domain.scores import Reference
 from overread.jobs.tasks import PlanWithModel
-from overread.operations.assistant import assistant_status
+from overread.operations.assistant import chosen_assistant
 from overread.operations.fields import Argument, Split
 from overread.operations.operation import Context, Request, operation
 from overread.operations.selection import Selection, select
 from overread.store.workspace import Workspace
 from overread_models.card import ModelCard
-from overread_models.downloads import check_gguf
 
 DeploymentText = Annotated[
     str,
@@ -51,10 +50,7 @@ def plan(context: Context, request: Plan) -> AuditPlan:
 
 def propose(context: Context, brief: Brief) -> AuditPlan:
     """By the language model if it can; otherwise by the rules, saying why."""
-    status = assistant_status(context.engine.assistant)
-    if context.engine.assistant and status.path:
-        # A file that was asked for by name is bad input, not grounds for a fallback.
-        check_gguf(status.path)
+    status = chosen_assistant(context)
     if status.unavailable or status.path is None:
         answer: AuditPlan | str = status.unavailable or ""
     elif not brief.context.strip():

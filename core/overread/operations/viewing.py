@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from overread.domain.audit import Audit
+from overread.domain.audit import CLASS_OF, Audit
 from overread.domain.cases import Case
 from overread.domain.picture import Picture
 from overread.domain.plan import CLEAN, Condition
@@ -55,12 +55,17 @@ class AuditScores:
         return float(score), bool(flags(self.card, scores)[column])
 
     def most_changed(self, condition: Condition, label: str) -> list[int]:
-        """Every case: first those whose decision changed, each part by its change in score."""
+        """Every case: those behind the verdict, then other changed calls, then the rest."""
         column = self.card.findings.index(label)
         pair = np.stack([self.scores.under(CLEAN), self.scores.under(condition)])
         scores, flagged = finding_scores(self.card, pair), flags(self.card, pair)
         moved = np.abs(scores[1, :, column] - scores[0, :, column])
-        return list(np.lexsort((-moved, flagged[0, :, column] == flagged[1, :, column])).tolist())
+        before, after = flagged[:, :, column]
+        failed = before != after
+        if cell := self.audit.cell(condition, label):
+            truth = self.truth[:, column] if self.audit.labelled else before
+            failed &= (before == truth) & (truth == CLASS_OF[cell.measure])
+        return list(np.lexsort((-moved, before == after, ~failed)).tolist())
 
 
 @operation("cases")

@@ -9,7 +9,7 @@ from reportlab.platypus import Flowable, KeepTogether
 
 from overread.charts.curve import curve
 from overread.charts.heat_map import ROW_HEIGHT, heat_map
-from overread.domain import wording
+from overread.domain import catalogue, wording
 from overread.domain.audit import Audit, Example, Finding, Result
 from overread.domain.cases import pseudonym
 from overread.domain.plan import CLEAN, Condition, MetricChoice
@@ -114,7 +114,10 @@ def _pair(illustration: Illustration) -> list[list[Flowable]]:
         [
             picture(illustration.original_png, side),
             text(f"{finding.rank}. Unchanged", "head"),
-            text(wording.outcome(example.baseline_score, example.baseline_flagged), "change"),
+            text(
+                wording.outcome(finding.label, example.baseline_score, example.baseline_flagged),
+                "change",
+            ),
             text(f"{pseudonym(example.image)}, {truth}", "change"),
         ],
         [
@@ -122,7 +125,10 @@ def _pair(illustration: Illustration) -> list[list[Flowable]]:
             text(
                 wording.condition_text(Condition(shift=finding.shift, level=finding.level)), "head"
             ),
-            text(wording.outcome(example.shifted_score, example.shifted_flagged), "change"),
+            text(
+                wording.outcome(finding.label, example.shifted_score, example.shifted_flagged),
+                "change",
+            ),
         ],
     ]
 
@@ -140,6 +146,25 @@ def baseline_table(audit: Audit, only: Sequence[str] | None = None) -> Flowable:
         if row.condition == CLEAN and (only is None or row.metric in only)
     ]
     return table(("Finding", "Metric", "Value (95% interval)", "n"), rows, (2, 3, 3, 3))
+
+
+def baseline_by_label(audit: Audit, most: int) -> Flowable:
+    metrics = audit.main_metrics if audit.labelled else audit.main_metrics[:1]
+    found = [
+        [result for metric in metrics if (result := audit.result(CLEAN, label, metric))]
+        for label in audit.model.card.findings
+    ]
+    found.sort(key=lambda results: (results[0].value is None, results[0].value))
+    rows = [
+        [
+            wording.label_text(results[0].label or ""),
+            *(f"{wording.figure(at, at.metric)}, n = {at.n:,}" for at in results),
+        ]
+        for results in found[:most]
+    ]
+    first = f"The {most} lowest of {len(found)}" if found[most:] else "Finding"
+    titles = (catalogue.metric(metric).title for metric in metrics)
+    return table((first, *titles), rows, (2, *[3] * len(metrics)))
 
 
 def figures(audit: Audit) -> Iterator[Flowable]:

@@ -20,7 +20,8 @@ _LIMITS = (
     "prevalence. Each image counts as one case.",
     "Intervals are 95%, from a Bayesian bootstrap of patients, and are not adjusted for their "
     "number. With labels, a fall is tested by an exact paired test on patients, with Holm's "
-    "adjustment over all the tests in this audit.",
+    "adjustment over all the tests in this audit; or, without that adjustment, by its whole "
+    "interval lying beyond the limit.",
 )
 
 
@@ -136,4 +137,5 @@ def _command(audit: Audit) -> str:
             numbers = ",".join(f"{value:.12g}" for value in values)
             words += [flag, f"{name}={numbers}" if numbers else name]
     words += ["--seed", str(audit.provenance.seed), "--tolerance", f"{audit.plan.tolerance:g}"]
+    words += ["--worse-error", audit.plan.worse_error]
     return shlex.join(words)

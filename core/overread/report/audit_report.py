@@ -13,6 +13,7 @@ from overread.report.layout import HEIGHT, WIDTH, banner, build_pdf, facts, judg
 
 _TOP_FINDINGS = 3
 _NOTES_ON_PAGE_ONE = 4
+_LABELS_ON_PAGE_ONE = 6
 _LONGEST_QUOTE = 400
 
 
@@ -46,9 +47,11 @@ def _page_one(audit: Audit, signer: Signer) -> Iterator[Flowable]:
         yield text(wording.no_findings_text(audit))
     for finding in audit.findings[:_TOP_FINDINGS]:
         yield from audit_evidence.finding_text(finding)
+    yield text("On unchanged images", "heading")
     if len(audit.model.card.findings) == 1:
-        yield text("On unchanged images", "heading")
         yield audit_evidence.baseline_table(audit, (*audit.main_metrics, "auroc"))
+    else:
+        yield audit_evidence.baseline_by_label(audit, _LABELS_ON_PAGE_ONE)
     if audit.notes:
         yield text("Read with care", "heading")
         yield from (text(note, "bullet") for note in audit.notes[:_NOTES_ON_PAGE_ONE])

@@ -43,10 +43,14 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def check_destination(path: Path, suffix: str) -> None:
     """Refuse now, not after a long job. The suffix also keeps an input from being overwritten."""
-    if path.is_dir():
+    try:
+        is_folder = path.is_dir()
+        folder = next(parent for parent in path.absolute().parents if parent.exists())
+    except OSError as error:
+        raise InputError(f"{path} cannot be used: {error.strerror}. Give another name.") from error
+    if is_folder:
         raise InputError(f"{path} is a folder. Give a file name that ends in {suffix}.")
     if path.suffix.lower() != suffix:
         raise InputError(f"{path} does not end in {suffix}. Give a file name that does.")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError(f"Nothing can be written in {folder}. Choose another folder.")

@@ -202,7 +202,8 @@ def _no_match(
     described = []
     for name in [column] if column else (dataset.label_columns or dataset.columns)[:4]:
         seen = sorted({case.cells[name] for case in cases if name in case.cells})
-        described.append(f"'{name}' ({', '.join(seen[:4])}{', ...' if seen[4:] else ''})")
+        shown = ", ".join(seen[:4] + ["..."] * (len(seen) > 4)) or "blank"
+        described.append(f"'{name}' ({shown})")
     return InputError(
         f"The labels of '{dataset.name}' do not name what the model reports "
         f"({', '.join(card.findings[:6])}). The table has {join(described)}. Choose the label "

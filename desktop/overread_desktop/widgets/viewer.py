@@ -98,6 +98,8 @@ class Viewer(QWidget):
             if self._readout:
                 level, width = shown.level_and_width
                 text = f"W {width:.5g}  L {level:.5g}    {columns} × {rows}    {scale:.0%}"
+                box = painter.boundingRect(inside, Qt.AlignmentFlag.AlignBottom, text)
+                painter.fillRect(box.adjusted(-5, -2, 5, 2), QColor(0, 0, 0, 190))
                 painter.drawText(inside, Qt.AlignmentFlag.AlignBottom, text)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

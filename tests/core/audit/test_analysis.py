@@ -153,3 +153,14 @@ def test_a_flip_is_everyday_only_where_there_is_no_up(modality, everyday):
     shifted = {("vertical_flip", None): flipped}
     analysis = analyse(TRUTH, baseline, shifted, model=card(modality=modality))
     assert analysis.findings[0].plausible == bool(analysis.augmentations) == everyday
+
+
+def test_to_miss_normal_is_to_raise_a_false_flag():
+    model = card("multiclass", ("normal", "benign", "malignant"))
+    truth = np.eye(3, dtype=int)[np.repeat([0, 1, 2], 100)]
+    shifted = np.eye(3)[np.repeat([0, 2, 1, 2], [50, 50, 100, 100])]
+    analysis = analyse(truth, truth, {NOISE: shifted}, model=model)
+    assert [finding.message.split(".")[0] for finding in analysis.findings] == [
+        "False flags rise from 0 to 500 per 1,000 images without a finding",
+        "False flags rise from 0 to 250 per 1,000 images without malignant",
+    ]

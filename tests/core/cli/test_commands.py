@@ -70,6 +70,8 @@ def stored(workspace):
         (f"{AUDIT} --report empty", "is a folder"),
         (f"{AUDIT} --report r.pdf --signing-key junk.bin", "PKCS#12"),
         ("plan --context ward --assistant junk.bin", "GGUF"),
+        ("demo --no-window --assistant junk.bin", "GGUF"),
+        (f"{AUDIT} --report {'long' * 80}.pdf", "too long"),
         ("assistant install huge", "default or small"),
         ("report 7 --out r.pdf", "no audit named '7'"),
         ("verify nowhere.pdf", "no file"),

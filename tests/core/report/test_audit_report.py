@@ -17,7 +17,7 @@ def reported(session, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "audit.pdf"
     shifts = ["gaussian_noise=0.005,0.2", "vertical_flip", "rotation=-5"]
     request = {"model": "disc", "data": "site", "shift": shifts, "context": CONTEXT, "seed": 5}
-    return session.run("audit", **request, report=path), path
+    return session.run("audit", **request, worse_error="false_flag", report=path), path
 
 
 def test_page_one_holds_the_verdict_the_top_finding_and_the_signer(reported):
@@ -49,7 +49,9 @@ def test_the_printed_command_repeats_the_audit(session, reported):
     audit, path = reported
     command = " ".join(pdf_text(path)).split("Command overread ")[1].split(" Signer")[0]
     arguments = vars(build_parser().parse_args(shlex.split(command)))
-    assert session.run(arguments.pop("command"), **arguments)["results"] == audit["results"]
+    again = session.run(arguments.pop("command"), **arguments)
+    assert (again["results"], again["findings"]) == (audit["results"], audit["findings"])
+    assert again["plan"]["worse_error"] == "false_flag"
 
 
 def test_users_text_stays_text_in_embedded_fonts(reported):

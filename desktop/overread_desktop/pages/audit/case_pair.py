@@ -68,8 +68,8 @@ class CasePair(QWidget):
 
         def show(pictures: list[Picture] | str) -> None:
             # Scores change with their images, never ahead of them.
-            self.before.setText(wording.outcome(*scores.outcome(case, CLEAN, finding)))
-            self.after.setText(wording.outcome(*scores.outcome(case, condition, finding)))
+            self.before.setText(wording.outcome(finding, *scores.outcome(case, CLEAN, finding)))
+            self.after.setText(wording.outcome(finding, *scores.outcome(case, condition, finding)))
             for index, viewer in enumerate((self.original, self.shifted)):
                 if isinstance(pictures, str):
                     viewer.show_message(pictures)

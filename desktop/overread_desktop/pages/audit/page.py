@@ -3,9 +3,10 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from overread.domain import wording
 from overread.domain.errors import InputError
+from overread.domain.palette import VERDICT_SIGNS
 from overread.domain.plan import AuditPlan
 from overread.operations.auditing import audit
-from overread.operations.listing import Contents
+from overread.operations.listing import AuditSummary, Contents
 from overread.operations.planning import plan
 from overread.operations.session import build_request
 from overread.operations.viewing import AuditScores, OpenScores, open_scores
@@ -40,7 +41,7 @@ class AuditPage(Page):
         self.steps.setObjectName("steps")
         self.steps.addTab("Plan")
         self.steps.addTab("Results")
-        self.runs = chooser("Audit", letters=52)
+        self.runs = chooser("Audit", letters=64)
         self.export = button("Export signed PDF", self._export, "primary")
 
         self._plan_area = QStackedWidget()
@@ -67,11 +68,7 @@ class AuditPage(Page):
 
     def show_contents(self, contents: Contents) -> None:
         self.form.show_contents(contents)
-        runs = (
-            (f"{wording.local_time(at.created_at)}  ·  {at.model} on {at.data}", at.run)
-            for at in contents.audits
-        )
-        refill(self.runs, runs)
+        refill(self.runs, ((_run_title(audit), audit.run) for audit in contents.audits))
         self.steps.setTabEnabled(RESULTS, bool(contents.audits))
         self._set_busy(self._busy)
 
@@ -121,8 +118,11 @@ class AuditPage(Page):
         self._plan_area.setCurrentIndex(1)
 
     def _run(self, edited: AuditPlan) -> None:
-        # The report must quote the description that the plan was made from.
-        arguments = self.form.arguments() | {"plan": edited, "context": edited.context}
+        arguments = self.form.arguments() | {"plan": edited}
+        # The report quotes the description, and so do the plan's reasons.
+        if arguments["context"] != edited.context:
+            self.editor.problem.complain("The description has changed. Propose a plan again.")
+            return
         self._set_busy(True)
         self.backend.start(
             "Auditing",
@@ -140,3 +140,8 @@ class AuditPage(Page):
 
     def _export(self) -> None:
         self.export_wanted.emit(self.runs.currentData())
+
+
+def _run_title(audit: AuditSummary) -> str:
+    time = wording.local_time(audit.created_at).split()[1]
+    return f"{VERDICT_SIGNS[audit.verdict]} {audit.run}, {time}  ·  {audit.model} on {audit.data}"

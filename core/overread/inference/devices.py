@@ -1,7 +1,12 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from overread.domain.errors import InputError
 from overread.domain.settings import Device
+
+_MOST_LANES = 8
 
 
 def available_devices() -> list[torch.device]:
@@ -21,3 +26,19 @@ def choose_device(wanted: Device) -> torch.device:
 
 def describe(device: torch.device) -> str:
     return f"cuda ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else device.type
+
+
+@contextmanager
+def lanes_for(device: torch.device) -> Iterator[int]:
+    """How many batches to score at once.
+
+    Cores that each take a whole batch never wait for one another, as they do at every layer
+    when they share one.
+    """
+    cores = torch.get_num_threads()
+    lanes = min(cores, _MOST_LANES) if device.type == "cpu" else 1
+    torch.set_num_threads(cores // lanes)
+    try:
+        yield lanes
+    finally:
+        torch.set_num_threads(cores)

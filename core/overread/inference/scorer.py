@@ -15,8 +15,9 @@ from overread.inference.preprocess import normalise
 from overread.shifts.apply import apply_shift
 from overread_models.card import ModelCard
 
-# Small batches stay in a CPU's cache.
-_BATCH_SIZES = {"cpu": 8, "mps": 32, "cuda": 128}
+# For 224 x 224 images. Small batches stay in a CPU's cache.
+_BATCH_SIZES = {"cpu": 4, "mps": 32, "cuda": 128}
+_MOST_ENLARGEMENT = 4
 
 
 class Scorer:
@@ -24,9 +25,9 @@ class Scorer:
         self._module = module.to(memory_format=torch.channels_last)
         self._card = card
         self._device = device
-        self.batch_size = _BATCH_SIZES[device.type]
+        self.batch_size = _batch_size(device, card)
         self.device_name = describe(device)
-        self._placed = False
+        self._placed = device.type == "cpu"
 
     def score(
         self, images: Tensor, hashes: Sequence[str], condition: Condition, seed: int
@@ -69,8 +70,16 @@ class Scorer:
             self.batch_size //= 2
             return
         self.device_name = f"cpu, after {self.device_name} ran out of memory"
-        self._device, self.batch_size = torch.device("cpu"), _BATCH_SIZES["cpu"]
+        self._device = torch.device("cpu")
+        self.batch_size = _batch_size(self._device, self._card)
         self._placed = False
+
+
+def _batch_size(device: torch.device, card: ModelCard) -> int:
+    rows, columns = card.input.size
+    return max(
+        1, int(_BATCH_SIZES[device.type] * min(224**2 / (rows * columns), _MOST_ENLARGEMENT))
+    )
 
 
 def scores_from_outputs(outputs: Tensor, card: ModelCard) -> Floats:

@@ -4,8 +4,7 @@ import os
 def share_the_processor() -> None:
     """Call before torch or llama.cpp is imported.
 
-    Their idle OpenMP threads spin for milliseconds, which is many times slower when another
-    program wants the cores. Not spinning at all is slower on an idle machine.
+    By default their idle OpenMP threads spin, which is many times slower when another program
+    wants the cores.
     """
-    os.environ.setdefault("GOMP_SPINCOUNT", "20000")
-    os.environ.setdefault("KMP_BLOCKTIME", "1")
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from reportlab.lib.units import inch
-from reportlab.platypus import Flowable, KeepTogether
+from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 
 from overread.charts.curve import curve
 from overread.charts.heat_map import ROW_HEIGHT, heat_map
@@ -181,7 +181,9 @@ def figures(audit: Audit) -> Iterator[Flowable]:
         metrics = [metric for metric in audit.plan.metrics if metric.name in measured]
         for start in range(0, len(metrics), _METRICS_PER_TABLE):
             name = wording.label_text(label or "all classes")
-            yield text(f"Under each shift: {name}, with the paired change", "subheading")
+            # Keeping the title with the whole table would leave the page before it empty.
+            yield CondPageBreak(1.5 * inch)
+            yield text(f"Under each shift: {name}, with the paired change", "above_long_table")
             yield _shift_table(audit, label, metrics[start : start + _METRICS_PER_TABLE])
 
 

@@ -45,6 +45,7 @@ _STYLES = {
     "title": _style(19, BOLD, spaceAfter=8),
     "heading": _style(13, BOLD, spaceBefore=16, spaceAfter=6, keepWithNext=True),
     "subheading": _style(10, BOLD, spaceBefore=9, spaceAfter=3, keepWithNext=True),
+    "above_long_table": _style(10, BOLD, spaceBefore=9, spaceAfter=3),
     "verdict": _style(12.5, BOLD, spaceAfter=3),
     "body": _style(9.2, spaceAfter=3),
     "bullet": _style(9.2, spaceAfter=3, leftIndent=11, bulletFontName=REGULAR),
@@ -130,7 +131,9 @@ def chart(draw: Drawing, width: float, height: float) -> Image:
 
 
 def picture(png: bytes, side: float) -> Image:
-    return Image(io.BytesIO(png), side, side, kind="proportional", hAlign="LEFT")
+    image = Image(io.BytesIO(png), side, side, kind="proportional", hAlign="LEFT")
+    image.spaceAfter = 3
+    return image
 
 
 def build_pdf(story: list[Flowable], title: str, reference: str) -> bytes:

@@ -1,5 +1,6 @@
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
@@ -8,7 +9,7 @@ from overread.domain.picture import Picture
 from overread.domain.plan import CLEAN, Condition
 from overread.imaging.faults import NotAnImage, UnusableImage
 from overread.imaging.read import read_image
-from overread.inference.devices import choose_device
+from overread.inference.devices import choose_device, lanes_for
 from overread.inference.preprocess import to_input_size
 from overread.inference.scorer import Scorer
 from overread.jobs.job import Progress
@@ -18,12 +19,16 @@ from overread.jobs.tasks import (
     ProvenModel,
     Scored,
     ScoreImages,
+    Source,
     Unreadable,
 )
 from overread.shifts.apply import apply_shift
 from overread.shifts.tone import luminance
 from overread.tasks.images import picture_of
 from overread_models.architectures import load_network
+from overread_models.card import InputSpec
+
+_Images = list[tuple[str, torch.Tensor]]
 
 
 def prove_model(order: ProveModel) -> Iterator[ProvenModel]:
@@ -47,27 +52,45 @@ def score_images(order: ScoreImages) -> Iterator[list[Scored] | Unreadable | Pro
     device = choose_device(order.device)
     scorer = Scorer(load_network(order.model.weights, card).module, card, device)
     total, done = sum(len(conditions) for _, conditions in order.wanted), 0
-    step = scorer.batch_size
-    for start in range(0, len(order.wanted), step):
-        # Grey and colour images cannot share a batch until after the shift.
-        batches: dict[tuple[Condition, int], dict[str, torch.Tensor]] = defaultdict(dict)
-        for source, conditions in order.wanted[start : start + step]:
-            try:
-                image = to_input_size(read_image(source.path, source.sha256)[0], card.input)
-            except (NotAnImage, UnusableImage) as fault:
-                done += len(conditions)
-                yield Unreadable(source.sha256, str(fault))
-                continue
-            for condition in conditions:
-                batches[condition, image.shape[1]][source.sha256] = image
-        scored = []
-        for (condition, _), batch in batches.items():
-            hashes = tuple(batch)
-            values = scorer.score(torch.cat(list(batch.values())), hashes, condition, order.seed)
-            scored.append(Scored(condition, hashes, values, scorer.device_name))
-            done += len(hashes)
-            yield Progress("Scoring images", done / total)
-        yield scored
+
+    def score(condition: Condition, images: _Images) -> Scored:
+        hashes, pixels = zip(*images, strict=True)
+        values = scorer.score(torch.cat(pixels), hashes, condition, order.seed)
+        return Scored(condition, hashes, values, scorer.device_name)
+
+    with lanes_for(device) as lanes, ThreadPoolExecutor(lanes) as pool:
+        size = scorer.batch_size
+        for start in range(0, len(order.wanted), size * lanes):
+            groups, unreadable = _decode(order.wanted[start : start + size * lanes], card.input)
+            yield from unreadable
+            batches = [
+                (condition, images[first : first + size])
+                for (condition, _), images in groups.items()
+                for first in range(0, len(images), size)
+            ]
+            scored = []
+            for result in pool.map(lambda batch: score(*batch), batches):
+                scored.append(result)
+                done += len(result.images)
+                yield Progress("Scoring images", done / total)
+            yield scored
+
+
+def _decode(
+    wanted: Sequence[tuple[Source, tuple[Condition, ...]]], spec: InputSpec
+) -> tuple[dict[tuple[Condition, int], _Images], list[Unreadable]]:
+    """By condition and channels: grey and colour images cannot share a batch before the shift."""
+    groups: dict[tuple[Condition, int], _Images] = defaultdict(list)
+    unreadable = []
+    for source, conditions in wanted:
+        try:
+            image = to_input_size(read_image(source.path, source.sha256)[0], spec)
+        except (NotAnImage, UnusableImage) as fault:
+            unreadable.append(Unreadable(source.sha256, str(fault)))
+            continue
+        for condition in conditions:
+            groups[condition, image.shape[1]].append((source.sha256, image))
+    return groups, unreadable
 
 
 def preview_shift(order: PreviewShift) -> Iterator[Picture]:

@@ -51,6 +51,7 @@ class MainWindow(QMainWindow):
         self._connect()
         self._apply_theme()
         self.go_to(self.overview)
+        self.pages.setFocus()
 
     def go_to(self, page: Page) -> None:
         self.pages.setCurrentWidget(page)

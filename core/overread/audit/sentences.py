@@ -62,11 +62,11 @@ def evidence(cell: Cell, results: ResultIndex) -> str:
 
 def suspicion(cell: Cell, *, name_finding: bool) -> str:
     finding = f" for {wording.finding_name(cell.label)}" if name_finding else ""
-    images = wording.count(cell.change.n, "image")
+    extra = round(-(cell.change.value or 0.0) * cell.change.n)
+    errors = wording.count(extra, f"more {wording.ERROR_WORDS[cell.error].removesuffix('s')}")
     return (
         f"Unconfirmed, and in need of more cases: {wording.condition_text(cell.condition)} gave "
-        f"{round(-(cell.change.value or 0.0) * cell.change.n):,} more "
-        f"{wording.ERROR_WORDS[cell.error]}{finding} in {images}."
+        f"{errors}{finding} in {wording.count(cell.change.n, 'image')}."
     )
 
 

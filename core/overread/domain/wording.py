@@ -15,7 +15,7 @@ from overread.domain.plan import (
     MetricChoice,
     ShiftChoice,
 )
-from overread_models.card import means_no_finding
+from overread_models.card import ModelCard, means_no_finding
 
 DISCLAIMER = "Overread is a quality-assurance tool, not a medical device."
 WORKSTATION_KEY_CAVEAT = (
@@ -56,6 +56,16 @@ def label_text(label: str) -> str:
 def finding_name(label: str) -> str:
     """What is flagged. A "normal" class stands for all the others together."""
     return "a finding" if means_no_finding(label) else label_text(label)
+
+
+def decision_rule(card: ModelCard) -> str:
+    if card.task == "multiclass":
+        return "calls the class with the highest score"
+    by_threshold: dict[float, list[str]] = {}
+    for name in card.findings:
+        by_threshold.setdefault(card.threshold(name), []).append(label_text(name))
+    rules = (f"{join(names)} at a score of {at:g}" for at, names in by_threshold.items())
+    return f"flags {'; '.join(rules)}"
 
 
 def condition_text(condition: Condition) -> str:

@@ -76,8 +76,8 @@ def card_assumptions(card: ModelCard) -> tuple[str, ...]:
     if not unstated or card.task == "multiclass":
         return ()
     return (
-        f"The card gives no threshold, so {join(unstated)} is taken to be flagged at a score of "
-        f"{DEFAULT_THRESHOLD}.",
+        f"The card gives no threshold, so a score of {DEFAULT_THRESHOLD} is taken to flag "
+        f"{join(unstated)}.",
     )
 
 

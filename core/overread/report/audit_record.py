@@ -78,6 +78,7 @@ def repetition(audit: Audit, signer: Signer) -> Iterator[Flowable]:
     model, data, origin, spec = audit.model, audit.data, audit.provenance, audit.model.card.input
     rows: list[tuple[str, str | Flowable]] = [
         ("Model", f"{model.card.architecture} from {model.library}, run in float32"),
+        ("Decision", f"It {wording.decision_rule(model.card)}"),
         ("Weights", text(model.sha256, "mono")),
         (
             "Input",

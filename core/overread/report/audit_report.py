@@ -61,19 +61,11 @@ def _page_one(audit: Audit, signer: Signer) -> Iterator[Flowable]:
 
 def _subject(audit: Audit, signer: Signer) -> Flowable:
     card = audit.model.card
-    decision = "its highest score"
-    if card.task != "multiclass":
-        decision = wording.join(
-            [
-                f"{wording.label_text(at)} at a score of {card.threshold(at):g}"
-                for at in card.findings
-            ]
-        )
     return facts(
         [
             ("Place of use", _shortened(audit.plan.context) or "Not described"),
             ("Intended use", _shortened(card.intended_use) or "Not stated on the card"),
-            ("Model", _shortened(f"{card.architecture}; flags {decision}")),
+            ("Model", _shortened(f"{card.architecture}; {wording.decision_rule(card)}")),
             ("Studies", wording.audited_data_text(audit.data)),
             ("Plan", wording.planner_text(audit.plan)),
             ("Date", audit.created_at.replace("T", " ").replace("+00:00", " UTC")),

@@ -40,13 +40,13 @@ def test_a_cancelled_audit_is_not_recorded_and_resumes(session):
     request = {**SUBJECT, "shift": ["elastic"], "seed": 77}
     before = session.run("list")["audits"]
     job = Job(
-        lambda step: step.message == "Scoring images" and step.fraction > 0.5 and job.cancel()
+        lambda step: step.message == "Scoring images" and step.fraction > 0.6 and job.cancel()
     )
     with pytest.raises(Cancelled):
         session.run("audit", job=job, **request)
     assert session.run("list")["audits"] == before
     resumed = session.run("audit", **request)["provenance"]
-    assert resumed["scores_from_cache"] > 200 < resumed["scores_computed"]
+    assert 0 < resumed["scores_from_cache"] == 120 * 6 - resumed["scores_computed"] < 120 * 6
     assert session.run("audit", metric=["mcc"], **request)["provenance"]["scores_computed"] == 0
 
 

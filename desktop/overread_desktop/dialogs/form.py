@@ -1,3 +1,4 @@
+from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
 
@@ -47,9 +48,9 @@ class FormDialog(QDialog):
             field.setFocus()
         super().showEvent(event)
 
+    @abstractmethod
     def send(self) -> None:
         """Calls `run`, or raises InputError to say what is still missing."""
-        raise NotImplementedError
 
     def run(
         self,

@@ -1,3 +1,5 @@
+from abc import abstractmethod
+
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from overread.operations.listing import Contents
@@ -30,5 +32,6 @@ class Page(QWidget):
     def set_empty(self, empty: bool) -> None:
         self._stack.setCurrentIndex(int(empty))
 
+    @abstractmethod
     def show_contents(self, contents: Contents) -> None:
-        raise NotImplementedError
+        """Called whenever what the workspace holds has changed."""

@@ -61,8 +61,11 @@ class ChoiceTable(QTableWidget):
         header = self.horizontalHeader()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(REASON, QHeaderView.ResizeMode.Stretch)
-        for index in (NAME, NUMBERS, UNIT):
+        for index in (NUMBERS, UNIT):
             header.setSectionResizeMode(index, QHeaderView.ResizeMode.ResizeToContents)
+        # Fitting the names to their contents forgets the tick box, and clips them.
+        longest = max(self.fontMetrics().horizontalAdvance(at.title) for at in entries.values())
+        self.setColumnWidth(NAME, longest + 44)
         self.setColumnWidth(CHOOSER, 125)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.verticalHeader().setMinimumSectionSize(34)

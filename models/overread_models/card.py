@@ -10,6 +10,7 @@ Modality = Literal[
     "radiograph", "ct", "mr", "ultrasound", "histology", "dermatology", "fundus", "other"
 ]
 TaskKind = Literal["binary", "multiclass", "multilabel"]
+Intensity = Literal["display", "stored", "min_max", "hu"]
 
 DEFAULT_THRESHOLD = 0.5
 _NO_FINDING_NAMES = frozenset(
@@ -36,14 +37,16 @@ def means_no_finding(label: str) -> bool:
 
 
 class InputSpec(BaseModel):
-    """How a displayed image becomes the model's input."""
+    """How an image becomes the model's input."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     size: tuple[Side, Side]
     resize: Literal["stretch", "center_crop", "pad"] = "stretch"
     channels: Literal[1, 3] = 3
-    intensity: Literal["display"] = "display"
+    intensity: Intensity = "display"
+    window: tuple[tuple[Number, Annotated[Number, Field(gt=0)]], ...] = ()
+    """For "hu": a level and a width, or one such pair for each of three channels."""
     range: tuple[Number, Number] = (0.0, 1.0)
     mean: tuple[Number, ...] = (0.0,)
     std: tuple[Annotated[Number, Field(gt=0)], ...] = (1.0,)
@@ -60,14 +63,40 @@ class InputSpec(BaseModel):
     def _one_number_serves_all_channels(cls, value: object) -> object:
         return (value,) if isinstance(value, int | float) else value
 
+    @field_validator("window", mode="before")
+    @classmethod
+    def _one_window_needs_no_list(cls, value: object) -> object:
+        flat = isinstance(value, list | tuple) and value and isinstance(value[0], int | float)
+        return (value,) if flat else value
+
+    @field_validator("intensity", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        return value.strip().casefold() if isinstance(value, str) else value
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        if (self.intensity == "hu") != bool(self.window):
+            raise ValueError('intensity = "hu" and window = [level, width] go together')
+        if len(self.window) not in (0, 1, self.channels):
+            raise ValueError(f"there are {len(self.window)} windows for {self.channels} channel(s)")
         for name, values in (("mean", self.mean), ("std", self.std)):
             if len(values) not in (1, self.channels):
                 raise ValueError(f"{name} has {len(values)} values for {self.channels} channel(s)")
         if self.range[0] >= self.range[1]:
             raise ValueError("range must run from low to high")
         return self
+
+
+class Pooling(BaseModel):
+    """How the scores of single images become one score for a volume, and one for a study."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    slices: Literal["all", "middle"] | Annotated[int, Field(ge=1, strict=True)] = "all"
+    """A number means that many, evenly spaced through the volume."""
+    volume: Literal["max", "mean"] = "max"
+    study: Literal["max", "mean"] = "max"
 
 
 class ModelCard(BaseModel):
@@ -81,6 +110,7 @@ class ModelCard(BaseModel):
     labels: tuple[str, ...] = Field(min_length=1)
     output: Literal["logits", "probabilities"] = "logits"
     input: InputSpec
+    pooling: Pooling = Pooling()
     thresholds: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
 
     @field_validator("modality", "task", "output", mode="before")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import singledispatch
+from typing import Protocol, runtime_checkable
 
 from overread.domain import catalogue, wording
 from overread.domain.audit import Audit
@@ -13,7 +14,6 @@ from overread.domain.signature import Signer, Verification
 from overread.operations.assistant import AssistantInstalled
 from overread.operations.auditing import AuditFinished
 from overread.operations.demo import DemoFinished
-from overread.operations.doctor import Diagnosis
 from overread.operations.listing import Catalogue, Contents
 from overread.operations.models import ModelAdded
 from overread.operations.scoring import ScoresWritten
@@ -22,8 +22,16 @@ _FILES_LISTED = 20
 _FINDINGS_LISTED = 10
 
 
+@runtime_checkable
+class _Printable(Protocol):
+    def lines(self) -> Iterator[str]: ...
+
+
 @singledispatch
 def lines(result: Record) -> Iterator[str]:
+    if isinstance(result, _Printable):
+        yield from result.lines()
+        return
     for name, value in result.model_dump(mode="json").items():
         shown = ", ".join(value) if isinstance(value, list) else value
         yield f"{wording.label_text(name).capitalize()}: {shown or 'none'}"
@@ -133,11 +141,6 @@ def _catalogue(result: Catalogue) -> Iterator[str]:
             yield f"  {'':<26}Levels ({shift.unit}): {levels}"
     yield "\nMetrics"
     yield from (f"  {metric.name:<26}{metric.description}" for metric in result.metrics)
-
-
-@lines.register
-def _diagnosis(result: Diagnosis) -> Iterator[str]:
-    return result.lines()
 
 
 def _signed_by(signer: Signer) -> str:

@@ -1,6 +1,7 @@
 """A network and its card, turning images into scores."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -9,10 +10,12 @@ from torch import Tensor
 from overread.domain.errors import InputError
 from overread.domain.plan import Condition
 from overread.domain.record import Floats
+from overread.domain.settings import Device
 from overread.domain.wording import condition_text
-from overread.inference.devices import describe
+from overread.inference.devices import choose_device, describe
 from overread.inference.preprocess import normalise
 from overread.shifts.apply import apply_shift
+from overread_models.architectures import load_network
 from overread_models.card import ModelCard
 
 # For 224 x 224 images. Small batches stay in a CPU's cache.
@@ -20,11 +23,15 @@ _BATCH_SIZES = {"cpu": 4, "mps": 32, "cuda": 128}
 _MOST_ENLARGEMENT = 4
 
 
+def open_scorer(weights: Path, card: ModelCard, device: Device) -> "Scorer":
+    return Scorer(load_network(weights, card).module, card, choose_device(device))
+
+
 class Scorer:
     def __init__(self, module: torch.nn.Module, card: ModelCard, device: torch.device) -> None:
         self._module = module.to(memory_format=torch.channels_last)
         self._card = card
-        self._device = device
+        self.device = device
         self.batch_size = _batch_size(device, card)
         self.device_name = describe(device)
         self._placed = device.type == "cpu"
@@ -40,7 +47,7 @@ class Scorer:
             try:
                 rows.append(self._outputs(images[batch], hashes[batch], condition, seed))
             except RuntimeError as error:
-                if "out of memory" not in str(error) or self._device.type == "cpu":
+                if "out of memory" not in str(error) or self.device.type == "cpu":
                     raise
                 self._use_less_memory()
             else:
@@ -57,10 +64,10 @@ class Scorer:
         self, images: Tensor, hashes: Sequence[str], condition: Condition, seed: int
     ) -> Tensor:
         if not self._placed:
-            self._module.to(self._device)
+            self._module.to(self.device)
             self._placed = True
         with torch.inference_mode():
-            shifted = apply_shift(images.to(self._device), condition, seed, hashes)
+            shifted = apply_shift(images.to(self.device), condition, seed, hashes)
             inputs = normalise(shifted, self._card.input)
             outputs: Tensor = self._module(inputs.contiguous(memory_format=torch.channels_last))
             return outputs.cpu()
@@ -70,8 +77,8 @@ class Scorer:
             self.batch_size //= 2
             return
         self.device_name = f"cpu, after {self.device_name} ran out of memory"
-        self._device = torch.device("cpu")
-        self.batch_size = _batch_size(self._device, self._card)
+        self.device = torch.device("cpu")
+        self.batch_size = _batch_size(self.device, self._card)
         self._placed = False
 
 

@@ -1,4 +1,4 @@
-"""Every order that a worker takes, with what it sends back."""
+"""Orders for scoring, planning, reports and the demo, with what a worker sends back."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,19 +61,6 @@ class PreviewShift(Order[Picture]):
     spec: InputSpec
     conditions: tuple[Condition, ...]
     seed: int
-
-
-@dataclass(frozen=True)
-class ProvenModel:
-    library: str
-    parameters: int
-
-
-@dataclass(frozen=True)
-class ProveModel(Order[ProvenModel]):
-    task = "overread.tasks.scoring:prove_model"
-    weights: Path
-    card: ModelCard
 
 
 @dataclass(frozen=True)

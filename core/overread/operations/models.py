@@ -6,7 +6,7 @@ from overread.domain.errors import InputError
 from overread.domain.record import Record
 from overread.domain.tools import ModelVersion
 from overread.domain.wording import join
-from overread.jobs.tasks import ProveModel
+from overread.jobs.model_orders import ProveModel
 from overread.operations.fields import Argument, NewName, UserPath
 from overread.operations.operation import Context, Request, operation
 from overread.store.files import sha256_of

@@ -12,6 +12,7 @@ from overread.operations import (
     models,
     planning,
     reports,
+    safekeeping,
     scoring,
     settings,
 )
@@ -35,5 +36,6 @@ _IN_ORDER: tuple[Operation[Any, Any], ...] = (
     assistant.install_assistant,
     settings.change_settings,
     doctor.doctor,
+    *safekeeping.COMMANDS,
 )
 COMMANDS = {operation.name: operation for operation in _IN_ORDER}

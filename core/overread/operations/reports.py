@@ -4,11 +4,11 @@ from typing import Annotated
 
 from pydantic import Field, SecretStr
 
-from overread.domain.audit import Audit
 from overread.domain.errors import InputError
 from overread.domain.runs import SignedReport, now
 from overread.domain.signature import Verification
 from overread.jobs.tasks import KeyChoice, VerifyPdf, WriteAuditReport
+from overread.operations.examples import example_images
 from overread.operations.fields import Argument, UserPath
 from overread.operations.operation import Context, Request, operation
 from overread.store.files import check_destination, write_whole
@@ -63,7 +63,7 @@ def export_report(context: Context, request: ExportReport) -> SignedReport:
     workspace = context.workspace
     audit = workspace.runs.audit(request.run)
     check_destination(request.out, ".pdf")
-    files = None if request.no_images else _example_files(workspace, audit)
+    files = None if request.no_images else example_images(workspace, audit)
     context.job.report("Writing the report")
     signed = context.workers.ask(
         WriteAuditReport(audit, files, request.key_choice(workspace)), context.job
@@ -98,15 +98,3 @@ def verify(context: Context, request: Verify) -> Verification:
     roots = (*request.trust, *workspace.settings().trusted_roots)
     context.job.report("Checking the signature")
     return context.workers.ask(VerifyPdf(request.file, roots, workspace.keys_folder), context.job)
-
-
-def _example_files(workspace: Workspace, audit: Audit) -> dict[str, Path]:
-    dataset = workspace.datasets.find(audit.data.name)
-    if dataset is None:
-        return {}
-    wanted = {example.image for finding in audit.findings for example in finding.examples}
-    return {
-        case.image.sha256: dataset.folder / case.file
-        for case in workspace.datasets.cases(dataset.name)
-        if case.image.sha256 in wanted and not case.image.burned_in_text
-    }

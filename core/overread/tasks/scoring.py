@@ -4,19 +4,16 @@ from concurrent.futures import ThreadPoolExecutor
 
 import torch
 
-from overread.domain.errors import InputError
 from overread.domain.picture import Picture
-from overread.domain.plan import CLEAN, Condition
+from overread.domain.plan import Condition
 from overread.imaging.faults import NotAnImage, UnusableImage
 from overread.imaging.read import read_image
-from overread.inference.devices import choose_device, lanes_for
+from overread.inference.devices import lanes_for
 from overread.inference.preprocess import to_input_size
-from overread.inference.scorer import Scorer
+from overread.inference.scorer import open_scorer
 from overread.jobs.job import Progress
 from overread.jobs.tasks import (
     PreviewShift,
-    ProveModel,
-    ProvenModel,
     Scored,
     ScoreImages,
     Source,
@@ -25,32 +22,16 @@ from overread.jobs.tasks import (
 from overread.shifts.apply import apply_shift
 from overread.shifts.tone import luminance
 from overread.tasks.images import picture_of
-from overread_models.architectures import load_network
 from overread_models.card import InputSpec
 
 _Images = list[tuple[str, torch.Tensor]]
-
-
-def prove_model(order: ProveModel) -> Iterator[ProvenModel]:
-    network = load_network(order.weights, order.card)
-    rows, columns = order.card.input.size
-    ramp = torch.linspace(0, 1, rows * columns).view(1, 1, rows, columns)
-    try:
-        Scorer(network.module, order.card, torch.device("cpu")).score(ramp, [""], CLEAN, 0)
-    except (RuntimeError, AssertionError, ValueError) as error:
-        raise InputError(
-            f"The model does not run on a {rows} x {columns} image ({str(error)[:160]}). "
-            "Check the size on its card."
-        ) from error
-    yield ProvenModel(network.library, sum(each.numel() for each in network.module.parameters()))
 
 
 def score_images(order: ScoreImages) -> Iterator[list[Scored] | Unreadable | Progress]:
     """Each image is decoded once, and scored under all its conditions while it is in memory."""
     yield Progress("Loading the model")
     card = order.model.card
-    device = choose_device(order.device)
-    scorer = Scorer(load_network(order.model.weights, card).module, card, device)
+    scorer = open_scorer(order.model.weights, card, order.device)
     total, done = sum(len(conditions) for _, conditions in order.wanted), 0
 
     def score(condition: Condition, images: _Images) -> Scored:
@@ -58,7 +39,7 @@ def score_images(order: ScoreImages) -> Iterator[list[Scored] | Unreadable | Pro
         values = scorer.score(torch.cat(pixels), hashes, condition, order.seed)
         return Scored(condition, hashes, values, scorer.device_name)
 
-    with lanes_for(device) as lanes, ThreadPoolExecutor(lanes) as pool:
+    with lanes_for(scorer.device) as lanes, ThreadPoolExecutor(lanes) as pool:
         size = scorer.batch_size
         for start in range(0, len(order.wanted), size * lanes):
             groups, unreadable = _decode(order.wanted[start : start + size * lanes], card.input)

@@ -1,0 +1,7 @@
+"""Backup, restore and the support bundle."""
+
+from typing import Any
+
+from overread.operations.operation import Operation
+
+COMMANDS: tuple[Operation[Any, Any], ...] = ()

@@ -11,6 +11,22 @@ Modality = Literal[
 ]
 TaskKind = Literal["binary", "multiclass", "multilabel"]
 Intensity = Literal["display", "stored", "min_max", "hu"]
+HeadLayer = Literal[
+    "linear",
+    "batchnorm",
+    "layernorm",
+    "dropout",
+    "relu",
+    "leakyrelu",
+    "elu",
+    "gelu",
+    "silu",
+    "hardswish",
+    "mish",
+    "tanh",
+    "sigmoid",
+    "softmax",
+]
 
 DEFAULT_THRESHOLD = 0.5
 _NO_FINDING_NAMES = frozenset(
@@ -19,6 +35,7 @@ _NO_FINDING_NAMES = frozenset(
 )
 
 Side = Annotated[int, Field(ge=8, le=4096)]
+Position = Annotated[int, Field(ge=0, strict=True)]
 Number = Annotated[float, Field(allow_inf_nan=False)]
 
 
@@ -99,17 +116,45 @@ class Pooling(BaseModel):
     study: Literal["max", "mean"] = "max"
 
 
+class Loading(BaseModel):
+    """What a model file may leave open about its network."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    weights: str | None = None
+    """Which set of tensors, in a checkpoint that holds several."""
+    ignore: tuple[str, ...] = ()
+    """Tensors outside the network that play no part in its scores."""
+    head: tuple[HeadLayer, ...] = ()
+    """The layers of a replaced head, in order."""
+    output: str | Position | None = None
+    """Which output holds the scores, by name or position, where there are several."""
+    columns: tuple[Position, ...] = ()
+    """Where each label is in that output, if some of its values are not used."""
+    transposed: bool = False
+    """The network takes images with rows and columns exchanged."""
+
+    @field_validator("head", mode="before")
+    @classmethod
+    def _any_case(cls, value: object) -> object:
+        if isinstance(value, list | tuple):
+            return [name_key(str(name)) for name in value]
+        return value
+
+
 class ModelCard(BaseModel):
     # Extra keys (author, version, notes) are kept; the reader refuses near-misses of real ones.
     model_config = ConfigDict(frozen=True, extra="allow")
 
-    architecture: str = Field(min_length=1)
+    architecture: str = ""
+    """If empty, it is recognised from the file when the model is added."""
     modality: Modality = "other"
     intended_use: str = ""
     task: TaskKind
     labels: tuple[str, ...] = Field(min_length=1)
     output: Literal["logits", "probabilities"] = "logits"
     input: InputSpec
+    loading: Loading = Loading()
     pooling: Pooling = Pooling()
     thresholds: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
 
@@ -136,6 +181,11 @@ class ModelCard(BaseModel):
             raise ValueError("a multiclass model picks its highest score; remove [thresholds]")
         if self.task == "binary" and len(self.thresholds) > 1:
             raise ValueError("a binary model has one threshold, on the label that it flags")
+        if columns := self.loading.columns:
+            if not len(columns) == len(set(columns)) == len(self.labels):
+                raise ValueError("columns must give one position for each label")
+            if self.task != "multilabel" and len(columns) > 1:
+                raise ValueError('columns goes with task = "multilabel", or with a single label')
         return self
 
     @property

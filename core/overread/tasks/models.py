@@ -20,4 +20,5 @@ def prove_model(order: ProveModel) -> Iterator[ProvenModel]:
             f"The model does not run on a {rows} x {columns} image ({str(error)[:160]}). "
             "Check the size on its card."
         ) from error
-    yield ProvenModel(network.library, sum(each.numel() for each in network.module.parameters()))
+    count = sum(each.numel() for each in network.module.parameters())
+    yield ProvenModel(order.card, 'PyTorch state dict', network.library, count, ())

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from overread.domain.errors import Cancelled, OverreadError
+from overread.domain.errors import Cancelled, Damaged, OverreadError
 from overread.domain.palette import DARK
 from overread.jobs.job import Job, Progress
 from overread.operations.listing import Contents, list_contents
@@ -34,6 +34,8 @@ class Backend(QObject):
     palette_changed = Signal()
     jobs_changed = Signal()
     failed = Signal(str)
+    noticed = Signal(str)
+    """Something was put right unasked, such as what a killed job had left."""
     _finished = Signal(object)
 
     def __init__(self, session: Session, parent: QObject | None = None) -> None:
@@ -66,13 +68,19 @@ class Backend(QObject):
         def show(progress: Progress) -> None:
             running.progress = progress
 
-        def work() -> tuple[Answer, Contents]:
+        def work() -> tuple[Answer, Contents | None]:
             running.job.report("Starting")
             answer = self.session.execute(operation, request, running.job, approved=True)
-            return answer, self.session.execute(list_contents, Request())
+            try:
+                return answer, self.session.execute(list_contents, Request())
+            except Damaged:
+                if not operation.despite_damage:
+                    raise
+                return answer, None
 
-        def done(outcome: tuple[Answer, Contents]) -> None:
-            self._set_contents(outcome[1])
+        def done(outcome: tuple[Answer, Contents | None]) -> None:
+            if outcome[1]:
+                self._set_contents(outcome[1])
             if on_done:
                 on_done(outcome[0])
 
@@ -179,4 +187,6 @@ class Backend(QObject):
         if not self._closed:
             for callback in callbacks:
                 callback()
+            if notices := self.session.take_notices():
+                self.noticed.emit(" ".join(notices))
         self._pending -= 1

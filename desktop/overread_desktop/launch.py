@@ -26,6 +26,12 @@ class DesktopWindow:
 
         return run_window(session, demo=demo)
 
+    def refuse(self, message: str) -> None:
+        if sys.stderr is None or not sys.stderr.isatty():
+            from overread_desktop.application import show_refusal
+
+            show_refusal(message)
+
 
 def main() -> int:
     try:

@@ -1,6 +1,9 @@
 class OverreadError(Exception):
     """A fault whose message is fit to show to the user."""
 
+    worker_trail: tuple[str, ...] = ()
+    """What the log may know of the fault, when it arose in a worker."""
+
 
 class InputError(OverreadError):
     """The request or its files cannot be used. The message names the cause and the remedy."""
@@ -8,6 +11,10 @@ class InputError(OverreadError):
 
 class ApprovalRequired(InputError):
     """The operation needs a person's approval, and has none."""
+
+
+class Damaged(InputError):
+    """One of the workspace's own files no longer holds what was written to it."""
 
 
 class Cancelled(OverreadError):

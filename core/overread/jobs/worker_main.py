@@ -1,25 +1,32 @@
 """The program that a worker process runs."""
 
 import contextlib
+import ctypes
 import importlib
 import os
 import pickle
 import queue
+import signal
 import sys
 import threading
 import traceback
 from typing import Any, BinaryIO
 
 from overread.domain.errors import InputError, InternalError, OverreadError
+from overread.domain.faults import shortage, trail
 from overread.jobs.offline import forbid_network
 from overread.jobs.order import Order
 from overread.jobs.threads import share_the_processor
 from overread_models.errors import ModelError
 
 Inbox = queue.SimpleQueue[tuple[Order[Any], threading.Event]]
+_PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
+    if sys.platform == "linux":
+        # `_listen` cannot end a worker that is stuck in native code with the interpreter's lock.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     if "--network" not in sys.argv:
         forbid_network()
     share_the_processor()
@@ -43,10 +50,13 @@ def _listen(orders: BinaryIO, inbox: Inbox) -> None:
             else:
                 cancelled = threading.Event()
                 inbox.put((order, cancelled))
+    except EOFError:
+        pass
     except Exception:
         traceback.print_exc()
-    # The pipe has closed, so the parent is gone: do not outlive it.
-    os._exit(1)
+    finally:
+        # The pipe has closed, so the parent is gone: do not outlive it.
+        os._exit(1)
 
 
 def _serve(order: Order[Any], cancelled: threading.Event, answers: BinaryIO) -> None:
@@ -62,16 +72,24 @@ def _serve(order: Order[Any], cancelled: threading.Event, answers: BinaryIO) -> 
                 send("item", item)
                 if cancelled.is_set():
                     break
-    except ModelError as error:
-        send("failed", InputError(str(error)))
-    except OverreadError as error:
-        send("failed", error)
     except Exception as error:
-        fault = InternalError(f"{type(error).__name__}: {error}")
-        fault.add_note(traceback.format_exc())
+        fault = _fit_to_send(error)
+        fault.worker_trail = trail(error)
         send("failed", fault)
     else:
         send("done")
+
+
+def _fit_to_send(error: Exception) -> OverreadError:
+    if isinstance(error, ModelError):
+        return InputError(str(error))
+    if isinstance(error, OverreadError):
+        return error
+    if explained := shortage(error):
+        return explained
+    fault = InternalError(f"{type(error).__name__}: {error}")
+    fault.add_note("".join(traceback.format_exception(error)))
+    return fault
 
 
 if __name__ == "__main__":

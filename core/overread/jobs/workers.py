@@ -1,14 +1,15 @@
 """The parent's side of the worker processes."""
 
 import contextlib
+import os
 import pickle
 import queue
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import Future
 from typing import Any
 
 from overread.domain.errors import Cancelled, InternalError, WorkerCrashed
@@ -25,20 +26,23 @@ class _Worker:
     """A plain subprocess: multiprocessing's spawn would import the user's script again."""
 
     def __init__(self, *, network: bool) -> None:
-        command = [sys.executable, "-P", "-m", "overread.jobs.worker_main"]
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - lives as long as the process
-        self._process = subprocess.Popen(
-            [*command, "--network"] if network else command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._log,
-            # Ctrl-C is the parent's to handle.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
         self.inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
-        self._reader = threading.Thread(target=self._read, name="overread-worker", daemon=True)
+        started: Future[subprocess.Popen[bytes]] = Future()
+        self._reader = threading.Thread(
+            target=self._start_and_read,
+            args=(network, started),
+            name="overread-worker",
+            daemon=True,
+        )
         self._reader.start()
+        try:
+            self._process = started.result()
+        except OSError as error:
+            self._reader.join()
+            raise WorkerCrashed(
+                f"A worker process could not be started: {error.strerror}. Close other programs "
+                "and try again."
+            ) from error
 
     @property
     def alive(self) -> bool:
@@ -51,7 +55,7 @@ class _Worker:
             pickle.dump((kind, payload), self._process.stdin)
             self._process.stdin.flush()
 
-    def death(self) -> WorkerCrashed:
+    def death(self, order: Order[Any]) -> WorkerCrashed:
         self._process.kill()
         status = self._process.wait()
         cause = f"signal {-status}" if status < 0 else f"status {status}"
@@ -59,27 +63,46 @@ class _Worker:
             f"A worker process stopped unexpectedly ({cause}). The computer may be short of "
             "memory. Nothing stored was harmed; run the job again."
         )
-        with contextlib.suppress(ValueError):
-            self._log.seek(0)
-            crash.add_note(self._log.read()[-2000:].decode(errors="replace"))
+        crash.worker_trail = (cause.replace(" ", ":"), order.task)
         return crash
 
     def end(self) -> None:
         self._process.kill()
         self._process.wait()
         self._reader.join()
-        for stream in (self._process.stdin, self._process.stdout, self._log):
+        for stream in (self._process.stdin, self._process.stdout):
             with contextlib.suppress(OSError):
                 assert stream
                 stream.close()
 
-    def _read(self) -> None:
-        assert self._process.stdout
+    def _start_and_read(self, network: bool, started: "Future[subprocess.Popen[bytes]]") -> None:
+        # Linux ends the worker with the thread that started it, and this one lasts as long.
+        try:
+            process = _start(network)
+        except Exception as error:
+            started.set_exception(error)
+            return
+        started.set_result(process)
+        assert process.stdout
         try:
             while True:
-                self.inbox.put(pickle.load(self._process.stdout))
+                self.inbox.put(pickle.load(process.stdout))
         except Exception:
             self.inbox.put(("died", None))
+
+
+def _start(network: bool) -> "subprocess.Popen[bytes]":
+    command = [sys.executable, "-P", "-m", "overread.jobs.worker_main"]
+    return subprocess.Popen(
+        [*command, "--network"] if network else command,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        # Libraries quote headers and paths there, so it is never kept.
+        stderr=None if os.environ.get("OVERREAD_DEBUG") else subprocess.DEVNULL,
+        # Ctrl-C is the parent's to handle.
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
 
 
 class Workers:
@@ -101,7 +124,7 @@ class Workers:
                 except queue.Empty:
                     continue
                 if kind == "died":
-                    raise worker.death()
+                    raise worker.death(order)
                 if kind in ("done", "failed"):
                     settled = True
                     if kind == "failed":

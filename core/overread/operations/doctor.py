@@ -1,22 +1,28 @@
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from overread.domain.record import Record
+from overread.domain.runs import Interruption
 from overread.jobs.tasks import ListCapabilities
 from overread.operations.assistant import AssistantStatus, assistant_status
 from overread.operations.operation import Context, Request, operation
 from overread.operations.score_gathering import scoring_versions
+from overread.store.health import find_problems, free_bytes
 from overread.store.migrations import format_version
 from overread.store.workspace import Workspace
+
+_INTERRUPTIONS_LISTED = 3
 
 
 class WorkspaceHealth(Record):
     folder: Path
-    format: int
+    format: int | None
+    """None when the database cannot be read."""
     free_bytes: int
     healthy: bool
     problems: tuple[str, ...]
+    interrupted: tuple[Interruption, ...]
+    """The latest jobs that were cut short. They left nothing behind, so they are no problem."""
 
 
 class Diagnosis(Record):
@@ -34,54 +40,36 @@ class Diagnosis(Record):
         yield f"Devices: {', '.join(self.devices)}\nDecoders: {', '.join(decoders)}"
         yield f"Language model: {language.unavailable or language.path}"
         yield (
-            f"Workspace: {workspace.folder}, format {workspace.format}, "
+            f"Workspace: {workspace.folder}, format {workspace.format or 'unknown'}, "
             f"{workspace.free_bytes / 1e9:.1f} GB free, {health}"
         )
-        yield from (f"  {problem}" for problem in workspace.problems)
+        yield from (f"  {line}" for line in (*workspace.problems, *workspace.interrupted))
 
 
-@operation("doctor")
+@operation("doctor", despite_damage=True)
 def doctor(context: Context, request: Request) -> Diagnosis:
     """Check the devices, the image decoders, the language model and the workspace."""
     context.job.report("Checking this computer")
     capabilities = context.workers.ask(ListCapabilities(), context.job)
-    workspace = context.workspace
-    problems = _problems(workspace)
+    context.job.report("Checking the workspace")
     return Diagnosis(
         versions=scoring_versions(),
         devices=capabilities.devices,
         decoders=capabilities.decoders,
         language_model=assistant_status(context.engine.assistant),
-        workspace=WorkspaceHealth(
-            folder=workspace.folder,
-            format=format_version(workspace.database),
-            free_bytes=shutil.disk_usage(workspace.folder).free,
-            healthy=not problems,
-            problems=tuple(problems),
-        ),
+        workspace=_health(context.workspace),
     )
 
 
-def _problems(workspace: Workspace) -> list[str]:
-    checked = [row[0] for row in workspace.database.rows("PRAGMA integrity_check")]
-    stored = {
-        **{f"model '{model.name}'": model.sha256 for model in workspace.tools.all()},
-        **{f"report {each.sha256[:8]}": each.sha256 for each in workspace.runs.reports()},
-        **{
-            f"scores of audit {run}": sha256
-            for run, sha256 in workspace.runs.audit_fields("run", "provenance.scores_sha256")
-        },
-    }
-    return [
-        *(f"The database is damaged: {line}" for line in checked if line != "ok"),
-        *(
-            f"Missing or damaged: the stored {what}."
-            for what, sha256 in stored.items()
-            if not workspace.blobs.is_whole(sha256)
-        ),
-        *(
-            f"The folder of the data set '{dataset.name}' cannot be found."
-            for dataset in workspace.datasets.all()
-            if not dataset.folder.is_dir()
-        ),
-    ]
+def _health(workspace: Workspace) -> WorkspaceHealth:
+    problems = list(find_problems(workspace))
+    readable = all(problem.kind != "database" for problem in problems)
+    interrupted = workspace.runs.interruptions() if readable else []
+    return WorkspaceHealth(
+        folder=workspace.folder,
+        format=format_version(workspace.database) if readable else None,
+        free_bytes=free_bytes(workspace),
+        healthy=not problems,
+        problems=tuple(problem.text for problem in problems),
+        interrupted=tuple(interrupted[:_INTERRUPTIONS_LISTED]),
+    )

@@ -1,6 +1,8 @@
 """What an operation is, and the one door through which it runs."""
 
 import secrets
+import sqlite3
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -9,15 +11,20 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Generic, TypeVar, get_type_hints
 
-from overread.domain.errors import ApprovalRequired, InputError
+from overread.domain.errors import ApprovalRequired, Cancelled, InputError, WorkerCrashed
+from overread.domain.faults import shortage
 from overread.domain.record import Record
-from overread.domain.runs import Run, now
+from overread.domain.runs import Interruption, Run, now
 from overread.jobs.job import Job, Progress
 from overread.jobs.workers import Workers
+from overread.store.job_notes import note
+from overread.store.soundness import check_sound
 from overread.store.workspace import Workspace
 from overread_models.errors import ModelError
 
 _POLL_SECONDS = 0.2
+# The window asks for many small things, which would crowd the log.
+_SECONDS_WORTH_LOGGING = 1.0
 
 
 class Request(Record):
@@ -39,17 +46,25 @@ class Operation(Generic[Asked, Answer]):
     recorded: bool
     asking_approves: bool
     """A person who asks for this by name has thereby approved it."""
+    despite_damage: bool
+    """It runs even when the workspace's database cannot be opened."""
 
 
 def operation(
-    name: str, *, recorded: bool = False, asking_approves: bool = False
+    name: str,
+    *,
+    recorded: bool = False,
+    asking_approves: bool = False,
+    despite_damage: bool = False,
 ) -> Callable[[Callable[["Context", Asked], Answer]], Operation[Asked, Answer]]:
     """Makes an operation of a function, whose docstring becomes its description."""
 
     def make(function: Callable[[Context, Asked], Answer]) -> Operation[Asked, Answer]:
         request_type = get_type_hints(function)["request"]
         description = function.__doc__ or ""
-        return Operation(name, description, request_type, function, recorded, asking_approves)
+        return Operation(
+            name, description, request_type, function, recorded, asking_approves, despite_damage
+        )
 
     return make
 
@@ -68,13 +83,63 @@ class Engine:
         if (action := request.needs_approval()) and not approved:
             raise ApprovalRequired(f"Your approval is needed for {action}. Add --yes to give it.")
         context = Context(self, operation, request, job, approved)
-        try:
+        with self._logged(context), self.workspace.job(context.run_id), self._explained(context):
+            self._begin(context)
             answer = operation.function(context, request)
+            if operation.recorded and isinstance(answer, Record):
+                try:
+                    context.record(answer)
+                except InputError as error:
+                    done = f"'{operation.name}' was done, but is missing from the history."
+                    raise InputError(f"{done} {error}") from error
+        return answer
+
+    def _begin(self, context: "Context") -> None:
+        operation, run = context.operation, context.run_id
+        if not operation.despite_damage:
+            self.workspace.require_readable()
+        if operation.recorded:
+            self.workspace.require_writable()
+            job = Interruption(run=run, operation=operation.name, started_at=context.started_at)
+            note("job", job.model_dump_json())
+            self.workspace.log.write("started", operation.name, run)
+
+    @contextmanager
+    def _explained(self, context: "Context") -> Iterator[None]:
+        """Gives a plain message to the faults that are not the program's own."""
+        try:
+            yield
         except ModelError as error:
             raise InputError(str(error)) from error
-        if operation.recorded and isinstance(answer, Record):
-            context.record(answer)
-        return answer
+        except (InputError, WorkerCrashed) as error:
+            if context.is_recorded:
+                kept = f"The {context.operation.name} itself is stored, as run {context.run_id}."
+                raise type(error)(f"{error} {kept}") from error
+            raise
+        except (OSError, MemoryError) as error:
+            if explained := shortage(error):
+                raise explained from error
+            raise
+        except (ValueError, sqlite3.DatabaseError):
+            # This is how a damaged record shows itself.
+            check_sound(self.workspace.database)
+            raise
+
+    @contextmanager
+    def _logged(self, context: "Context") -> Iterator[None]:
+        log, began = self.workspace.log, time.monotonic()
+        job = (context.operation.name, context.run_id)
+        try:
+            yield
+        except (Cancelled, KeyboardInterrupt):
+            log.write("cancelled", *job, time.monotonic() - began)
+            raise
+        except Exception as error:
+            log.write("failed", *job, time.monotonic() - began, error)
+            raise
+        seconds = time.monotonic() - began
+        if context.operation.recorded or seconds >= _SECONDS_WORTH_LOGGING:
+            log.write("finished", *job, seconds)
 
 
 @dataclass
@@ -88,7 +153,7 @@ class Context:
     approved: bool
     run_id: str = field(default_factory=lambda: f"{date.today():%Y%m%d}-{secrets.token_hex(3)}")
     started_at: str = field(default_factory=now)
-    _recorded: bool = False
+    is_recorded: bool = False
 
     @property
     def workspace(self) -> Workspace:
@@ -126,7 +191,7 @@ class Context:
 
     def record(self, result: Record) -> None:
         """The door does this. Do it earlier if a later step must find the run, or may fail."""
-        if not self._recorded:
+        if not self.is_recorded:
             run = Run(
                 id=self.run_id,
                 operation=self.operation.name,
@@ -134,4 +199,4 @@ class Context:
                 finished_at=now(),
             )
             self.workspace.runs.add(run, self.request.model_dump_json(), result.model_dump_json())
-            self._recorded = True
+            self.is_recorded = True

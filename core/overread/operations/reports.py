@@ -68,7 +68,6 @@ def export_report(context: Context, request: ExportReport) -> SignedReport:
     signed = context.workers.ask(
         WriteAuditReport(audit, files, request.key_choice(workspace)), context.job
     )
-    write_whole(request.out, signed.content)
     report = SignedReport(
         run=audit.run,
         title=f"Audit of {audit.model.name} on {audit.data.name}",
@@ -77,7 +76,13 @@ def export_report(context: Context, request: ExportReport) -> SignedReport:
         exported_to=request.out,
         signer=signed.signer,
     )
-    workspace.runs.add_report(report)
+    write_whole(request.out, signed.content)
+    try:
+        workspace.runs.add_report(report)
+    except InputError:
+        # A signed report that the workspace does not know of should not go round.
+        request.out.unlink(missing_ok=True)
+        raise
     return report
 
 

@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
@@ -12,6 +13,8 @@ from overread.operations.operation import Answer, Asked, Engine, Operation
 from overread.operations.registry import COMMANDS
 from overread.store.workspace import Workspace, default_folder
 from overread_models.card_file import describe_faults
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Session:
@@ -49,8 +52,20 @@ class Session:
         """The typed form of `run`, for Overread's own front ends. Not public."""
         return self._engine.execute(operation, request, job or Job(), approved=approved)
 
+    def claim_window(self) -> None:
+        """Refuses if the workspace already has a window. Not public."""
+        # Two windows on a read-only workspace cannot get in each other's way.
+        if self._engine.workspace.locks.entered:
+            self._engine.workspace.locks.claim_window()
+
+    def take_notices(self) -> list[str]:
+        """What has been put right unasked since the last call. Not public."""
+        notices = self._engine.workspace.notices
+        return [notices.popleft() for _ in range(len(notices))]
+
     def close(self) -> None:
         self._engine.workers.close()
+        self._engine.workspace.close()
 
     def __enter__(self) -> Self:
         return self
@@ -66,6 +81,13 @@ class Session:
 
 def build_request(operation: Operation[Asked, Any], arguments: dict[str, Any]) -> Asked:
     try:
-        return operation.request_type.model_validate(arguments)
+        request = operation.request_type.model_validate(arguments)
     except ValidationError as error:
         raise InputError(f"Cannot run {operation.name}: {describe_faults(error)}.") from error
+    for name, value in request:
+        # Such text could not be stored, which would otherwise come to light after the job.
+        if isinstance(value, str | Path) and _SURROGATE.search(str(value)):
+            raise InputError(
+                f"Cannot run {operation.name}: {name} is not valid Unicode. Rename or retype it."
+            )
+    return request

@@ -36,5 +36,6 @@ def change_settings(context: Context, request: ChangeSettings) -> Settings:
         trusted_roots=tuple(dict.fromkeys((*kept_roots, *request.trust))),
     )
     if new != old:
+        context.workspace.require_writable()
         context.workspace.save_settings(new)
     return new

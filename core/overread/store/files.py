@@ -2,13 +2,18 @@
 
 import hashlib
 import os
+import re
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from overread.domain.errors import InputError
+from overread.store.job_notes import note
+
+_DRAFT_NAME = re.compile(r"\.overread-[0-9a-f]{12}\.part")
 
 
 def sha256_of(path: Path) -> str:
@@ -17,23 +22,58 @@ def sha256_of(path: Path) -> str:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    partial = path.with_name(f".overread-{secrets.token_hex(6)}.part")
+def draft_of(path: Path) -> Iterator[Path]:
+    """A free name beside `path`. What is left under it is removed, even after a kill."""
+    draft = path.with_name(f".overread-{secrets.token_hex(6)}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
+        note("draft", str(draft.absolute()))
         try:
-            with partial.open("wb") as stream:
-                yield stream
-                stream.flush()
-                os.fsync(stream.fileno())
-            partial.replace(path)
+            yield draft
         finally:
-            partial.unlink(missing_ok=True)
+            remove_draft(draft)
     except OSError as error:
         raise InputError(
             f"{path} could not be written: {error.strerror}. "
             "Check the free space and your rights in that folder."
         ) from error
+
+
+def remove_draft(draft: Path) -> None:
+    if _DRAFT_NAME.fullmatch(draft.name):
+        with suppress(OSError):
+            if draft.is_dir():
+                shutil.rmtree(draft)
+            else:
+                draft.unlink()
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    draft.replace(path)
+    # So that the new name outlasts a power cut. Windows and some shares cannot sync a folder.
+    with suppress(OSError):
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+@contextmanager
+def creating(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    path.touch(mode=0o600 if private else 0o666, exist_ok=False)
+    with path.open("wb") as stream:
+        yield stream
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+@contextmanager
+def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    with draft_of(path) as draft:
+        with creating(draft, private=private) as stream:
+            yield stream
+        put_in_place(draft, path)
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -43,6 +83,8 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def check_destination(path: Path, suffix: str) -> None:
     """Refuse now, not after a long job. The suffix also keeps an input from being overwritten."""
+    if "\0" in str(path):
+        raise InputError("A file name cannot hold a null character. Give another name.")
     try:
         is_folder = path.is_dir()
         folder = next(parent for parent in path.absolute().parents if parent.exists())

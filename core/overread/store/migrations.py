@@ -2,11 +2,11 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from pathlib import Path
 
 from overread.domain.errors import InputError
 from overread.store.database import Database
+from overread.store.files import draft_of
 from overread_resources import resource_path
 
 
@@ -20,9 +20,10 @@ def format_version(database: Database) -> int:
     return int(database.rows("PRAGMA user_version")[0][0])
 
 
-def migrate(database: Database, backups: Path, scripts: Sequence[str]) -> None:
+def migrate(database: Database, backups: Path | None, scripts: Sequence[str]) -> None:
+    is_new = format_version(database) == 0
     while (version := format_version(database)) < len(scripts):
-        if version > 0:
+        if backups and not is_new:
             _back_up(database, backups / f"workspace-format-{version}.sqlite")
         with database.transaction() as connection:
             # Another copy of the program may have got here first.
@@ -41,11 +42,9 @@ def migrate(database: Database, backups: Path, scripts: Sequence[str]) -> None:
 
 
 def _back_up(database: Database, destination: Path) -> None:
-    destination.parent.mkdir(exist_ok=True)
-    partial = destination.with_suffix(".part")
-    with database.connect() as source, closing(sqlite3.connect(partial)) as copy:
-        source.backup(copy)
-    partial.replace(destination)
+    with draft_of(destination) as draft:
+        database.copy_to(draft)
+        draft.replace(destination)
 
 
 def _statements(script: str) -> Iterator[str]:

@@ -1,10 +1,14 @@
+import hashlib
 import json
 from typing import Any
 
 from overread.domain.audit import Audit
-from overread.domain.runs import Run, SignedReport
+from overread.domain.runs import Interruption, Run, SignedReport
 from overread.store.database import Database
 from overread.store.names import unknown_name
+
+_INTERRUPTED = "interrupted"
+_COLUMNS = "(id, operation, started_at, finished_at, request, result, result_sha256)"
 
 
 class Runs:
@@ -14,11 +18,24 @@ class Runs:
         self._database = database
 
     def add(self, run: Run, request_json: str, result_json: str) -> None:
-        with self._database.transaction() as connection:
-            connection.execute(
-                "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?)",
-                (run.id, run.operation, run.started_at, run.finished_at, request_json, result_json),
-            )
+        self._insert("INSERT", run, request_json, result_json)
+
+    def add_interruption(self, job: Interruption) -> bool:
+        """False if the job had got as far as being recorded."""
+        run = Run(id=job.run, operation=_INTERRUPTED, started_at=job.started_at, finished_at="")
+        return self._insert("INSERT OR IGNORE", run, "{}", job.model_dump_json())
+
+    def interruptions(self) -> list[Interruption]:
+        rows = self._database.rows(
+            "SELECT result FROM runs WHERE operation = ? ORDER BY rowid DESC", _INTERRUPTED
+        )
+        return [Interruption.model_validate_json(row["result"]) for row in rows]
+
+    def altered(self) -> list[str]:
+        """The runs whose results no longer have the hash that they were stored with."""
+        with self._database.connect() as connection:
+            rows = connection.execute("SELECT id, CAST(result AS BLOB), result_sha256 FROM runs")
+            return [run for run, result, sha256 in rows if not _has_hash(result, sha256)]
 
     def all(self) -> list[Run]:
         rows = self._database.rows(
@@ -28,12 +45,18 @@ class Runs:
 
     def audit(self, run: str) -> Audit:
         rows = self._database.rows(
-            "SELECT result FROM runs WHERE operation = 'audit' AND id = ?", run
+            "SELECT CAST(result AS BLOB), result_sha256 FROM runs "
+            "WHERE operation = 'audit' AND id = ?",
+            run,
         )
         if not rows:
             known = [each.id for each in self.all() if each.operation == "audit"]
             raise unknown_name("audit", run, known, "audit")
-        return Audit.model_validate_json(rows[0]["result"])
+        result, sha256 = rows[0]
+        # SQLite does not notice a changed digit, and this is what gets signed.
+        if not _has_hash(result, sha256):
+            raise self._database.damaged(f"audit {run} is not as it was stored")
+        return Audit.model_validate_json(result)
 
     def audit_fields(self, *paths: str) -> list[list[Any]]:
         """Two or more fields of every audit, newest first, without parsing its many results."""
@@ -55,3 +78,15 @@ class Runs:
     def reports(self) -> list[SignedReport]:
         rows = self._database.rows("SELECT record FROM reports ORDER BY rowid DESC")
         return [SignedReport.model_validate_json(row["record"]) for row in rows]
+
+    def _insert(self, verb: str, run: Run, request: str, result: str) -> bool:
+        sha256 = hashlib.sha256(result.encode()).hexdigest()
+        row = (run.id, run.operation, run.started_at, run.finished_at, request, result, sha256)
+        with self._database.transaction() as connection:
+            query = f"{verb} INTO runs {_COLUMNS} VALUES (?, ?, ?, ?, ?, ?, ?)"
+            return connection.execute(query, row).rowcount == 1
+
+
+def _has_hash(result: bytes | None, sha256: str | None) -> bool:
+    # Format 1 kept no hash.
+    return sha256 is None or hashlib.sha256(result or b"").hexdigest() == sha256

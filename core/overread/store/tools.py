@@ -5,6 +5,7 @@ from overread.domain.runs import now
 from overread.domain.tools import ModelVersion
 from overread.store.blobs import Blobs
 from overread.store.database import Database
+from overread.store.job_notes import note
 from overread.store.names import unknown_name
 from overread_models.card import ModelCard
 
@@ -46,11 +47,9 @@ class Tools:
         return self.get(name)
 
     def remove(self, name: str) -> None:
-        model = self.get(name)
+        note("spare blob", self.get(name).sha256)
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM tools WHERE name = ?", (name,))
-        if not self._database.rows("SELECT 1 FROM model_versions WHERE sha256 = ?", model.sha256):
-            model.weights.unlink(missing_ok=True)
 
     def _version(self, row: sqlite3.Row) -> ModelVersion:
         return ModelVersion(

@@ -23,6 +23,7 @@ from overread_desktop.widgets.basics import (
     row,
     scrolling,
 )
+from overread_desktop.widgets.safekeeping import SafekeepingCard
 from overread_models.downloads import LanguageModelInfo, language_models
 
 _DEVICES = {
@@ -42,6 +43,7 @@ class SettingsPage(Page):
         self.device.activated.connect(lambda: self._change(device=self.device.currentData()))
         self.assistant, self._key, self._roots = label(), label(), label()
         self.diagnosis = label(f"Workspace: {backend.session.workspace}")
+        self.safekeeping = SafekeepingCard(backend)
         cards = column(
             card(
                 label("Window and speed", "heading"),
@@ -66,6 +68,7 @@ class SettingsPage(Page):
                     button("Forget them", lambda: self._change(forget_roots=True)),
                 ),
             ),
+            self.safekeeping,
             card(
                 label("This computer", "heading"),
                 row((self.diagnosis, 1), button("Run checks", self._diagnose)),

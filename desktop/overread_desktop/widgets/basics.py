@@ -1,5 +1,6 @@
 """Short ways to make the ordinary widgets, in the window's style."""
 
+import html
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -31,10 +32,16 @@ def label(text: str = "", role: str = "", *, wrap: bool = True) -> QLabel:
     return widget
 
 
+def plain_tip(text: str) -> str:
+    """For setToolTip, which has no plain mode and guesses whether its text is markup."""
+    return f'<p style="white-space: pre-wrap">{html.escape(text)}</p>' if text else ""
+
+
 def button(text: str, on_click: Callable[[], object], role: str = "", tip: str = "") -> QPushButton:
-    widget = QPushButton(text)
+    # A single ampersand would vanish, and mark a shortcut.
+    widget = QPushButton(text.replace("&", "&&"))
     widget.setProperty("role", role)
-    widget.setToolTip(tip)
+    widget.setToolTip(plain_tip(tip))
     widget.setAutoDefault(False)
     widget.clicked.connect(lambda: on_click())
     return widget

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -9,13 +10,14 @@ import pytest
 from overread.domain.errors import Cancelled, InputError, InternalError, WorkerCrashed
 from overread.jobs.job import Job
 from overread.jobs.workers import Workers
+from support.faulty_tasks import Misbehave
 from support.shared import ROOT
 from support.worker_tasks import Act
 
 
 @pytest.fixture
 def workers(monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"))
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"), prepend=os.pathsep)
     with closing(Workers()) as pool:
         yield pool
 
@@ -60,12 +62,36 @@ def test_a_failure_reaches_the_caller_and_work_goes_on(workers, what, error, mes
     assert workers.ask(Act(""), Job()) > 0
 
 
-def test_a_busy_worker_does_not_outlive_its_parent(workers):
+@pytest.mark.parametrize(
+    ("what", "message"),
+    [("fill the disk", "no room to write.*Free some space"), ("fill the memory", "out of memory")],
+)
+def test_a_shortage_in_a_worker_is_not_called_an_internal_fault(workers, what, message):
+    with pytest.raises(InputError, match=message):
+        workers.ask(Misbehave(what), Job())
+
+
+def test_a_worker_outlasts_the_thread_that_first_used_it(workers):
+    with ThreadPoolExecutor(1) as thread:
+        first = thread.submit(workers.ask, Misbehave(""), Job()).result()
+    assert workers.ask(Misbehave(""), Job()) == first
+
+
+def test_a_worker_that_cannot_start_says_so(workers, monkeypatch, tmp_path):
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "gone"))
+    with pytest.raises(WorkerCrashed, match="could not be started"):
+        workers.ask(Misbehave(""), Job())
+
+
+@pytest.mark.parametrize("what", ["sleep", "hold the interpreter"])
+def test_a_busy_worker_does_not_outlive_its_parent(workers, what):
+    if what == "hold the interpreter" and sys.platform != "linux":
+        pytest.skip("Only Linux ends a process with its parent.")
     script = (
-        "import os; from overread import Job; from overread.jobs.workers import Workers\n"
-        "from support.worker_tasks import Act\n"
-        "pool = Workers(); print(pool.ask(Act(''), Job()), flush=True)\n"
-        "pool.ask(Act('hang'), Job(lambda progress: os._exit(0)))"
+        "import os, time; from overread import Job; from overread.jobs.workers import Workers\n"
+        "from support.faulty_tasks import Misbehave\n"
+        "pool = Workers(); print(pool.ask(Misbehave(''), Job()), flush=True)\n"
+        f"pool.ask(Misbehave('{what}'), Job(lambda progress: (time.sleep(0.2), os._exit(0))))"
     )
     worker = subprocess.check_output([sys.executable, "-c", script], text=True).strip()
     for _ in range(100):

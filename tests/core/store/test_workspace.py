@@ -59,8 +59,8 @@ def test_a_run_cannot_be_rewritten(workspace):
 
 def test_a_damaged_database_or_a_file_in_the_way_is_named(tmp_path):
     (tmp_path / "workspace.sqlite").write_text("This is not a database, whatever its name. " * 9)
-    with pytest.raises(InputError, match="restore it"):
-        Workspace(tmp_path)
+    with pytest.raises(InputError, match="Restore a backup"):
+        Workspace(tmp_path).require_readable()
     with pytest.raises(InputError, match="cannot be made"):
         Workspace(tmp_path / "workspace.sqlite")
 

@@ -1,0 +1,1 @@
+ALTER TABLE runs ADD COLUMN result_sha256 TEXT;

@@ -15,14 +15,14 @@ from overread.operations.session import Session
 from overread_desktop import theme
 from overread_desktop.backend import Backend
 from overread_desktop.dialogs.add_model import CHECKPOINT_SUFFIXES, AddModelDialog
-from overread_desktop.dialogs.add_studies import TABLE_SUFFIXES, AddStudiesDialog
+from overread_desktop.dialogs.add_studies import STUDY_SUFFIXES, TABLE_SUFFIXES, AddStudiesDialog
 from overread_desktop.dialogs.export_report import ExportReportDialog
 from overread_desktop.pages.audit.page import AuditPage
 from overread_desktop.pages.overview import OverviewPage
 from overread_desktop.pages.page import Page
 from overread_desktop.pages.reports import ReportsPage
 from overread_desktop.pages.settings import SettingsPage
-from overread_desktop.pages.studies import StudiesPage
+from overread_desktop.pages.studies.page import StudiesPage
 from overread_desktop.widgets.banner import Banner
 from overread_desktop.widgets.basics import STRETCH, button, choose, column, holder, label, row
 from overread_desktop.widgets.job_bar import JobBar
@@ -72,7 +72,8 @@ class MainWindow(QMainWindow):
         def first(suffixes: tuple[str, ...]) -> Path | None:
             return next((path for path in paths if path.suffix.lower() in suffixes), None)
 
-        folder, table = next(filter(Path.is_dir, paths), None), first(TABLE_SUFFIXES)
+        folders = (path for path in paths if path.is_dir() or path.name.upper() == "DICOMDIR")
+        folder, table = next(folders, None) or first(STUDY_SUFFIXES), first(TABLE_SUFFIXES)
         checkpoint, pdf = first(CHECKPOINT_SUFFIXES), first((".pdf",))
         if folder or table:
             self.add_studies(folder, table)
@@ -83,7 +84,7 @@ class MainWindow(QMainWindow):
             self.reports.check(pdf)
         if not (folder or table or checkpoint or pdf):
             self.notice.complain(
-                "Drop a folder of studies, a label table, a checkpoint or a report."
+                "Drop a folder or archive of studies, a label table, a checkpoint or a report."
             )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

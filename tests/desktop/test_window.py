@@ -52,7 +52,7 @@ def test_from_an_empty_window_to_a_signed_report(open_window, site, tmp_path, qt
     assert "misspelt.csv cannot be read" in dialog.problem.headline.text()
     user.type(dialog.table.edit, site.table)
     user.press("Add studies", dialog)
-    user.wait(lambda: window.studies.viewer.picture)
+    user.wait(lambda: window.studies.case_viewer.viewer.picture)
     assert "120 images, 120 labelled" in window.studies.summary.text()
 
     user.press("Audit")

@@ -7,9 +7,9 @@ import time
 from dataclasses import dataclass
 
 from overread.domain.errors import InputError
+from overread.jobs.image_orders import IndexFiles
 from overread.jobs.job import Progress
 from overread.jobs.order import Order
-from overread.jobs.tasks import IndexFiles
 from overread.tasks.images import index_files
 
 

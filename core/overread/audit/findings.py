@@ -66,16 +66,21 @@ def _examples(evidence: Evidence, cell: Cell) -> tuple[Example, ...]:
     )
     moves = np.abs(after.scores - before.scores)[failed]
     typical = failed[np.argsort(np.abs(moves - np.median(moves)), kind="stable")[:_EXAMPLES]]
+    shown = (
+        evidence.scores.to_show(evidence.card, case, cell.condition, cell.label)
+        for case in before.cases[typical]
+    )
     return tuple(
         Example(
-            image=evidence.scores.images[before.cases[at]],
+            image=image,
+            slice=index,
             has_finding=None if evidence.truth is None else bool(kind),
             baseline_score=before.scores[at],
             shifted_score=after.scores[at],
             baseline_flagged=bool(before.called[at]),
             shifted_flagged=bool(after.called[at]),
         )
-        for at in typical
+        for at, (image, index) in zip(typical, shown, strict=True)
     )
 
 

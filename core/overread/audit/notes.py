@@ -1,13 +1,16 @@
 """What a reader must know about one audit's inputs before relying on its figures."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from overread.domain import catalogue
 from overread.domain.audit import AuditedData
-from overread.domain.cases import Case
+from overread.domain.cases import IRREGULARITY_WORDS, Case
 from overread.domain.plan import AuditPlan
+from overread.domain.pooling import pooling_text
 from overread.domain.scores import Reference
-from overread.domain.wording import count, join
+from overread.domain.wording import count, images_and_volumes, join
+from overread.imaging.faults import NOT_HOUNSFIELD
 from overread_models.card import ModelCard
 
 _DICOM_MODALITIES = {
@@ -27,10 +30,17 @@ def audit_notes(
     reference: Reference | None,
 ) -> Iterator[str]:
     def images(number: int) -> str:
-        return f"{number:,} of {count(data.cases, 'image')}"
+        return f"{number:,} of {count(data.images, 'image')}"
+
+    def studies(number: int) -> str:
+        return f"{number:,} of {count(data.cases, 'study')}"
 
     if data.unreadable:
-        yield f"Left out as changed or gone since import: {count(len(data.unreadable), 'file')}."
+        yield from _left_out(data)
+    if data.excluded:
+        excluded = count(data.excluded, "image")
+        yield f"The inclusion rules ({data.inclusion.text}) leave out {excluded}."
+    yield from _pooling(card, data, cases)
     if data.files_refused:
         yield f"Refused at import as damaged or unusable: {count(data.files_refused, 'file')}."
     if reference is None:
@@ -38,10 +48,10 @@ def audit_notes(
     else:
         yield from reference.notes
         if unlabelled := data.cases - data.labelled:
-            yield f"No label for {images(unlabelled)}: they count only toward flag and flip rates."
+            yield f"No label for {studies(unlabelled)}: they count only toward flag and flip rates."
     if data.without_patient_id:
         yield (
-            f"No patient id for {images(data.without_patient_id)}. Each study or file is taken as "
+            f"No patient id for {studies(data.without_patient_id)}. Each study or file is taken as "
             "its own patient; if some share one, the intervals are too narrow."
         )
     if data.patients == 1 < data.cases:
@@ -55,7 +65,8 @@ def audit_notes(
         others = [case for case in cases if case.image.modality not in {"", "OT", *expected}]
         if others:
             yield f"Another modality than the card's ({card.modality}) in {images(len(others))}."
-    if 0 < (scaled := sum(case.image.scaling == "data_range" for case in cases)) < data.cases:
+    scaled = sum(case.image.scaling == "data_range" for case in cases)
+    if card.input.intensity == "display" and 0 < scaled < data.images:
         yield (
             f"No window is stated for {images(scaled)}, so they are scaled from darkest to "
             "brightest, and may look unlike the rest."
@@ -63,6 +74,37 @@ def audit_notes(
     idle = [each.name for each in plan.shifts if catalogue.shift(each.name).needs_colour]
     if idle and not any(case.image.colour for case in cases):
         yield f"The images are grey, so {join(idle)} cannot change them."
+
+
+def _left_out(data: AuditedData) -> Iterator[str]:
+    unfit = sum(each.reason == NOT_HOUNSFIELD for each in data.unreadable)
+    if unfit:
+        yield f"Left out as not in Hounsfield units, which the card asks for: {unfit:,}."
+    if gone := len(data.unreadable) - unfit:
+        yield (
+            "Left out as changed, gone or unreadable since import, or of the same study as such an "
+            f"image: {gone:,}."
+        )
+
+
+def _pooling(card: ModelCard, data: AuditedData, cases: Sequence[Case]) -> Iterator[str]:
+    pooled = data.cases < data.images
+    if rule := pooling_text(card.pooling, volumes=bool(data.volumes), studies=pooled):
+        held = images_and_volumes(data.images, data.volumes)
+        yield f"The model scored {held}, which count as {count(data.cases, 'study')}. {rule}"
+    views = defaultdict(set)
+    for case in cases:
+        views[case.study].add(case.image.view.upper())
+    if data.per_image and len(views) < data.images:
+        yield f"As asked, each image counts as a study. They are from {count(len(views), 'study')}."
+    elif mixed := sum(len(each - {""}) > 1 for each in views.values()):
+        yield (
+            f"Different views are pooled in {count(mixed, 'study')}. If the model is meant for "
+            "only some of them, set the inclusion rules."
+        )
+    for kind, words in IRREGULARITY_WORDS.items():
+        if number := sum(kind in case.image.irregularities for case in cases):
+            yield f"Volumes with {words}: {number:,}."
 
 
 def _without_labels(plan: AuditPlan, data: AuditedData) -> Iterator[str]:

@@ -66,7 +66,7 @@ def suspicion(cell: Cell, *, name_finding: bool) -> str:
     errors = wording.count(extra, f"more {wording.ERROR_WORDS[cell.error].removesuffix('s')}")
     return (
         f"Unconfirmed, and in need of more cases: {wording.condition_text(cell.condition)} gave "
-        f"{errors}{finding} in {wording.count(cell.change.n, 'image')}."
+        f"{errors}{finding} in {wording.count(cell.change.n, 'study')}."
     )
 
 
@@ -81,12 +81,12 @@ def baseline(label: str, results: ResultIndex) -> str:
     ill, well = (results[CLEAN, label, metric] for metric in ("sensitivity", "specificity"))
     if means_no_finding(label):
         ill, well, name = well, ill, wording.finding_name(label)
-    missed = f"misses {_errors(ill)} images with {name}" if ill.n else ""
-    others = "without" if ill.n else f"images without {name}"
+    missed = f"misses {_errors(ill)} studies with {name}" if ill.n else ""
+    others = "without" if ill.n else f"studies without {name}"
     flagged = f"falsely flags {_errors(well)} {others}" if well.n else ""
     parts = [part for part in (missed, flagged) if part]
     if not parts:
-        return f"No image is labelled for {name}."
+        return f"No study is labelled for {name}."
     gap = "" if len(parts) == 2 else " The other kind of error cannot be measured: no such cases."
     return f"On unchanged images the model {' and '.join(parts)}.{gap}"
 
@@ -104,14 +104,14 @@ def _effect(cell: Cell, results: ResultIndex) -> str:
     name = wording.finding_name(cell.label)
     after = wording.per_thousand(_error_rate(cell, results))
     if cell.error == "lost":
-        return f"Of 1,000 images flagged for {name}, {after} lose their flag."
+        return f"Of 1,000 studies flagged for {name}, {after} lose their flag."
     if cell.error == "new":
-        return f"Of 1,000 images not flagged for {name}, {after} gain a flag."
+        return f"Of 1,000 studies not flagged for {name}, {after} gain a flag."
     before = wording.per_thousand(1 - (results[CLEAN, cell.label, cell.measure].value or 0.0))
     among = "with" if cell.error == "missed" else "without"
     return (
         f"{wording.ERROR_WORDS[cell.error].capitalize()} rise from {before} to {after} per "
-        f"1,000 images {among} {name}."
+        f"1,000 studies {among} {name}."
     )
 
 

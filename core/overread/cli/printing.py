@@ -48,6 +48,7 @@ def _model(result: ModelAdded) -> Iterator[str]:
 @lines.register
 def _dataset(result: Dataset) -> Iterator[str]:
     yield f"Added '{result.name}': {wording.dataset_summary(result)}"
+    yield f"Included: {result.inclusion.text}. These rules leave out {result.excluded:,}."
     yield from _files("Refused", result.refused)
     yield from _files("Skipped", result.skipped)
     yield from _notes(result.warnings)
@@ -55,7 +56,9 @@ def _dataset(result: Dataset) -> Iterator[str]:
 
 @lines.register
 def _scores(result: ScoresWritten) -> Iterator[str]:
-    yield f"Scored {wording.count(result.scored, 'image')} on {', '.join(result.devices)}."
+    rows = wording.count(result.scored, "row")
+    yield f"Scored {rows} on {', '.join(result.devices)}. {result.pooling}".strip()
+    yield from _files("Not included", result.excluded)
     yield from _files("Left blank", result.unreadable)
     yield f"Scores: {result.out}"
 

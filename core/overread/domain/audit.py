@@ -3,6 +3,7 @@
 from typing import Literal
 
 from overread.domain.cases import Excluded
+from overread.domain.inclusion import Inclusion
 from overread.domain.plan import AuditPlan, Condition
 from overread.domain.record import Record
 from overread_models.card import ModelCard, means_no_finding
@@ -78,7 +79,8 @@ class Cell(Record):
 
 class Example(Record):
     image: str
-    """The SHA-256 of its file."""
+    """The SHA-256 of the image or volume that decided its study's score."""
+    slice: int | None = None
     has_finding: bool | None
     baseline_score: float
     shifted_score: float
@@ -166,8 +168,15 @@ class AuditedData(Record):
     files_skipped: int
     files_refused: int
     outside_split: int
+    inclusion: Inclusion
+    excluded: int
     unreadable: tuple[Excluded, ...]
+    images: int
+    """Those scored, volumes included."""
+    volumes: int
+    per_image: bool
     cases: int
+    """Studies, or with `per_image` images."""
     labelled: int
     patients: int
     without_patient_id: int

@@ -6,15 +6,27 @@ from typing import Literal
 
 from pydantic import Field
 
+from overread.domain.inclusion import Inclusion
 from overread.domain.record import Record
+from overread.domain.sources import Part, Source
 
 Scaling = Literal["window", "lookup_table", "full_range", "data_range"]
+Irregularity = Literal["tilted", "uneven", "gaps", "unoriented"]
+LabelSource = Literal["table", "folders", "arrays", "none"]
+
+IRREGULARITY_WORDS: dict[Irregularity, str] = {
+    "tilted": "a tilted gantry, whose slices are used as acquired",
+    "uneven": "uneven slice spacing, whose slices are used as acquired",
+    "gaps": "a gap, where slices may be missing",
+    "unoriented": "no stated orientation, which may be turned or mirrored",
+}
 
 
 class ImageFacts(Record):
-    """What one file says of itself. Empty text and None mean unknown."""
+    """What one image or volume says of itself. Empty text and None mean unknown."""
 
     sha256: str
+    """Of its file; or, where it is not one whole file, of what it is made of."""
     is_dicom: bool
     rows: int
     columns: int
@@ -33,11 +45,38 @@ class ImageFacts(Record):
     age_years: float | None = None
     scanner: str = ""
     burned_in_text: bool = False
+    secondary_capture: bool = False
+    hounsfield: bool = False
+    parts: tuple[Part, ...] = ()
+    """Empty for a file that holds this one image and nothing else."""
+    positions: tuple[float, ...] = ()
+    """Of each slice along the stack, in millimetres."""
+    span: tuple[float, float] | None = None
+    """Black and white for the slices of a volume that state no window."""
+    irregularities: tuple[Irregularity, ...] = ()
+
+    @property
+    def slices(self) -> int:
+        return sum(len(part.frames) for part in self.parts) or 1
+
+    def parts_of(self, file: str) -> tuple[Part, ...]:
+        return self.parts or (Part(file=file, sha256=self.sha256, instance_uid=self.instance_uid),)
+
+    def source(self, folder: Path, file: str) -> Source:
+        return Source(
+            folder=folder,
+            sha256=self.sha256,
+            parts=self.parts_of(file),
+            positions=self.positions,
+            span=self.span,
+        )
 
 
 class Case(Record):
+    """One image or one volume."""
+
     file: str
-    """Relative to the data set's folder, with forward slashes."""
+    """Relative to the data set's folder, with forward slashes. A series goes by its first file."""
     image: ImageFacts
     patient: str
     """Cases with the same value are resampled together."""
@@ -50,9 +89,18 @@ class Case(Record):
     def pseudonym(self) -> str:
         return pseudonym(self.image.sha256)
 
+    @property
+    def study(self) -> str:
+        """Cases with the same value count as one in an audit."""
+        named = self.image.study_uid or self.image.accession
+        return f"{self.patient}/{named}" if named else self.file
 
-def pseudonym(sha256: str) -> str:
-    return f"case {sha256[:8]}"
+    def source(self, folder: Path) -> Source:
+        return self.image.source(folder, self.file)
+
+
+def pseudonym(sha256: str, slice_index: int | None = None) -> str:
+    return f"case {sha256[:8]}" + ("" if slice_index is None else f", slice {slice_index + 1}")
 
 
 class Excluded(Record):
@@ -65,15 +113,23 @@ class Dataset(Record):
     folder: Path
     added_at: str
     added: int
+    """Images and volumes."""
+    volumes: int
+    files: int
+    """Those that the images and volumes were read from."""
+    studies: int
     labelled: int
     patients: int
     colour: bool
-    label_source: Literal["table", "folders", "none"]
+    label_source: LabelSource
     label_table_sha256: str | None = None
     joined_by: str = ""
     columns: tuple[str, ...] = ()
     label_columns: tuple[str, ...] = ()
     splits: dict[str, int] = Field(default_factory=dict)
+    inclusion: Inclusion = Inclusion()
+    excluded: int = 0
+    """By the inclusion rules."""
     skipped: tuple[Excluded, ...] = ()
     refused: tuple[Excluded, ...] = ()
     warnings: tuple[str, ...] = ()

@@ -4,23 +4,40 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from overread.domain.plan import Condition
+from overread.domain.plan import CLEAN, Condition
 from overread.domain.record import Booleans, Floats, Integers
-from overread_models.card import ModelCard
+from overread_models.card import ModelCard, means_no_finding
 
 UNKNOWN = -1
+NO_SLICE = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
     images: tuple[str, ...]
-    """The SHA-256 of each case's file."""
+    """The SHA-256 of each case's image; for a study of several, of its first."""
     conditions: tuple[Condition, ...]
     values: Floats
     """Conditions x images x the card's labels, from 0 to 1."""
+    members: tuple[str, ...] = ()
+    """Every image behind the scores, where there are volumes or studies of several images."""
+    deciding: Integers | None = None
+    """For each value, the member and the slice that spoke most for it."""
 
     def under(self, condition: Condition) -> Floats:
         return np.asarray(self.values[self.conditions.index(condition)])
+
+    def to_show(
+        self, card: ModelCard, case: int, condition: Condition, label: str
+    ) -> tuple[str, int | None]:
+        """The image and slice that raised a flag which the condition lost, or gained."""
+        if self.deciding is None:
+            return self.images[case], None
+        column, sign = card.labels.index(label), -1 if means_no_finding(label) else 1
+        pair = (self.conditions.index(each) for each in (CLEAN, condition))
+        higher = max(pair, key=lambda at: sign * self.values[at, case, column])
+        member, index = self.deciding[higher, case, column].tolist()
+        return self.members[member], None if index == NO_SLICE else index
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """How figures and verdicts are written, the same on every screen and page."""
 
+import re
 from datetime import datetime
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from overread.domain.plan import (
     MetricChoice,
     ShiftChoice,
 )
-from overread_models.card import ModelCard, means_no_finding
+from overread_models.card import InputSpec, ModelCard, means_no_finding
 
 DISCLAIMER = "Overread is a quality-assurance tool, not a medical device."
 WORKSTATION_KEY_CAVEAT = (
@@ -42,7 +43,8 @@ ERROR_WORDS: dict[Error, str] = {
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+    plural = re.sub(r"(?<=[^aeiou])y$", "ie", noun) + "s"
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def join(parts: list[str]) -> str:
@@ -101,28 +103,44 @@ def assistant_text(path: Path | None, unavailable: str | None) -> str:
 def audited_data_text(data: AuditedData) -> str:
     split = f", split {data.split}" if data.split else ""
     return (
-        f"{data.name}{split}: {count(data.cases, 'image')} of {count(data.patients, 'patient')}, "
+        f"{data.name}{split}: {count(data.cases, 'study')} of {count(data.patients, 'patient')}, "
         f"{data.labelled:,} labelled"
     )
 
 
+def intensity_text(spec: InputSpec) -> str:
+    windows = ", ".join(f"level {level:g} width {width:g}" for level, width in spec.window)
+    return {
+        "display": "As displayed",
+        "stored": "Stored values, over the range of their bits",
+        "min_max": "Darkest to brightest pixel",
+        "hu": f"Hounsfield units, {windows}",
+    }[spec.intensity]
+
+
+def images_and_volumes(both: int, volumes: int) -> str:
+    kinds = ((both - volumes, "image"), (volumes, "volume"))
+    return " and ".join(count(*kind) for kind in kinds if kind[0])
+
+
 def dataset_summary(dataset: Dataset) -> str:
-    source = {"table": f" (joined by {dataset.joined_by})", "folders": " (by folder)", "none": ""}
+    source = {"table": f" (joined by {dataset.joined_by})", "folders": " (by folder)"}
     return (
-        f"{count(dataset.added, 'image')}, {dataset.labelled:,} labelled"
-        f"{source[dataset.label_source]}; {count(len(dataset.skipped), 'file')} skipped, "
+        f"{images_and_volumes(dataset.added, dataset.volumes)} in {count(dataset.studies, 'study')}"
+        f", {dataset.labelled:,} labelled"
+        f"{source.get(dataset.label_source, '')}; {count(len(dataset.skipped), 'file')} skipped, "
         f"{len(dataset.refused):,} refused."
     )
 
 
 def heat_map_caption(audit: Audit, label: str) -> str:
-    figures = "Flags lost per 1,000 images flagged, and new flags per 1,000 not flagged."
+    figures = "Flags lost per 1,000 studies flagged, and new flags per 1,000 not flagged."
     ill, well = (audit.result(CLEAN, label, each) for each in audit.main_metrics)
     if means_no_finding(label):
         ill, well = well, ill
     if audit.labelled and ill and well:
         figures = (
-            f"Extra missed cases per 1,000 images with {finding_name(label)} (n = {ill.n:,}), "
+            f"Extra missed cases per 1,000 studies with {finding_name(label)} (n = {ill.n:,}), "
             f"and extra false flags per 1,000 without (n = {well.n:,})."
         )
     return f"{figures} * Beyond everyday variation."
@@ -206,7 +224,7 @@ def per_thousand(share: float) -> str:
 
 
 def sample_size(estimate: Estimate) -> str:
-    return f"{count(estimate.n, 'image')} of {count(estimate.patients, 'patient')}"
+    return f"{count(estimate.n, 'study')} of {count(estimate.patients, 'patient')}"
 
 
 def figure(estimate: Estimate, metric: str) -> str:

@@ -1,1 +1,2 @@
-"""Files to displayed pixels. Runs in workers only."""
+"""Files to pixels. `files`, `series`, `limits` and `faults` need no decoder; the rest do, and run
+in workers only."""

@@ -1,39 +1,69 @@
 """From stored DICOM values to displayed ones: modality LUT, window, polarity (PS3.3 C.11)."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydicom import Dataset
-from pydicom.multival import MultiValue
 from pydicom.pixels.processing import apply_color_lut
 
 from overread.domain.cases import Scaling
 from overread.domain.picture import Picture, window_limits
 from overread.domain.record import Booleans, Floats
 from overread.imaging.dicom_file import stored_values
+from overread.imaging.dicom_groups import first_number, functional_group
 from overread.imaging.faults import UnusableImage
+from overread.imaging.frame import Frame
 
 
-def dicom_picture(dataset: Dataset) -> tuple[Picture, Scaling]:
-    stored = stored_values(dataset)
+def dicom_frame(dataset: Dataset, index: int) -> Frame:
+    stored = stored_values(dataset, index)
     photometric = str(dataset.PhotometricInterpretation).strip()
     if photometric == "PALETTE COLOR":
-        return _palette_picture(stored, dataset), "lookup_table"
+        return _colour_frame(_palette_picture(stored, dataset), "lookup_table")
     if stored.ndim == 3:
-        return Picture(stored.astype(np.float32), 0, 2**dataset.BitsStored - 1), "full_range"
+        top = 2**dataset.BitsStored - 1
+        return _colour_frame(Picture(stored.astype(np.float32), 0, top), "full_range")
     if photometric not in ("MONOCHROME1", "MONOCHROME2"):
         raise UnusableImage(f"its photometric interpretation, {photometric}, is not read")
     # MONOCHROME1 and an INVERSE presentation shape state the same single inversion.
     inverted = photometric == "MONOCHROME1" or dataset.get("PresentationLUTShape") == "INVERSE"
     padding = _padding(stored, dataset)
-    measured = _modality_values(stored, dataset)
-    values, low, high, scaling = _windowed(measured, padding, dataset)
-    hounsfield = dataset.get("Modality") == "CT" and values is measured
-    if padding.any():
+    rescale = functional_group(dataset, "PixelValueTransformationSequence", index)
+    measured = _modality_values(stored, rescale, dataset)
+    voi = functional_group(dataset, "FrameVOILUTSequence", index)
+    values, low, high, scaling = _windowed(measured, padding, voi, dataset)
+    hounsfield = _in_hounsfield_units(rescale, dataset)
+    shown = Picture(values, low, high, inverted, hounsfield and values is measured)
+    if padded := padding.any():
         black = max(high, values.max()) if inverted else min(low, values.min())
-        values = np.where(padding, np.float32(black), values)
-    return Picture(values, low, high, inverted, hounsfield), scaling
+        shown = replace(shown, values=np.where(padding, np.float32(black), values))
+    whole_range = None if stored.dtype.kind == "f" else _stored_range(dataset)
+    return Frame(
+        shown, scaling, stored, whole_range, measured, hounsfield, padding if padded else None
+    )
+
+
+def _colour_frame(shown: Picture, scaling: Scaling) -> Frame:
+    return Frame(shown, scaling, shown.values, (shown.low, shown.high), shown.values)
+
+
+def _stored_range(dataset: Dataset) -> tuple[float, float]:
+    levels = 2 ** int(dataset.BitsStored)
+    lowest = -levels // 2 if dataset.PixelRepresentation else 0
+    return lowest, lowest + levels - 1
+
+
+def _in_hounsfield_units(rescale: Dataset, dataset: Dataset) -> bool:
+    """Not so a screenshot, which has no rescale, or a spectral map, which names other units."""
+    units = str(rescale.get("RescaleType") or "HU").upper()
+    return (
+        dataset.get("Modality") == "CT"
+        and first_number(rescale, "RescaleIntercept") is not None
+        and int(dataset.get("BitsStored") or 32) > 8
+        and units.startswith(("HU", "HOUNS", "US"))
+    )
 
 
 def _palette_picture(stored: NDArray[Any], dataset: Dataset) -> Picture:
@@ -43,25 +73,23 @@ def _palette_picture(stored: NDArray[Any], dataset: Dataset) -> Picture:
     return Picture(colours.astype(np.float32), 0, 255 if palette_top < 256 else 65535)
 
 
-def _modality_values(stored: NDArray[Any], dataset: Dataset) -> Floats:
+def _modality_values(stored: NDArray[Any], rescale: Dataset, dataset: Dataset) -> Floats:
     if dataset.get("ModalityLUTSequence"):
         return _look_up(stored, dataset.ModalityLUTSequence[0], dataset)[0]
-    rescale = _functional_group(dataset, "PixelValueTransformationSequence")
-    slope = _first_number(rescale, "RescaleSlope")
+    slope = first_number(rescale, "RescaleSlope")
     if slope == 0:
         raise UnusableImage("its rescale slope is zero")
-    intercept = _first_number(rescale, "RescaleIntercept") or 0.0
+    intercept = first_number(rescale, "RescaleIntercept") or 0.0
     return stored.astype(np.float32) * np.float32(slope or 1.0) + np.float32(intercept)
 
 
 def _windowed(
-    values: Floats, padding: Booleans, dataset: Dataset
+    values: Floats, padding: Booleans, voi: Dataset, dataset: Dataset
 ) -> tuple[Floats, float, float, Scaling]:
-    voi = _functional_group(dataset, "FrameVOILUTSequence")
     if voi.get("VOILUTSequence"):
         mapped, top = _look_up(values, voi.VOILUTSequence[0], dataset)
         return mapped, 0.0, top, "lookup_table"
-    centre, width = _first_number(voi, "WindowCenter"), _first_number(voi, "WindowWidth")
+    centre, width = first_number(voi, "WindowCenter"), first_number(voi, "WindowWidth")
     if centre is not None and width is not None and width > 0:
         function = voi.get("VOILUTFunction") or "LINEAR"
         if function == "SIGMOID":
@@ -97,27 +125,11 @@ def _look_up(values: NDArray[Any], item: Dataset, dataset: Dataset) -> tuple[Flo
 
 
 def _padding(stored: NDArray[Any], dataset: Dataset) -> Booleans:
-    value = _first_number(dataset, "PixelPaddingValue")
+    value = first_number(dataset, "PixelPaddingValue")
     if value is None:
         return np.zeros(stored.shape, dtype=bool)
-    limit = _first_number(dataset, "PixelPaddingRangeLimit")
+    limit = first_number(dataset, "PixelPaddingRangeLimit")
     ends = [value, value if limit is None else limit]
     if dataset.get("PixelRepresentation"):
         ends = [end - 2**16 if end >= 2**15 else end for end in ends]
     return (stored >= min(ends)) & (stored <= max(ends))
-
-
-def _functional_group(dataset: Dataset, keyword: str) -> Dataset:
-    """An enhanced object keeps in a functional group what others keep at the top level."""
-    for groups in ("PerFrameFunctionalGroupsSequence", "SharedFunctionalGroupsSequence"):
-        if dataset.get(groups) and (found := dataset[groups][0].get(keyword)):
-            group: Dataset = found[0]
-            return group
-    return dataset
-
-
-def _first_number(dataset: Dataset, keyword: str) -> float | None:
-    value = dataset.get(keyword)
-    if isinstance(value, MultiValue):
-        value = value[0] if value else None
-    return None if value in (None, "") else float(value)

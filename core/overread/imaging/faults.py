@@ -1,18 +1,38 @@
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from overread.domain.errors import InputError
 
-MAX_PIXELS = 150_000_000
+CHANGED = "it has changed since it was added"
+NOT_HOUNSFIELD = "it is not in Hounsfield units, which the model's card asks for"
 
 
-class NotAnImage(InputError):
+class ImageFault(InputError):
+    """The message is a reason that does not name the file."""
+
+
+class NotAnImage(ImageFault):
     """A sound file that holds no image. It is skipped."""
 
 
-class UnusableImage(InputError):
+class UnusableImage(ImageFault):
     """An image that is damaged or cannot be shown faithfully. It is refused."""
 
 
-def check_size(rows: int, columns: int) -> None:
-    if rows * columns > MAX_PIXELS:
-        raise UnusableImage(
-            f"it has {columns:,} x {rows:,} pixels, over the limit of {MAX_PIXELS:,} in all"
-        )
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Parsers and codecs raise almost any type on a damaged file."""
+    try:
+        # Their warnings quote header values, which may identify a patient.
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except ImageFault:
+        raise
+    except MemoryError as error:
+        raise UnusableImage("it needs more memory than this computer has free") from error
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise UnusableImage(f"it cannot be read: {error.strerror}") from error
+        detail = " ".join(str(error).split())[:200] or type(error).__name__
+        raise UnusableImage(f"it is damaged or cannot be decoded: {detail}") from error

@@ -1,90 +1,104 @@
 """The one way from a file to the picture that a viewer shows and a model is given."""
 
 import hashlib
-import warnings
-from dataclasses import replace
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
+from typing import ClassVar
 
-import numpy as np
+from overread.domain.sources import Part, Source
+from overread.imaging.arrays import ArrayFile
+from overread.imaging.dicom_stack import dicom_stack
+from overread.imaging.faults import CHANGED, UnusableImage, decoding
+from overread.imaging.files import Files
+from overread.imaging.formats import START_BYTES, Format, format_of
+from overread.imaging.frame import Frame, check_finite
+from overread.imaging.limits import check_bytes
+from overread.imaging.photo import photo_frame
+from overread.imaging.stack import Stack
 
-from overread.domain.cases import ImageFacts
-from overread.domain.picture import Picture
-from overread.imaging.dicom_display import dicom_picture
-from overread.imaging.dicom_file import open_dicom
-from overread.imaging.dicom_header import header_facts
-from overread.imaging.faults import NotAnImage, UnusableImage
-from overread.imaging.photo import photo_picture
-
-_PHOTO_MAGIC = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_BARE_DICOM_GROUPS = (b"\x08\0", b"\x02\0")
-_IMAGE_SUFFIXES = {".dcm", ".dicom", ".ima", ".png", ".jpg", ".jpeg", ".tif", ".tiff"}
+_MASK_NAME = re.compile(r"mask|seg|label|(?<![a-z])(gt|roi)(?![a-z])", re.I)
 
 
-def read_image(path: Path, expected_sha256: str | None = None) -> tuple[Picture, ImageFacts]:
+class Reader(Files):
     """Raises NotAnImage or UnusableImage, with a reason that does not name the file."""
-    try:
-        is_dicom = _is_dicom(path)
-        content = path.read_bytes()
-    except OSError as error:
-        raise UnusableImage(f"it cannot be read: {error.strerror}") from error
-    sha256 = hashlib.sha256(content).hexdigest()
-    if expected_sha256 not in (None, sha256):
-        raise UnusableImage("it has changed since it was added")
-    header = {}
-    try:
-        # The libraries' warnings quote header values, which may identify a patient.
-        with warnings.catch_warnings(action="ignore"):
-            if is_dicom:
-                dataset = open_dicom(content)
-                picture, scaling = dicom_picture(dataset)
-                header = header_facts(dataset)
-            else:
-                picture, scaling = photo_picture(content)
-    except (NotAnImage, UnusableImage):
-        raise
-    except Exception as error:
-        # Parsers and codecs raise almost any type on a damaged file.
-        detail = " ".join(str(error).split())[:200] or type(error).__name__
-        raise UnusableImage(f"it is damaged or cannot be decoded: {detail}") from error
-    if not np.isfinite(picture.values).all():
-        raise UnusableImage("some of its pixel values are not numbers")
-    picture = _grey_if_colourless(picture)
-    rows, columns = picture.values.shape[:2]
-    return picture, ImageFacts(
-        sha256=sha256,
-        is_dicom=is_dicom,
-        rows=rows,
-        columns=columns,
-        colour=picture.colour,
-        scaling=scaling,
-        **header,
-    )
+
+    _last_opened: ClassVar[dict[str, Stack]] = {}
+    """By content, so that scrolling through a volume does not unpack it for each slice."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._array_file: tuple[Path, ArrayFile] | None = None
+
+    def __exit__(self, *error: object) -> None:
+        if self._array_file:
+            self._array_file[1].close()
+        super().__exit__(*error)
+
+    def frames(self, source: Source, indices: Iterable[int]) -> Iterator[Frame]:
+        slices = source.slices
+        opened: tuple[Part, Stack] | None = None
+        for index in indices:
+            part, frame = slices[index]
+            if opened is None or opened[0] is not part:
+                opened = (part, self._unchanged(source, part))
+            yield checked_frame(opened[1], frame)
+
+    def contents(self, path: Path) -> tuple[Stack | ArrayFile, str]:
+        """With the file's hash."""
+        with decoding(), closing(self.open(path)) as stream:
+            form = format_of(path, stream.read(START_BYTES))
+            if form == "npz":
+                return self._arrays(path), self.sha256(path)
+            check_bytes(stream.seek(0, io.SEEK_END))
+            stream.seek(0)
+            content = stream.read()
+            return _stack(form, content, path), hashlib.sha256(content).hexdigest()
+
+    def _unchanged(self, source: Source, part: Part) -> Stack:
+        path = source.folder / part.file
+        if part.array:
+            with decoding():
+                stack, digest = self._arrays(path).entry(part.array, part.entry)
+            if digest != source.sha256:
+                raise UnusableImage(CHANGED)
+            return stack
+        if kept := self._last_opened.get(part.sha256):
+            return kept
+        self._last_opened.clear()
+        opened, digest = self.contents(path)
+        if digest != part.sha256 or not isinstance(opened, Stack):
+            raise UnusableImage(CHANGED)
+        if opened.count > 1:
+            self._last_opened[digest] = opened
+        return opened
+
+    def _arrays(self, path: Path) -> ArrayFile:
+        if self._array_file is None or self._array_file[0] != path:
+            if self._array_file:
+                self._array_file[1].close()
+            self._array_file = None
+            self._array_file = (path, ArrayFile(self.open(path)))
+        return self._array_file[1]
 
 
-def _is_dicom(path: Path) -> bool:
-    """By content: PACS exports seldom have a useful extension."""
-    if path.exists() and not path.is_file():
-        raise NotAnImage("it is not an ordinary file")
-    with path.open("rb") as stream:
-        start = stream.read(132)
-    if start[128:] == b"DICM":
-        return True
-    if start.startswith(_PHOTO_MAGIC):
-        return False
-    if start.startswith(_BARE_DICOM_GROUPS) and len(start) == 132:
-        return True
-    if path.name.startswith("._"):
-        raise NotAnImage("it is a macOS companion file")
-    named_as_image = path.suffix.lower() in _IMAGE_SUFFIXES
-    if not start and (named_as_image or not path.suffix):
-        raise UnusableImage("it is empty")
-    if named_as_image:
-        raise UnusableImage("it is named like an image, but is not DICOM, PNG, JPEG or TIFF")
-    raise NotAnImage("it is not a DICOM, PNG, JPEG or TIFF file")
+def checked_frame(stack: Stack, index: int) -> Frame:
+    with decoding():
+        frame = stack.frame(index)
+    check_finite(frame.measured)
+    return frame
 
 
-def _grey_if_colourless(picture: Picture) -> Picture:
-    values = picture.values
-    if picture.colour and (values[..., 1:] == values[..., :1]).all():
-        return replace(picture, values=np.ascontiguousarray(values[..., 0]))
-    return picture
+def _stack(form: Format, content: bytes, path: Path) -> Stack:
+    if form == "dicom":
+        return dicom_stack(content)
+    if form == "photo":
+        frame = photo_frame(content)
+        return Stack(1, lambda index: frame)
+    # Imported here, as most folders hold no volume files and nibabel is slow to load.
+    from overread.imaging.volume_file import nifti_stack, nrrd_stack
+
+    named_as_mask = bool(_MASK_NAME.search(f"{path.parent.name}/{path.name}"))
+    return (nifti_stack if form == "nifti" else nrrd_stack)(content, named_as_mask=named_as_mask)

@@ -1,89 +1,16 @@
-"""Orders for scoring, planning, reports and the demo, with what a worker sends back."""
+"""Orders for analysis, planning, reports and the demo, with what a worker sends back."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from overread.domain.audit import Analysis, Audit
-from overread.domain.cases import Excluded, ImageFacts
-from overread.domain.picture import Picture
-from overread.domain.plan import AuditPlan, Brief, Condition
-from overread.domain.record import Floats, Integers
+from overread.domain.plan import AuditPlan, Brief
+from overread.domain.record import Integers
 from overread.domain.scores import Reference, Scores
-from overread.domain.settings import Device
 from overread.domain.signature import Signer, Verification
-from overread.domain.tools import ModelVersion
+from overread.domain.sources import Source
 from overread.jobs.order import Order
-from overread_models.card import InputSpec, ModelCard
-
-
-@dataclass(frozen=True)
-class Source:
-    """An image file, and the hash that it must still have."""
-
-    path: Path
-    sha256: str
-
-
-@dataclass(frozen=True)
-class LeftOut:
-    excluded: Excluded
-    damaged: bool
-
-
-@dataclass(frozen=True)
-class IndexFiles(Order[ImageFacts | LeftOut]):
-    """Answers once for each file, in order."""
-
-    task = "overread.tasks.images:index_files"
-    folder: Path
-    files: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class ReadPicture(Order[Picture]):
-    task = "overread.tasks.images:read_picture"
-    path: Path
-    sha256: str | None = None
-
-
-@dataclass(frozen=True)
-class RenderPng(Order[bytes]):
-    task = "overread.tasks.images:render_png"
-    path: Path
-
-
-@dataclass(frozen=True)
-class PreviewShift(Order[Picture]):
-    """The image as the model sees it, once for each condition."""
-
-    task = "overread.tasks.scoring:preview_shift"
-    source: Source
-    spec: InputSpec
-    conditions: tuple[Condition, ...]
-    seed: int
-
-
-@dataclass(frozen=True)
-class Scored:
-    condition: Condition
-    images: tuple[str, ...]
-    values: Floats
-    device: str
-
-
-@dataclass(frozen=True)
-class Unreadable:
-    image: str
-    reason: str
-
-
-@dataclass(frozen=True)
-class ScoreImages(Order[list[Scored] | Unreadable]):
-    task = "overread.tasks.scoring:score_images"
-    model: ModelVersion
-    wanted: tuple[tuple[Source, tuple[Condition, ...]], ...]
-    seed: int
-    device: Device
+from overread_models.card import ModelCard
 
 
 @dataclass(frozen=True)
@@ -149,7 +76,7 @@ class SignedPdf:
 class WriteAuditReport(Order[SignedPdf]):
     task = "overread.tasks.reporting:write_audit_report"
     audit: Audit
-    example_files: dict[str, Path] | None
+    example_files: dict[str, Source] | None
     """By hash, the images that may be printed; None leaves all images out."""
     key: KeyChoice
 

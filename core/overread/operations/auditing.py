@@ -23,6 +23,13 @@ from overread.operations.planning import DeploymentText, LabelChoice, describe, 
 from overread.operations.reports import ExportReport, ReportOptions, export_report
 from overread.operations.score_gathering import Gathered, gather_scores, scoring_versions
 from overread.operations.selection import Selection, select
+from overread.operations.studies import (
+    Studies,
+    group_studies,
+    study_reference,
+    study_scores,
+    whole_studies,
+)
 from overread.store.files import check_destination
 from overread.store.score_files import pack_scores
 
@@ -49,6 +56,7 @@ class AuditSubject(LabelChoice):
     worse_error: WorseError | None = Field(
         None, description="the error to rank higher (default: as read from the context)"
     )
+    per_image: bool = Field(False, description="count each image as a study of its own")
     exhaustive: bool = Field(
         False, description="score every image at every level, as is the default"
     )
@@ -82,16 +90,21 @@ def audit(context: Context, request: RunAudit) -> AuditFinished:
     gathered = gather_scores(
         context, model, selection, plan.conditions, request.seed, request.device
     )
-    cases = gathered.selection.cases
-    reference = request.reference(gathered.selection, card)
+    if not request.per_image:
+        gathered = whole_studies(selection, gathered)
+    images = gathered.selection.cases
+    studies = group_studies(images, per_image=request.per_image)
+    cases = [images[members[0]] for members in studies]
+    scores = study_scores(card, gathered.scores, studies)
+    reference = study_reference(card, request.reference(gathered.selection, card), studies)
     plan = settle(plan, labelled=reference is not None)
     truth = reference.values if reference else np.full((len(cases), len(card.findings)), UNKNOWN)
     patients = np.unique([case.patient for case in cases], return_inverse=True)[1]
     analysis = context.workers.ask(
-        AnalyseScores(card, plan, gathered.scores, reference, patients, request.seed, RESAMPLES),
+        AnalyseScores(card, plan, scores, reference, patients, request.seed, RESAMPLES),
         context.job,
     )
-    data = _audited_data(request, selection, gathered, reference, patients, truth)
+    data = _audited_data(request, selection, gathered, studies, reference, patients, truth)
     result = Audit(
         **dict(analysis),
         run=context.run_id,
@@ -99,14 +112,14 @@ def audit(context: Context, request: RunAudit) -> AuditFinished:
         model=AuditedModel(**{name: getattr(model, name) for name in AuditedModel.model_fields}),
         data=data,
         plan=plan,
-        notes=(*card_assumptions(card), *audit_notes(card, plan, data, cases, reference)),
+        notes=(*card_assumptions(card), *audit_notes(card, plan, data, images, reference)),
         provenance=Provenance(
             seed=request.seed,
             resamples=RESAMPLES,
             devices=gathered.devices,
             scores_computed=gathered.computed,
             scores_from_cache=gathered.from_cache,
-            scores_sha256=context.workspace.blobs.put(pack_scores(gathered.scores, truth)),
+            scores_sha256=context.workspace.blobs.put(pack_scores(scores, truth)),
             versions=scoring_versions(),
         ),
     )
@@ -147,12 +160,14 @@ def _audited_data(
     request: RunAudit,
     selection: Selection,
     gathered: Gathered,
+    studies: Studies,
     reference: Reference | None,
     patients: Integers,
     truth: Integers,
 ) -> AuditedData:
-    dataset, cases = selection.dataset, gathered.selection.cases
-    rows = sorted(zip(gathered.scores.images, patients.tolist(), truth.tolist(), strict=True))
+    dataset, images = selection.dataset, gathered.selection.cases
+    hashes = [sorted(images[at].image.sha256 for at in members) for members in studies]
+    rows = sorted(zip(hashes, patients.tolist(), truth.tolist(), strict=True))
     source = "not used" if request.no_labels else "none that fit this model and these images"
     return AuditedData(
         name=dataset.name,
@@ -163,10 +178,15 @@ def _audited_data(
         label_column=request.label_column,
         files_skipped=len(dataset.skipped),
         files_refused=len(dataset.refused),
-        outside_split=dataset.added - len(selection.positions),
+        outside_split=dataset.added - len(selection.positions) - len(selection.excluded),
+        inclusion=dataset.inclusion,
+        excluded=len(selection.excluded),
         unreadable=gathered.unreadable,
-        cases=len(cases),
+        images=len(images),
+        volumes=sum(case.image.slices > 1 for case in images),
+        per_image=request.per_image,
+        cases=len(studies),
         labelled=reference.labelled if reference else 0,
         patients=int(patients.max()) + 1,
-        without_patient_id=sum(not case.patient_known for case in cases),
+        without_patient_id=sum(not images[members[0]].patient_known for members in studies),
     )

@@ -4,28 +4,31 @@ from typing import Annotated
 
 from pydantic import Field
 
-from overread.domain.cases import Case, Dataset
+from overread.domain.cases import IRREGULARITY_WORDS, Case, Dataset
 from overread.domain.errors import InputError
-from overread.domain.record import Record
+from overread.domain.exclusions import excluded_by
+from overread.domain.inclusion import Inclusion
 from overread.domain.runs import now
 from overread.domain.wording import count
-from overread.jobs.tasks import RenderPng
 from overread.operations.fields import Argument, NewName, UserPath
 from overread.operations.indexing import FolderIndex, index_folder
 from overread.operations.models import Removed
 from overread.operations.operation import Context, Request, operation
-from overread.store.files import check_destination, write_whole
+from overread.tables.arrays import label_from_arrays
 from overread.tables.join import read_label_table
 from overread.tables.labelling import label_from_folders, label_from_table
 
 
 class AddData(Request):
     folder: Annotated[UserPath, Argument("FOLDER", positional=True)] = Field(
-        description="DICOM, PNG, JPEG or TIFF files, at any depth"
+        description="images and volumes at any depth; or a zip, DICOMDIR, NIfTI, NRRD or .npz"
     )
     name: NewName
     labels: Annotated[UserPath | None, Argument("TABLE")] = Field(
         None, description="a CSV or XLSX table, joined by file name, accession number or UID"
+    )
+    separate_slices: bool = Field(
+        False, description="keep each CT, MR or PET file an image of its own, to label by slice"
     )
 
 
@@ -36,38 +39,34 @@ class RemoveData(Request):
         return f"removing the data set '{self.name}'"
 
 
-class RenderImage(Request):
-    file: Annotated[UserPath, Argument("FILE", positional=True)]
-    out: Annotated[UserPath, Argument("X.png")]
-
-
-class Written(Record):
-    out: Path
-
-
 @operation("data add", recorded=True)
 def add_data(context: Context, request: AddData) -> Dataset:
     """Add a folder of studies, labelled by a table or by a folder per class."""
-    if not request.folder.is_dir():
-        raise InputError(
-            f"{request.folder} is not a folder. Give the folder that holds the images."
-        )
     if context.workspace.datasets.find(request.name):
         raise InputError(
             f"There is already a data set named '{request.name}'. "
             "Choose another name, or remove that one first."
         )
     table = read_label_table(request.labels) if request.labels else None
-    index = index_folder(context, request.folder)
+    index = index_folder(context, request.folder, volumes=not request.separate_slices)
     if not index.images:
         raise _nothing_usable(request.folder, index)
-    labelling = label_from_table(index.images, table) if table else label_from_folders(index.images)
+    if table:
+        labelling = label_from_table(index.images, table)
+    elif any(index.cells.values()):
+        labelling = label_from_arrays(index.images, index.cells)
+    else:
+        labelling = label_from_folders(index.images)
     cases = labelling.cases
     dataset = Dataset(
         name=request.name,
-        folder=request.folder,
+        folder=index.folder,
         added_at=now(),
         added=len(cases),
+        volumes=sum(case.image.slices > 1 for case in cases),
+        files=len({part.file for case in cases for part in case.image.parts_of(case.file)}),
+        studies=len({case.study for case in cases}),
+        excluded=len(excluded_by(Inclusion(), cases)),
         labelled=labelling.labelled,
         patients=len({case.patient for case in cases}),
         colour=any(case.image.colour for case in cases),
@@ -93,16 +92,6 @@ def remove_data(context: Context, request: RemoveData) -> Removed:
     return Removed(removed=request.name)
 
 
-@operation("data render")
-def render_image(context: Context, request: RenderImage) -> Written:
-    """Write an image as it is displayed, at full size."""
-    check_destination(request.out, ".png")
-    if request.out.resolve() == request.file.resolve():
-        raise InputError(f"{request.out} is the image itself. Give another file name.")
-    write_whole(request.out, context.workers.ask(RenderPng(request.file), context.job))
-    return Written(out=request.out)
-
-
 def _nothing_usable(folder: Path, index: FolderIndex) -> InputError:
     left_out = index.refused + index.skipped
     if not left_out:
@@ -122,4 +111,7 @@ def _image_warnings(cases: list[Case]) -> list[str]:
             f"Images that state no window, and are shown from their darkest to their brightest "
             f"pixel: {scaled:,}."
         )
+    for kind, words in IRREGULARITY_WORDS.items():
+        if files := [case.file for case in cases if kind in case.image.irregularities]:
+            warnings.append(f"Volumes with {words}: {len(files):,}, the first being {files[0]}.")
     return warnings

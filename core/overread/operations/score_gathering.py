@@ -6,23 +6,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
-from pathlib import Path
 
 import numpy as np
 
 from overread.domain.cases import Excluded
 from overread.domain.errors import InputError
 from overread.domain.plan import Condition
-from overread.domain.scores import Scores
+from overread.domain.pooling import chosen_slices, pool_scores
+from overread.domain.record import Floats, Integers
+from overread.domain.scores import NO_SLICE, Scores
 from overread.domain.settings import Device
+from overread.domain.sources import Source
 from overread.domain.tools import ModelVersion
 from overread.domain.version import __version__
-from overread.jobs.tasks import ScoreImages, Source, Unreadable
+from overread.imaging.faults import NOT_HOUNSFIELD
+from overread.jobs.image_orders import ScoreImages, Unreadable
 from overread.operations.operation import Context
 from overread.operations.selection import Selection
-from overread.store.files import sha256_of
+from overread.operations.source_checks import unfit_cases
+from overread_models.card import ModelCard
 
 _SCORING_LIBRARIES = ("torch", "torchvision", "timm", "pydicom", "pillow", "numpy")
+_NO_BEARING_ON_SCORES = {"modality", "intended_use", "thresholds"}
 
 
 @dataclass(frozen=True)
@@ -30,10 +35,19 @@ class Gathered:
     selection: Selection
     """Less the cases that could not be read."""
     scores: Scores
+    """For each image or volume."""
     unreadable: tuple[Excluded, ...]
     devices: tuple[str, ...]
     computed: int
     from_cache: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Pooled:
+    values: Floats
+    slices: Integers | None
+    """Of a volume: for each label, the slice that spoke most for it."""
+    device: str
 
 
 @cache
@@ -54,76 +68,89 @@ def gather_scores(
         raise InputError(
             f"The workspace's copy of '{model.name}' is missing or damaged. Add the model again."
         )
-    faults = _changed_files(context, selection)
-    folder = selection.dataset.folder
+    card, folder = model.card, selection.dataset.folder
+    faults = unfit_cases(selection, card, context.job)
     sources = {
-        case.image.sha256: Source(folder / case.file, case.image.sha256)
-        for case in selection.cases
-        if case.file not in faults
+        case.image.sha256: case.source(folder) for case in selection.without(set(faults)).cases
     }
     device = device or workspace.settings().device
     recipes = {condition: _recipe(model, condition, seed, device) for condition in conditions}
-    known = {condition: workspace.score_cache.get(recipe) for condition, recipe in recipes.items()}
+    known = {
+        condition: {
+            image: _pooled(card, sources[image], *cached)
+            for image, cached in workspace.score_cache.get(recipe).items()
+            if image in sources
+        }
+        for condition, recipe in recipes.items()
+    }
+    from_cache = sum(map(len, known.values()))
     wanted = tuple(
         (source, missing)
         for image, source in sources.items()
         if (missing := tuple(each for each in conditions if image not in known[each]))
     )
-    from_cache = len(sources) * len(conditions) - sum(len(missing) for _, missing in wanted)
     order = ScoreImages(model, wanted, seed, device)
     for answer in context.workers.stream(order, context.job) if wanted else ():
         if isinstance(answer, Unreadable):
             same = (case.file for case in selection.cases if case.image.sha256 == answer.image)
             faults |= dict.fromkeys(same, answer.reason)
-            continue
-        entries = []
-        for batch in answer:
-            for image, values in zip(batch.images, batch.values, strict=True):
-                known[batch.condition][image] = (values, batch.device)
-                entries.append((recipes[batch.condition], image, batch.device, values))
-        workspace.score_cache.put(entries)
+        elif answer:
+            for at in answer:
+                known[at.condition][at.image] = _pooled(
+                    card, sources[at.image], at.values, at.device
+                )
+            workspace.score_cache.put(
+                [(recipes[at.condition], at.image, at.device, at.values) for at in answer]
+            )
 
     scored = selection.without(set(faults))
     if not scored.positions:
         file, reason = next(iter(faults.items()))
+        remedy = "Connect the folder again, or add the studies anew."
         raise InputError(
             f"No image of '{selection.dataset.name}' can be read. The first is {folder / file}: "
-            f"{reason}. Connect the folder again, or add the studies anew."
+            f"{reason}. {'Check its intensity.' if reason == NOT_HOUNSFIELD else remedy}"
         )
     images = tuple(case.image.sha256 for case in scored.cases)
-    values = np.array([[known[each][image][0] for image in images] for each in conditions])
+    table = [[known[each][image] for image in images] for each in conditions]
     return Gathered(
         selection=scored,
-        scores=Scores(images, tuple(conditions), values),
+        scores=_scores(images, tuple(conditions), table),
         unreadable=tuple(Excluded(file=file, reason=reason) for file, reason in faults.items()),
-        devices=tuple(sorted({known[each][image][1] for each in conditions for image in images})),
-        computed=max(0, len(set(images)) * len(conditions) - from_cache),
+        devices=tuple(sorted({each.device for row in table for each in row})),
+        computed=sum(map(len, known.values())) - from_cache,
         from_cache=from_cache,
     )
 
 
-def _changed_files(context: Context, selection: Selection) -> dict[str, str]:
-    """A cached score must not stand for a file that has since changed or gone."""
-    faults = {}
-    for done, case in enumerate(selection.cases):
-        context.job.report("Checking the files", done / len(selection.positions))
-        if fault := _fault(selection.dataset.folder / case.file, case.image.sha256):
-            faults[case.file] = fault
-    return faults
+def _pooled(card: ModelCard, source: Source, values: Floats, device: str) -> _Pooled:
+    by_slice = values.reshape(-1, len(card.labels))
+    if source.count == 1:
+        return _Pooled(by_slice[0], None, device)
+    pooled, rows = pool_scores(card, by_slice, card.pooling.volume)
+    slices = np.array(chosen_slices(card.pooling, source.count, source.positions))
+    return _Pooled(pooled, slices[rows], device)
 
 
-def _fault(path: Path, sha256: str) -> str | None:
-    try:
-        return None if sha256_of(path) == sha256 else "it has changed since it was added"
-    except OSError as error:
-        return f"it cannot be read: {error.strerror}"
+def _scores(
+    images: tuple[str, ...], conditions: tuple[Condition, ...], table: list[list[_Pooled]]
+) -> Scores:
+    values = np.array([[each.values for each in row] for row in table])
+    if all(each.slices is None for each in table[0]):
+        return Scores(images, conditions, values)
+    deciding = np.zeros((*values.shape, 2), dtype=np.int32)
+    deciding[..., 0] = np.arange(len(images))[:, None]
+    for at, row in enumerate(table):
+        for image, each in enumerate(row):
+            deciding[at, image, :, 1] = NO_SLICE if each.slices is None else each.slices
+    return Scores(images, conditions, values, images, deciding)
 
 
 def _recipe(model: ModelVersion, condition: Condition, seed: int, device: Device) -> str:
     card = model.card
     parts = [
         model.sha256,
-        card.model_dump(mode="json", include={"architecture", "task", "labels", "output", "input"}),
+        card.model_dump(mode="json", exclude=_NO_BEARING_ON_SCORES),
         card.findings,
         condition.model_dump(),
         seed,

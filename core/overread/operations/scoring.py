@@ -3,14 +3,18 @@ import io
 from pathlib import Path
 from typing import Annotated
 
+from pydantic import Field
+
 from overread.domain.cases import Excluded
 from overread.domain.errors import InputError
 from overread.domain.plan import CLEAN
+from overread.domain.pooling import pooling_text
 from overread.domain.record import Record
 from overread.operations.fields import Argument, DataName, DeviceChoice, ModelName, Split, UserPath
 from overread.operations.operation import Context, Request, operation
 from overread.operations.score_gathering import gather_scores
 from overread.operations.selection import select
+from overread.operations.studies import group_studies, study_scores, whole_studies
 from overread.store.files import check_destination, sha256_of, write_whole
 
 
@@ -19,6 +23,7 @@ class Score(Request):
     data: DataName
     out: Annotated[UserPath, Argument("X.csv")]
     split: Split = None
+    per_study: bool = Field(False, description="one row for each study, named by its first file")
     device: DeviceChoice = None
 
 
@@ -26,31 +31,46 @@ class ScoresWritten(Record):
     out: Path
     scored: int
     unreadable: tuple[Excluded, ...]
+    excluded: tuple[Excluded, ...]
+    """By the inclusion rules. They have no row."""
+    pooling: str
     devices: tuple[str, ...]
 
 
 @operation("score", recorded=True)
 def score(context: Context, request: Score) -> ScoresWritten:
-    """Write a model's score for each image and label to a CSV file."""
+    """Write a model's score for each image or volume to a CSV file."""
     check_destination(request.out, ".csv")
     model = context.workspace.tools.get(request.model)
     selection = select(context.workspace, request.data, request.split)
     if request.out.is_file() and sha256_of(request.out) == selection.dataset.label_table_sha256:
         raise InputError(f"{request.out} is the data set's label table. Give another file name.")
     gathered = gather_scores(context, model, selection, [CLEAN], 0, request.device)
-    files = (case.file for case in gathered.selection.cases)
-    scores = dict(zip(files, gathered.scores.under(CLEAN).tolist(), strict=True))
+    if request.per_study:
+        gathered = whole_studies(selection, gathered)
+    cases, scores = selection.cases, gathered.scores
+    read = gathered.selection.cases
+    if request.per_study:
+        scores = study_scores(model.card, scores, group_studies(read))
+        cases, read = ([each[at[0]] for at in group_studies(each)] for each in (cases, read))
+    by_file = dict(zip((case.file for case in read), scores.under(CLEAN).tolist(), strict=True))
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["file", *model.card.labels])
-    for case in selection.cases:
-        # A spreadsheet would run a name that starts like a formula.
-        file = f"./{case.file}" if case.file.startswith(("=", "+", "-", "@")) else case.file
-        writer.writerow([file, *scores.get(case.file, [""] * len(model.card.labels))])
+    writer.writerow(["file", *(_inert(label, "'") for label in model.card.labels)])
+    blank = [""] * len(model.card.labels)
+    writer.writerows([_inert(case.file, "./"), *by_file.get(case.file, blank)] for case in cases)
     write_whole(request.out, text.getvalue().encode())
+    volumes = any(case.image.slices > 1 for case in gathered.selection.cases)
     return ScoresWritten(
         out=request.out,
-        scored=len(scores),
+        scored=len(by_file),
         unreadable=gathered.unreadable,
+        excluded=selection.excluded,
+        pooling=pooling_text(model.card.pooling, volumes=volumes, studies=request.per_study),
         devices=gathered.devices,
     )
+
+
+def _inert(text: str, guard: str) -> str:
+    """A spreadsheet would run text that starts like a formula."""
+    return guard + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

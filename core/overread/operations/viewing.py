@@ -10,8 +10,8 @@ from overread.domain.picture import Picture
 from overread.domain.plan import CLEAN, Condition
 from overread.domain.record import Integers
 from overread.domain.scores import Scores, finding_scores, flags
-from overread.jobs.tasks import PreviewShift, ReadPicture, Source
-from overread.operations.fields import UserPath
+from overread.domain.sources import Source
+from overread.jobs.image_orders import PreviewShift, ReadPicture
 from overread.operations.operation import Context, Request, operation
 from overread.store.score_files import unpack_scores
 from overread_models.card import InputSpec, ModelCard
@@ -22,8 +22,8 @@ class ListCases(Request):
 
 
 class ViewImage(Request):
-    file: UserPath
-    sha256: str
+    source: Source
+    slice: int
 
 
 class OpenScores(Request):
@@ -41,7 +41,7 @@ class AuditScores:
     audit: Audit
     scores: Scores
     truth: Integers
-    files: dict[str, ViewImage]
+    sources: dict[str, Source]
     """By hash; empty once the data set has been removed."""
 
     @property
@@ -77,7 +77,7 @@ def list_cases(context: Context, request: ListCases) -> list[Case]:
 @operation("view image")
 def view_image(context: Context, request: ViewImage) -> Picture:
     """An image at full size and depth."""
-    return context.workers.ask(ReadPicture(request.file, request.sha256), context.job)
+    return context.workers.ask(ReadPicture(request.source, request.slice), context.job)
 
 
 @operation("open scores")
@@ -89,16 +89,16 @@ def open_scores(context: Context, request: OpenScores) -> AuditScores:
     dataset = workspace.datasets.find(audit.data.name)
     if dataset is None:
         return AuditScores(audit, scores, truth, {})
-    files = {
-        case.image.sha256: ViewImage(file=dataset.folder / case.file, sha256=case.image.sha256)
+    sources = {
+        case.image.sha256: case.source(dataset.folder)
         for case in workspace.datasets.cases(audit.data.name)
     }
-    return AuditScores(audit, scores, truth, files)
+    return AuditScores(audit, scores, truth, sources)
 
 
 @operation("view shift")
 def view_shift(context: Context, request: ViewShift) -> list[Picture]:
     """An image as the model saw it, unchanged and shifted."""
-    source = Source(request.file, request.sha256)
-    order = PreviewShift(source, request.spec, (CLEAN, request.condition), request.seed)
+    conditions = (CLEAN, request.condition)
+    order = PreviewShift(request.source, request.slice, request.spec, conditions, request.seed)
     return list(context.workers.stream(order, context.job))

@@ -118,7 +118,7 @@ def _pair(illustration: Illustration) -> list[list[Flowable]]:
                 wording.outcome(finding.label, example.baseline_score, example.baseline_flagged),
                 "change",
             ),
-            text(f"{pseudonym(example.image)}, {truth}", "change"),
+            text(f"{pseudonym(example.image, example.slice)}, {truth}", "change"),
         ],
         [
             picture(illustration.shifted_png, side),

@@ -17,7 +17,7 @@ _LIMITS = (
     "baseline by the limit; it does not mean that the baseline is good enough.",
     "Which levels are met in practice is the catalogue's judgement, not a local measurement.",
     "The labels are taken as true. PPV, NPV and flag rates hold only at this data set's "
-    "prevalence. Each image counts as one case.",
+    "prevalence. Each study counts as one case.",
     "Intervals are 95%, from a Bayesian bootstrap of patients, and are not adjusted for their "
     "number. With labels, a fall is tested by an exact paired test on patients, with Holm's "
     "adjustment over all the tests in this audit; or, without that adjustment, by its whole "
@@ -82,16 +82,19 @@ def repetition(audit: Audit, signer: Signer) -> Iterator[Flowable]:
         ("Weights", text(model.sha256, "mono")),
         (
             "Input",
-            f"As displayed; {spec.resize} to {spec.size[0]} × {spec.size[1]}; {spec.channels} "
-            f"channel(s); range {list(spec.range)}; mean {list(spec.mean)}; std {list(spec.std)}; "
-            f"outputs are {model.card.output}",
+            f"{wording.intensity_text(spec)}; {spec.resize} to {spec.size[0]} × {spec.size[1]}; "
+            f"{spec.channels} channel(s); range {list(spec.range)}; mean {list(spec.mean)}; "
+            f"std {list(spec.std)}; outputs are {model.card.output}",
         ),
         (
-            "Files",
-            f"{data.cases:,} used; {data.outside_split:,} outside the split; "
-            f"{len(data.unreadable):,} no longer readable; at import, {data.files_refused:,} "
-            f"refused and {data.files_skipped:,} skipped",
+            "Images",
+            f"{wording.images_and_volumes(data.images, data.volumes)} used; "
+            f"{data.outside_split:,} outside the split; {data.excluded:,} outside the inclusion "
+            f"rules; {len(data.unreadable):,} unreadable; at import, "
+            f"{wording.count(data.files_refused, 'file')} refused and "
+            f"{data.files_skipped:,} skipped",
         ),
+        ("Included", data.inclusion.text[0].upper() + data.inclusion.text[1:]),
         ("Labels", data.label_source),
         ("Cases", text(data.sha256, "mono")),
         ("Label table", text(data.label_table_sha256 or "none", "mono")),
@@ -127,6 +130,8 @@ def _command(audit: Audit) -> str:
         words += ["--split", audit.data.split]
     if audit.data.label_column:
         words += ["--label-column", audit.data.label_column]
+    if audit.data.per_image:
+        words.append("--per-image")
     if not audit.labelled:
         words.append("--no-labels")
     shifts = [

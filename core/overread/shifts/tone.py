@@ -8,7 +8,7 @@ from overread.shifts.chance import Chance
 
 
 def gaussian_noise(images: Tensor, level: float, chance: Chance) -> Tensor:
-    return images + level * chance.normal(*images.shape[1:]).to(images)
+    return images + level * chance.noise(*images.shape[1:]).to(images)
 
 
 def brightness(images: Tensor, level: float, chance: Chance) -> Tensor:

@@ -48,6 +48,13 @@ class Datasets:
                 ((key, position, case.model_dump_json()) for position, case in enumerate(cases)),
             )
 
+    def update(self, dataset: Dataset) -> None:
+        with self._database.transaction() as connection:
+            connection.execute(
+                "UPDATE datasets SET record = ? WHERE name = ?",
+                (dataset.model_dump_json(), dataset.name),
+            )
+
     def remove(self, name: str) -> None:
         self.get(name)
         with self._database.transaction() as connection:

@@ -1,6 +1,7 @@
 """The scores of a finished audit, as an archive of plain arrays."""
 
 import io
+from typing import Any
 
 import numpy as np
 
@@ -11,12 +12,16 @@ from overread.domain.scores import Scores
 
 def pack_scores(scores: Scores, truth: Integers) -> bytes:
     buffer = io.BytesIO()
+    pooled: dict[str, Any] = {}
+    if scores.deciding is not None:
+        pooled = {"members": np.array(scores.members), "deciding": scores.deciding}
     np.savez_compressed(
         buffer,
         images=np.array(scores.images),
         conditions=np.array([condition.model_dump_json() for condition in scores.conditions]),
         values=scores.values,
         truth=truth,
+        **pooled,
     )
     return buffer.getvalue()
 
@@ -24,5 +29,7 @@ def pack_scores(scores: Scores, truth: Integers) -> bytes:
 def unpack_scores(content: bytes) -> tuple[Scores, Integers]:
     with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
         conditions = tuple(map(Condition.model_validate_json, arrays["conditions"].tolist()))
-        scores = Scores(tuple(arrays["images"].tolist()), conditions, arrays["values"])
+        images = tuple(arrays["images"].tolist())
+        members = tuple(arrays["members"].tolist()) if "members" in arrays else ()
+        scores = Scores(images, conditions, arrays["values"], members, arrays.get("deciding"))
         return scores, arrays["truth"]

@@ -1,33 +1,56 @@
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from overread.domain.cases import Excluded, ImageFacts
 from overread.domain.errors import InputError
+from overread.domain.found import Found, LeftOut
 from overread.domain.picture import Picture
-from overread.imaging.faults import NotAnImage, UnusableImage
+from overread.domain.sources import Source
+from overread.domain.wording import count
+from overread.imaging.faults import ImageFault
+from overread.imaging.frame import Frame
 from overread.imaging.photo import png_bytes
-from overread.imaging.read import read_image
-from overread.jobs.tasks import IndexFiles, LeftOut, ReadPicture, RenderPng
+from overread.imaging.read import Reader
+from overread.imaging.survey import source_of_file, survey
+from overread.jobs.image_orders import IndexFiles, ReadPicture, Rendered, RenderPng
 
 
-def index_files(order: IndexFiles) -> Iterator[ImageFacts | LeftOut]:
-    for file in order.files:
-        try:
-            yield read_image(order.folder / file)[1]
-        except (NotAnImage, UnusableImage) as fault:
-            yield LeftOut(Excluded(file=file, reason=str(fault)), isinstance(fault, UnusableImage))
+def index_files(order: IndexFiles) -> Iterator[Found | LeftOut]:
+    with Reader() as reader:
+        for file in order.files:
+            yield survey(reader, order.folder, file)
 
 
 def read_picture(order: ReadPicture) -> Iterator[Picture]:
-    yield picture_of(order.path, order.sha256)
+    with shown_frame(order.source, order.slice) as frame:
+        picture = frame.displayed(order.source.span)
+    yield picture
 
 
-def render_png(order: RenderPng) -> Iterator[bytes]:
-    yield png_bytes(picture_of(order.path))
+def render_png(order: RenderPng) -> Iterator[Rendered]:
+    if isinstance(source := order.image, Path):
+        with _naming(source), Reader() as reader:
+            source, opening = source_of_file(reader, source)
+    else:
+        opening = len(source.slices) // 2
+    index = opening if order.slice is None else order.slice
+    (picture,) = read_picture(ReadPicture(source, index))
+    yield Rendered(png_bytes(picture), index, len(source.slices))
 
 
-def picture_of(path: Path, sha256: str | None = None) -> Picture:
+@contextmanager
+def shown_frame(source: Source, index: int) -> Iterator[Frame]:
+    """A fault, in reading the frame or in using it, names its file."""
+    slices = source.slices
+    if not 0 <= index < len(slices):
+        raise InputError(f"There is no slice {index + 1:,}: it has {count(len(slices), 'slice')}.")
+    with _naming(source.folder / slices[index][0].file), Reader() as reader:
+        yield next(reader.frames(source, [index]))
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
     try:
-        return read_image(path, sha256)[0]
-    except (NotAnImage, UnusableImage) as fault:
+        yield
+    except ImageFault as fault:
         raise InputError(f"{path} cannot be shown: {fault}.") from fault

@@ -1,18 +1,17 @@
 from collections.abc import Iterator
-from pathlib import Path
 
 from overread.domain.audit import Audit, Finding
 from overread.domain.errors import InputError
 from overread.domain.plan import CLEAN, Condition
 from overread.domain.signature import Signer, Verification
+from overread.domain.sources import Source
 from overread.imaging.photo import png_bytes
+from overread.jobs.image_orders import PreviewShift
 from overread.jobs.job import Progress
 from overread.jobs.tasks import (
     CheckKey,
     KeyChoice,
-    PreviewShift,
     SignedPdf,
-    Source,
     VerifyPdf,
     WriteAuditReport,
 )
@@ -54,7 +53,7 @@ def _load(key: KeyChoice) -> SigningKey:
 
 
 def _illustrate(
-    audit: Audit, finding: Finding, files: dict[str, Path], shown: set[str]
+    audit: Audit, finding: Finding, files: dict[str, Source], shown: set[str]
 ) -> Illustration | None:
     # Imported here so that verifying a signature does not wait for torch.
     from overread.tasks.scoring import preview_shift
@@ -62,8 +61,8 @@ def _illustrate(
     conditions = (CLEAN, Condition(shift=finding.shift, level=finding.level))
     available = [example for example in finding.examples if example.image in files]
     for example in sorted(available, key=lambda each: each.image in shown):
-        source = Source(files[example.image], example.image)
-        order = PreviewShift(source, audit.model.card.input, conditions, audit.provenance.seed)
+        spec, seed = audit.model.card.input, audit.provenance.seed
+        order = PreviewShift(files[example.image], example.slice or 0, spec, conditions, seed)
         try:
             original, shifted = map(png_bytes, preview_shift(order))
         except InputError:

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from overread.domain.cases import Dataset
 from overread.domain.errors import InputError
@@ -12,6 +12,7 @@ from overread_desktop.widgets.basics import label
 from overread_desktop.widgets.path_field import PathField
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
+STUDY_SUFFIXES = (".zip", ".npz", ".nii", ".gz", ".nrrd", ".dcm")
 
 
 class AddStudiesDialog(FormDialog):
@@ -24,16 +25,18 @@ class AddStudiesDialog(FormDialog):
         table: Path | None = None,
     ) -> None:
         intro = (
-            "DICOM, PNG, JPEG or TIFF files, in any arrangement of folders. They are read where "
-            "they are and never changed."
+            "DICOM, PNG, JPEG, TIFF, NIfTI, NRRD or .npz files, in any arrangement of folders and "
+            "zip archives. They are read where they are and never changed."
         )
         super().__init__(parent, backend, "Add studies", intro, "Add studies")
         self._on_done = on_done
-        self.folder = PathField("Folder of studies", "folder")
+        patterns = " ".join((*(f"*{suffix}" for suffix in STUDY_SUFFIXES), "DICOMDIR"))
+        self.folder = PathField("Folder or file of studies", "either", f"Studies ({patterns})")
         types = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)})"
         self.table = PathField("Label table", "file", types, "Optional")
         self.name = QLineEdit()
-        self.form.addRow("Folder", self.folder)
+        self.separate_slices = QCheckBox("The labels are for single slices: make no volumes")
+        self.form.addRow("Studies", self.folder)
         self.form.addRow("Label table", self.table)
         self.form.addRow(
             "",
@@ -43,6 +46,7 @@ class AddStudiesDialog(FormDialog):
                 "small",
             ),
         )
+        self.form.addRow("", self.separate_slices)
         self.form.addRow("Name", self.name)
         self.form.addRow(
             "", label("Printed on reports, so keep patient details out of it.", "small")
@@ -53,10 +57,11 @@ class AddStudiesDialog(FormDialog):
     def send(self) -> None:
         # The folder's name is no default: it may be a patient's.
         if self.folder.path() is None or not self.name.text().strip():
-            raise InputError("Choose the folder, and give these studies a name.")
+            raise InputError("Choose the studies, and give them a name.")
         arguments = {
             "folder": self.folder.path(),
             "labels": self.table.path(),
             "name": self.name.text(),
+            "separate_slices": self.separate_slices.isChecked(),
         }
         self.run("Adding studies", add_data, arguments, self._on_done)

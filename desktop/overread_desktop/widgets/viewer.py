@@ -11,7 +11,7 @@ from overread.domain.picture import Picture
 
 _PIXELS_PER_WINDOW = 400
 _WHEEL_NOTCH = 120
-_HELP = "Drag: window and level. Right-drag: pan. Ctrl+wheel: zoom. Wheel: next image."
+_HELP = "Drag: window and level. Right-drag: pan. Ctrl+wheel: zoom. Wheel: next slice or image."
 
 
 class View(QObject):

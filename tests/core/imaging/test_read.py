@@ -8,7 +8,7 @@ from pydicom import Dataset, uid
 from pydicom.encaps import encapsulate, generate_frames
 
 from overread.imaging.faults import NotAnImage, UnusableImage
-from overread.imaging.read import read_image
+from support.images import read_frames, read_image
 from support.shared import SHARED, shared
 from support.site import dicom, save
 
@@ -72,9 +72,29 @@ def test_a_cut_codestream_in_a_whole_file_is_refused(tmp_path):
         shown(dataset, tmp_path)
 
 
-def test_several_frames_are_refused_rather_than_read_as_colour(tmp_path):
-    with pytest.raises(UnusableImage, match="3 frames"):
-        shown(dicom(np.stack([STORED] * 3)), tmp_path)
+@pytest.mark.parametrize("syntax", [None, uid.RLELossless, uid.JPEG2000Lossless])
+@pytest.mark.parametrize("shape", [(3, 32, 40), (2, 32, 40, 3)])
+def test_a_clip_keeps_its_frames_and_its_colours(tmp_path, syntax, shape):
+    clip = np.random.default_rng(0).integers(0, 256, shape, dtype=np.uint8)
+    dataset = dicom(clip, "RGB" if clip.ndim == 4 else "MONOCHROME2", 8, Modality="US")
+    if syntax:
+        dataset.compress(syntax)
+    frames, facts = read_frames(save(dataset, tmp_path / "clip"))
+    assert (facts.slices, facts.colour) == (shape[0], clip.ndim == 4)
+    assert np.stack([at.displayed().displayed() for at in frames]) * 255 == pytest.approx(clip)
+
+
+@pytest.mark.parametrize("stated", [1, 2, 4])
+def test_a_wrong_number_of_frames_is_refused(tmp_path, stated):
+    dataset = dicom(np.stack([STORED] * 3), NumberOfFrames=stated)
+    with pytest.raises(UnusableImage, match=r"frame|cut short"):
+        shown(dataset, tmp_path)
+
+
+def test_a_view_may_be_given_as_a_code(tmp_path):
+    code = Dataset()
+    code.CodeMeaning = "medio-lateral oblique"
+    assert read_image(save(dicom(STORED, ViewCodeSequence=[code]), tmp_path / "a"))[1].view == "MLO"
 
 
 @pytest.mark.parametrize("suffix", ["png", "tif"])

@@ -20,7 +20,7 @@ class CasePair(QWidget):
         super().__init__()
         self._backend = backend
         self._subject: tuple[Audit, AuditScores, str] | None = None
-        self._condition = CLEAN
+        self._condition = self._chosen_for = CLEAN
         self._order: list[int] = []
         self._position = 0
         view = View(self)
@@ -47,7 +47,7 @@ class CasePair(QWidget):
 
     def show_cases(self, audit: Audit, scores: AuditScores, finding: str, at: Condition) -> None:
         """Starts with the case that this condition changed most."""
-        self._subject = (audit, scores, finding)
+        self._subject, self._chosen_for = (audit, scores, finding), at
         self._order, self._position = scores.most_changed(at, finding), 0
         self._clear()
         self.show_level(at)
@@ -59,12 +59,11 @@ class CasePair(QWidget):
             return
         audit, scores, finding = self._subject
         case = self._order[self._position]
-        image = scores.scores.images[case]
+        image, index = scores.scores.to_show(scores.card, case, self._chosen_for, finding)
         truth = scores.truth[case, scores.card.findings.index(finding)]
         reference = wording.reference_text(None if truth == UNKNOWN else bool(truth), finding)
-        self.case.setText(
-            f"{self._position + 1:,} of {len(self._order):,}  ·  {pseudonym(image)}  ·  {reference}"
-        )
+        place = f"{self._position + 1:,} of {len(self._order):,}"
+        self.case.setText(f"{place}  ·  {pseudonym(image, index)}  ·  {reference}")
 
         def show(pictures: list[Picture] | str) -> None:
             # Scores change with their images, never ahead of them.
@@ -76,9 +75,11 @@ class CasePair(QWidget):
                 else:
                     viewer.show_picture(pictures[index])
 
-        if source := scores.files.get(image):
+        if source := scores.sources.get(image):
             spec, seed = scores.card.input, audit.provenance.seed
-            request = ViewShift(**dict(source), spec=spec, condition=condition, seed=seed)
+            request = ViewShift(
+                source=source, slice=index or 0, spec=spec, condition=condition, seed=seed
+            )
             self._backend.fetch(self, view_shift, request, show, show, "pictures")
         else:
             self._backend.forget(self)

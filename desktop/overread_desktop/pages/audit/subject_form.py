@@ -35,7 +35,7 @@ class SubjectForm(QFrame):
         self.context = QPlainTextEdit(placeholderText=_EXAMPLE, tabChangesFocus=True)
         self.context.setAccessibleName("Where will it be used?")
         self.propose = button("Propose a plan", self.plan_wanted.emit, "primary")
-        self._planner = label(role="small")
+        self._planner, self._included = label(role="small"), label(role="small")
         self.setLayout(
             column(
                 label("Tool", "strong"),
@@ -44,6 +44,7 @@ class SubjectForm(QFrame):
                 row((self.data, 1), button("Add…", self.studies_wanted.emit)),
                 self.split,
                 self.labels,
+                self._included,
                 label("Where will it be used?", "strong"),
                 (self.context, 1),
                 label("Printed on the report: no patient details.", "small"),
@@ -87,8 +88,14 @@ class SubjectForm(QFrame):
         refill(
             self.split,
             [
-                (f"All {wording.count(dataset.added, 'image')}" if dataset else "All images", ""),
-                *((f"Split {name} ({number:,})", name) for name, number in splits.items()),
+                (
+                    f"All {wording.count(dataset.studies, 'study')}" if dataset else "All studies",
+                    "",
+                ),
+                *(
+                    (f"Split {name} ({wording.count(number, 'image')})", name)
+                    for name, number in splits.items()
+                ),
             ],
         )
         refill(
@@ -99,5 +106,8 @@ class SubjectForm(QFrame):
                 ("Ignore the labels", _IGNORE_LABELS),
             ],
         )
+        left_out = dataset.excluded if dataset else 0
+        self._included.setText(f"The inclusion rules leave out {wording.count(left_out, 'image')}.")
+        self._included.setVisible(bool(left_out))
         self.split.setEnabled(bool(splits))
         self.labels.setEnabled(bool(columns))

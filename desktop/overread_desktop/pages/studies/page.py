@@ -1,14 +1,18 @@
+from pathlib import Path
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QSplitter, QTabWidget
 
 from overread.domain import wording
 from overread.domain.cases import Case, Dataset
-from overread.domain.picture import Picture
+from overread.domain.exclusions import excluded_by
 from overread.operations.data import RemoveData, remove_data
 from overread.operations.listing import Contents
-from overread.operations.viewing import ListCases, ViewImage, list_cases, view_image
+from overread.operations.viewing import ListCases, list_cases
 from overread_desktop.backend import Backend
+from overread_desktop.dialogs.inclusion_rules import InclusionRulesDialog
 from overread_desktop.pages.page import Page
+from overread_desktop.pages.studies.case_viewer import CaseViewer
 from overread_desktop.widgets.basics import (
     STRETCH,
     button,
@@ -22,8 +26,6 @@ from overread_desktop.widgets.basics import (
     refill,
 )
 from overread_desktop.widgets.table import Column, Table
-from overread_desktop.widgets.viewer import View, Viewer
-from overread_desktop.widgets.viewer_tools import ViewerTools
 
 _IDENTITY: tuple[Column, ...] = (
     ("Patient", lambda case: case.patient if case.patient_known else ""),
@@ -34,6 +36,8 @@ _DETAILS: tuple[Column, ...] = (
     ("Date", lambda case: case.image.study_date),
     ("Age", lambda case: case.image.age_years),
     ("Sex", lambda case: case.image.sex),
+    ("Modality", lambda case: case.image.modality),
+    ("Slices", lambda case: case.image.slices if case.image.slices > 1 else None),
     ("View", lambda case: case.image.view),
     ("Scanner", lambda case: case.image.scanner),
     ("File", lambda case: case.file),
@@ -57,9 +61,9 @@ class StudiesPage(Page):
         self.summary = label(role="muted")
         self.search = QLineEdit(placeholderText="Find a patient, accession, scanner or file")
         self.table, self.left_out = Table("Images", sortable=True), Table("Files left out")
-        self.viewer = Viewer(View(self), "Image", readout=True)
-        self.tools = ViewerTools(self.viewer)
-        self._caption = label()
+        self.case_viewer = CaseViewer(backend)
+        self.rules = label(role="muted")
+        self._change = button("Inclusion rules…", self.change_rules)
         self._remove = button("Remove", self._confirm_removal)
 
         self._tabs = QTabWidget()
@@ -67,7 +71,7 @@ class StudiesPage(Page):
         self._tabs.addTab(self.left_out, "Left out")
         split = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=12)
         split.addWidget(card(self._tabs, margin=10))
-        split.addWidget(card(self.tools, self.viewer, self._caption, margin=10))
+        split.addWidget(card(self.case_viewer, margin=10))
         split.setSizes([600, 540])
         empty = empty_page(
             "No studies yet",
@@ -76,17 +80,17 @@ class StudiesPage(Page):
             button("Add studies", self.studies_wanted.emit, "primary"),
         )
         self._add = button("Add studies", self.studies_wanted.emit, "primary")
-        controls = (self.datasets, STRETCH, self._remove, self._add)
-        self.arrange(controls, holder(column(self.summary, (split, 1))), empty)
+        controls = (self.datasets, STRETCH, self._change, self._remove, self._add)
+        self.arrange(controls, holder(column(self.summary, self.rules, (split, 1))), empty)
 
         self.datasets.currentIndexChanged.connect(self._open_dataset)
         self.search.textChanged.connect(self._filter)
         self.table.chosen.connect(self._open_case)
-        self.viewer.stepped.connect(self.table.step)
+        self.case_viewer.stepped.connect(self.table.step)
 
     def show_contents(self, contents: Contents) -> None:
         self.set_empty(not contents.datasets)
-        for control in (self.datasets, self._remove, self._add):
+        for control in (self.datasets, self._change, self._remove, self._add):
             control.setVisible(bool(contents.datasets))
         refill(self.datasets, ((each.name, each.name) for each in contents.datasets))
         self._open_dataset()
@@ -102,19 +106,32 @@ class StudiesPage(Page):
         if dataset is None:
             return
         self.summary.setText(" ".join((wording.dataset_summary(dataset), *dataset.warnings)))
-        entries = [("Refused", each) for each in dataset.refused]
-        entries += [("Skipped", each) for each in dataset.skipped]
-        self.left_out.fill(_LEFT_OUT, entries)
-        self._tabs.setTabText(1, f"Left out ({len(entries):,})")
+        self.rules.setText(f"Included: {dataset.inclusion.text}.")
         self.backend.fetch(self.table, list_cases, ListCases(data=dataset.name), self._show_cases)
 
     def _show_cases(self, cases: list[Case]) -> None:
         names = self._dataset.label_columns if self._dataset else ()
         columns = (*_IDENTITY, *map(_label_column, names), *_DETAILS)
         self._cases = cases
+        self._change.setEnabled(bool(cases))
         self._columns = [
             at for at in columns if any(at[1](case) not in ("", None) for case in cases)
         ]
+        entries = []
+        if dataset := self._dataset:
+            excluded = excluded_by(dataset.inclusion, cases)
+            kinds = {
+                "Refused": dataset.refused,
+                "Not included": excluded,
+                "Skipped": dataset.skipped,
+            }
+            entries = [(kind, each) for kind, files in kinds.items() for each in files]
+            if outside := {each.file for each in excluded}:
+                self._columns.insert(
+                    0, ("Included", lambda at: "no" if at.file in outside else "yes")
+                )
+        self.left_out.fill(_LEFT_OUT, entries)
+        self._tabs.setTabText(1, f"Left out ({len(entries):,})")
         self._filter()
 
     def _filter(self) -> None:
@@ -123,19 +140,13 @@ class StudiesPage(Page):
         self.table.fill(self._columns, found)
 
     def _open_case(self, case: Case | None) -> None:
-        self.backend.forget(self.viewer)
-        # The last patient's image must never stand under this one's name.
-        self.viewer.show_message("Opening…" if case else "")
-        self._caption.setText(_caption(case) if case else "")
-        if case and self._dataset:
-            request = ViewImage(file=self._dataset.folder / case.file, sha256=case.image.sha256)
-            self.backend.fetch(
-                self.viewer, view_image, request, self._show, self.viewer.show_message, "pictures"
-            )
+        self.case_viewer.show_case(self._dataset.folder if self._dataset else Path(), case)
 
-    def _show(self, picture: Picture) -> None:
-        self.viewer.show_picture(picture)
-        self.tools.offer_presets_for(picture)
+    def change_rules(self) -> InclusionRulesDialog:
+        assert self._dataset
+        dialog = InclusionRulesDialog(self, self.backend, self._dataset, self._cases)
+        dialog.open()
+        return dialog
 
     def _confirm_removal(self) -> None:
         name = self.datasets.currentData()
@@ -155,9 +166,3 @@ def _searchable(case: Case) -> str:
     image = case.image
     texts = (case.file, case.pseudonym, image.patient_name, image.accession, image.scanner)
     return " ".join((*texts, case.patient if case.patient_known else "")).casefold()
-
-
-def _caption(case: Case) -> str:
-    image = case.image
-    parts = (image.patient_name.replace("^", " ").strip(), image.modality, image.view)
-    return "  ·  ".join(filter(None, (*parts, f"in reports: {case.pseudonym}")))

@@ -1,0 +1,21 @@
+"""A DICOM file as a stack of frames."""
+
+from functools import partial
+
+from overread.imaging.dicom_display import dicom_frame
+from overread.imaging.dicom_file import frame_count, open_dicom
+from overread.imaging.dicom_header import header_facts
+from overread.imaging.dicom_place import check_not_mosaic, is_localiser, placement
+from overread.imaging.stack import Stack
+
+
+def dicom_stack(content: bytes) -> Stack:
+    dataset = open_dicom(content)
+    check_not_mosaic(dataset)
+    return Stack(
+        count=frame_count(dataset),
+        frame=partial(dicom_frame, dataset),
+        facts=header_facts(dataset) | {"is_dicom": True},
+        place=partial(placement, dataset),
+        localiser=is_localiser(dataset),
+    )

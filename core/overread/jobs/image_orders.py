@@ -1,0 +1,80 @@
+"""Orders that read and score images, with what a worker sends back."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from overread.domain.found import Found, LeftOut
+from overread.domain.picture import Picture
+from overread.domain.plan import Condition
+from overread.domain.record import Floats
+from overread.domain.settings import Device
+from overread.domain.sources import Source
+from overread.domain.tools import ModelVersion
+from overread.jobs.order import Order
+from overread_models.card import InputSpec
+
+
+@dataclass(frozen=True)
+class IndexFiles(Order[Found | LeftOut]):
+    """Answers once for each file, in order."""
+
+    task = "overread.tasks.images:index_files"
+    folder: Path
+    files: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ReadPicture(Order[Picture]):
+    task = "overread.tasks.images:read_picture"
+    source: Source
+    slice: int
+
+
+@dataclass(frozen=True)
+class Rendered:
+    png: bytes
+    slice: int
+    slices: int
+
+
+@dataclass(frozen=True)
+class RenderPng(Order[Rendered]):
+    task = "overread.tasks.images:render_png"
+    image: Path | Source
+    slice: int | None
+
+
+@dataclass(frozen=True)
+class PreviewShift(Order[Picture]):
+    """The image as the model sees it, once for each condition."""
+
+    task = "overread.tasks.scoring:preview_shift"
+    source: Source
+    slice: int
+    spec: InputSpec
+    conditions: tuple[Condition, ...]
+    seed: int
+
+
+@dataclass(frozen=True)
+class Scored:
+    condition: Condition
+    image: str
+    values: Floats
+    """The slices that the card chooses x its labels."""
+    device: str
+
+
+@dataclass(frozen=True)
+class Unreadable:
+    image: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class ScoreImages(Order[list[Scored] | Unreadable]):
+    task = "overread.tasks.scoring:score_images"
+    model: ModelVersion
+    wanted: tuple[tuple[Source, tuple[Condition, ...]], ...]
+    seed: int
+    device: Device

@@ -1,0 +1,33 @@
+"""Finding the cases that cannot be scored, before a cached score stands in for one."""
+
+from overread.imaging.faults import CHANGED, NOT_HOUNSFIELD, ImageFault
+from overread.imaging.files import Files
+from overread.jobs.job import Job
+from overread.operations.selection import Selection
+from overread_models.card import ModelCard
+
+
+def unfit_cases(selection: Selection, card: ModelCard, job: Job) -> dict[str, str]:
+    """By file, the reason."""
+    cases = selection.cases
+    parts = {part.file: part.sha256 for case in cases for part in case.image.parts_of(case.file)}
+    file_faults = {}
+    with Files() as files:
+        for done, (file, sha256) in enumerate(parts.items()):
+            job.report("Checking the files", done / len(parts))
+            try:
+                if files.sha256(selection.dataset.folder / file) != sha256:
+                    file_faults[file] = CHANGED
+            except ImageFault as fault:
+                file_faults[file] = str(fault)
+    faults = {}
+    for case in cases:
+        own = case.image.parts_of(case.file)
+        if part := next((each for each in own if each.file in file_faults), None):
+            reason = file_faults[part.file]
+            faults[case.file] = (
+                f"one of its slices cannot be used, as {reason}" if own[1:] else reason
+            )
+        elif card.input.intensity == "hu" and not case.image.hounsfield:
+            faults[case.file] = NOT_HOUNSFIELD
+    return faults

@@ -1,0 +1,1 @@
+"""The Studies page: a data set as a table, beside a viewer."""

@@ -1,108 +1,230 @@
-import argparse
-from pathlib import Path
+"""State dicts, as training scripts save them."""
 
-import numpy as np
+import collections
+import copy
+import enum
+import json
+import re
+from importlib import resources
+
 import pytest
 import safetensors.torch
 import timm
 import torch
 import torchvision
+from torch import nn
 
-from overread_models.architectures import load_network
+from overread.domain.errors import InputError
+from overread.inference.inspection import facts_of, prove
+from overread_models.architectures import every_architecture
 from overread_models.errors import ModelError
-from support.builders import card
-
-RESNET = torchvision.models.resnet18(num_classes=2).eval()
-STATE = RESNET.state_dict()
+from overread_models.loading import load_network
+from support.networks import IMAGES, assert_scores, plain_card, prefixed, settled
 
 
-def prefixed(prefix):
-    return {prefix + key: value for key, value in STATE.items()}
+def small(**options):
+    torch.manual_seed(0)
+    options = {"num_classes": 2, "zero_init_last": False} | options
+    return timm.create_model("test_resnet", **options)
 
 
-def assert_same_outputs(path, model, original, channels=3):
-    images = torch.rand(2, channels, *model.input.size)
-    assert torch.equal(load_network(path, model).module(images), original.eval()(images))
+NETWORK = settled(small())
+STATE = NETWORK.state_dict()
+EXPECTED = NETWORK(IMAGES).softmax(1)
+OTHER = copy.deepcopy(NETWORK)
+OTHER.fc.weight *= -1
+
+
+class Stage(enum.Enum):
+    FIT = 1
+
+
+class Settings(dict):
+    pass
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, **options):
+        torch.save(content, tmp_path / "weights", **options)
+        return tmp_path / "weights"
+
+    return save
 
 
 @pytest.mark.parametrize(
     "content",
     [
-        STATE,
-        {"state_dict": prefixed("module."), "best": np.float64(0.9), "history": np.arange(3)},
-        {"model_state_dict": prefixed("_orig_mod.module."), "args": argparse.Namespace(out=Path())},
-        {"model": STATE, "epoch": 3},
+        {"model_state_dict": prefixed(NETWORK, "_orig_mod.module."), "loss": nn.BCELoss()},
+        {
+            "run": {"snapshot": prefixed(NETWORK, "my.own.wrapper.")},
+            "log": collections.Counter("a"),
+        },
+        {"model": STATE, "best": STATE, "stage": Stage.FIT, "settings": Settings(a=[1])},
+        [STATE, 3],
+        STATE | {"loss_fn.weight": torch.ones(2)},
     ],
 )
-@pytest.mark.parametrize("zipped", [True, False])
-def test_state_dicts_as_training_scripts_save_them(tmp_path, content, zipped):
-    torch.save(content, tmp_path / "weights", _use_new_zipfile_serialization=zipped)
-    assert_same_outputs(tmp_path / "weights", card(), RESNET)
+@pytest.mark.parametrize("protocol", [2, 5])
+def test_weights_are_found_among_other_things(saved, content, protocol):
+    assert_scores(saved(content, pickle_protocol=protocol), plain_card(), EXPECTED)
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float64])
+def test_any_precision_runs_in_float32(saved, dtype):
+    stored = copy.deepcopy(NETWORK).to(dtype)
+    assert_scores(saved(stored.state_dict()), plain_card(), stored.float()(IMAGES).softmax(1))
 
 
 @pytest.mark.parametrize(
-    ("name", "build", "side", "channels"),
+    ("content", "name"),
     [
-        ("resnet18", lambda: torchvision.models.resnet18(num_classes=1), 32, 3),
-        ("mobilenet_v3_small", lambda: torchvision.models.mobilenet_v3_small(num_classes=2), 32, 3),
-        # Both libraries have this name, with different layers.
-        ("efficientnet_b0", lambda: timm.create_model("efficientnet_b0", num_classes=2), 32, 3),
-        ("test_vit", lambda: timm.create_model("test_vit", num_classes=2, img_size=48), 48, 3),
-        ("resnet18", lambda: timm.create_model("resnet18", num_classes=2, in_chans=1), 32, 1),
+        ({"ema": OTHER.state_dict(), "model": STATE}, "ema"),
+        (
+            {"state_dict": prefixed(OTHER, "model_ema.module.") | prefixed(NETWORK, "model.")},
+            "model_ema",
+        ),
     ],
 )
-def test_safetensors_of_both_libraries(tmp_path, name, build, side, channels):
-    original = build()
-    safetensors.torch.save_file(original.state_dict(), tmp_path / "weights")
-    model = card(architecture=name, input={"size": side, "channels": channels})
-    assert_same_outputs(tmp_path / "weights", model, original, channels)
+def test_averaged_weights_are_named_and_used_only_on_request(saved, content, name):
+    path = saved(content)
+    assert re.search(f"2 sets.*{name}.*model' is used", prove(path, plain_card())[2][0])
+    assert_scores(path, plain_card(), EXPECTED)
+    assert_scores(path, plain_card(loading={"weights": name}), OTHER(IMAGES).softmax(1))
 
 
 @pytest.mark.parametrize(
-    ("content", "model", "cause"),
+    ("build", "recognised", "channels"),
     [
-        ({k: v for k, v in STATE.items() if k != "bn1.bias"}, card(), "bn1.bias is missing"),
-        (STATE | {"extra": torch.ones(1)}, card(), "extra is left over"),
-        (STATE, card("multiclass", ("a", "b", "c")), r"fc.weight is \[2, 512\], not \[3, 512\]"),
-        (STATE, card(architecture="resnet34"), "do not fit a resnet34"),
-        (STATE, card(architecture="resnet-18"), "Did you mean resnet18"),
-        (STATE, card(architecture="hf-hub:timm/resnet18"), "not a torchvision or timm"),
-        (STATE | {"fc.bias": torch.full((2,), torch.nan)}, card(), "not numbers"),
-        ({"epoch": 3}, card(), "No model weights"),
-        (RESNET, card(), "pickled code .*ResNet.*state_dict"),
+        (lambda: torchvision.models.resnet18(num_classes=2), "resnet18", 3),
+        (lambda: torchvision.models.regnet_x_400mf(num_classes=2), "regnet_x_400mf", 3),
+        (lambda: small(in_chans=1), "timm/test_resnet", 1),
+        (lambda: timm.create_model("test_vit", num_classes=2, img_size=32), "timm/test_vit", 3),
     ],
 )
-def test_what_does_not_fit_is_refused(tmp_path, content, model, cause):
-    torch.save(content, tmp_path / "weights")
-    with pytest.raises(ModelError, match=cause):
-        load_network(tmp_path / "weights", model)
+def test_the_architecture_is_recognised(tmp_path, build, recognised, channels):
+    torch.manual_seed(0)
+    images = IMAGES[:, :channels]
+    network = settled(build(), images)
+    safetensors.torch.save_file(network.state_dict(), path := tmp_path / "weights")
+    facts = facts_of(path)
+    assert (facts.architectures, facts.channels, facts.outputs) == ((recognised,), channels, 2)
+    assert facts.size_is_fixed == (facts.size == (32, 32)) == ("vit" in recognised)
+    assert_scores(path, plain_card(), network(images).softmax(1), images)
 
 
-def test_pickled_code_is_not_run(tmp_path):
-    class TouchesAFile:
-        def __reduce__(self):
-            return open, (str(tmp_path / "ran"), "w")
-
-    torch.save({"state_dict": STATE, "hook": TouchesAFile()}, tmp_path / "weights")
-    with pytest.raises(ModelError, match="pickled code"):
-        load_network(tmp_path / "weights", card())
-    assert not (tmp_path / "ran").exists()
-
-
-@pytest.mark.parametrize("write", [torch.save, safetensors.torch.save_file])
-@pytest.mark.parametrize("kept", [0, 5000])
-def test_a_truncated_file_is_called_damaged(tmp_path, write, kept):
-    write(dict(STATE), path := tmp_path / "weights")
-    path.write_bytes(path.read_bytes()[:kept])
-    with pytest.raises(ModelError, match="damaged"):
-        load_network(path, card())
+def test_architectures_that_differ_only_in_what_they_compute_are_not_guessed(saved):
+    torch.manual_seed(0)
+    network = settled(timm.create_model("tf_mobilenetv3_small_075", num_classes=2))
+    path = saved(network.state_dict())
+    with pytest.raises(
+        ModelError, match="timm/mobilenetv3_small_075, timm/tf_mobilenetv3_small_075"
+    ):
+        load_network(path, plain_card())
+    named = plain_card(architecture="tf_mobilenetv3_small_075")
+    assert_scores(path, named, network(IMAGES).softmax(1))
 
 
-def test_a_switch_that_the_weights_do_not_record_must_be_on_the_card(tmp_path):
-    options = {"num_classes": 2, "aux_logits": False, "init_weights": True}
-    original = torchvision.models.googlenet(transform_input=True, **options)
-    torch.save(original.state_dict(), tmp_path / "weights")
+def test_the_rare_twin_of_a_resnet_is_mentioned_and_can_be_named(saved):
+    torch.manual_seed(0)
+    network = settled(timm.create_model("resnetblur18", num_classes=2, zero_init_last=False))
+    path = saved(network.state_dict())
+    assert "standard resnet18's. If its author used timm/resnetblur18" in facts_of(path).notes[0]
+    assert_scores(path, plain_card(architecture="resnetblur18"), network(IMAGES).softmax(1))
+
+
+def test_the_fingerprints_cover_the_installed_libraries():
+    index = json.loads((resources.files("overread_models") / "fingerprints.json").read_text())
+    names = {f"{each.library}/{each.name}" for each in every_architecture()}
+    assert names == set(" ".join(index.values()).split()), (
+        "Run python -m overread_models.fingerprints"
+    )
+
+
+def test_chexnet(saved):
+    torch.manual_seed(0)
+    network = torchvision.models.densenet121()
+    network.classifier = nn.Sequential(nn.Linear(1024, 3), nn.Sigmoid())
+    old = {
+        re.sub(r"(denselayer\d+\.[a-z]+)([12])", r"\1.\2", key): value
+        for key, value in prefixed(settled(network), "module.densenet121.").items()
+        if "num_batches" not in key
+    }
+    path = saved({"state_dict": old, "epoch": 14}, _use_new_zipfile_serialization=False)
+    model = plain_card("multilabel", ("a", "b", "c"), output="probabilities")
+    assert_scores(path, model, network(IMAGES))
+
+
+def test_a_head_with_dropout_loads_and_the_assumption_is_stated(saved):
+    network = small()
+    network.fc = nn.Sequential(nn.Dropout(), nn.Linear(96, 1))
+    path = saved(settled(network).state_dict())
+    assert "taken to be dropout" in prove(path, plain_card())[2][0]
+    finding = network(IMAGES).sigmoid()
+    assert_scores(path, plain_card(), torch.cat([1 - finding, finding], 1))
+
+
+@pytest.mark.parametrize("place", ["whole", "last", "outside"])
+def test_a_head_of_several_layers_must_be_declared(saved, place):
+    torch.manual_seed(0)
+    body = torchvision.models.mobilenet_v3_small()
+    width = 1024 if place == "last" else 576
+    head = nn.Sequential(nn.Linear(width, 9), nn.BatchNorm1d(9), nn.Tanh(), nn.Linear(9, 2))
+    body.set_submodule("classifier.3" if place == "last" else "classifier", head)
+    network = body
+    if place == "outside":
+        body.classifier = nn.Identity()
+        network = nn.Sequential(collections.OrderedDict(backbone=body, top=head))
+    path = saved(settled(network).state_dict())
+    with pytest.raises(ModelError, match=r"\(linear, batchnorm, linear\).*head = "):
+        load_network(path, plain_card())
+    declared = plain_card(loading={"head": ["Linear", "BatchNorm", "Tanh", "Linear"]})
+    assert_scores(path, declared, network(IMAGES).softmax(1))
+
+
+def test_tensors_outside_the_network_must_be_accounted_for(saved):
+    path = saved(prefixed(NETWORK, "model.") | {"temperature": torch.ones(1)})
+    with pytest.raises(ModelError, match=r'ignore = \["temperature"\]'):
+        load_network(path, plain_card())
+    assert_scores(path, plain_card(loading={"ignore": ["temperature"]}), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("content", "fields", "cause"),
+    [
+        ({k: v for k, v in STATE.items() if k != "bn1.bias"}, {}, "bn1.bias is missing"),
+        (STATE | {"layer1.extra": torch.ones(1)}, {}, "layer1.extra is left over"),
+        ({k: v for k, v in STATE.items() if "fc" not in k}, {}, "fc.weight is missing"),
+        (STATE, {"task": "multiclass", "labels": ("a", "b", "c")}, r"2 output\(s\).*3 label"),
+        (
+            STATE,
+            {"architecture": "test_vit"},
+            "do not fit a timm/test_vit.*like a timm/test_resnet",
+        ),
+        (STATE, {"architecture": "resnet-18"}, "Did you mean resnet18"),
+        (STATE, {"architecture": "hf-hub:timm/resnet18"}, "not a torchvision, timm or MONAI"),
+        (STATE, {"input": {"size": 32, "channels": 1}}, "takes 3 channel"),
+        (STATE, {"output": "probabilities"}, 'output = "logits"'),
+        (STATE, {"loading": {"weights": "ema"}}, "asks for the weights 'ema'"),
+        (STATE, {"loading": {"head": ["linear", "linear"]}}, "head does not fit"),
+        (STATE | {"fc.bias": torch.full((2,), torch.nan)}, {}, "not numbers"),
+        ({"best": STATE, "last": OTHER.state_dict()}, {}, "'best', 'last'. Name the one"),
+        ({"epoch": 3}, {}, "No model weights"),
+        (nn.Linear(3, 2).state_dict(), {}, r"(?s)not those of.*torch\.export\.save"),
+    ],
+)
+def test_what_does_not_fit_is_refused(saved, content, fields, cause):
+    with pytest.raises((ModelError, InputError), match=cause):
+        prove(saved(content), plain_card(**fields))
+
+
+def test_a_switch_that_the_weights_do_not_record_must_be_on_the_card(saved):
+    torch.manual_seed(0)
+    network = torchvision.models.googlenet(transform_input=True, init_weights=False)
+    # As fine-tuning leaves it: the side heads still have ImageNet's thousand outputs.
+    network.fc = nn.Linear(1024, 2)
+    path = saved(settled(network).state_dict())
     with pytest.raises(ModelError, match="transform_input = true"):
-        load_network(tmp_path / "weights", card(architecture="googlenet"))
-    model = card(architecture="googlenet", input={"size": 32, "transform_input": True})
-    assert load_network(tmp_path / "weights", model).module.transform_input is True
+        load_network(path, plain_card())
+    model = plain_card(input={"size": 32, "transform_input": True})
+    assert_scores(path, model, network(IMAGES).softmax(1))

@@ -14,25 +14,46 @@ from overread.domain.settings import Device
 from overread.domain.wording import condition_text
 from overread.inference.devices import choose_device, describe
 from overread.inference.preprocess import normalise
+from overread.inference.probing import failing_clearly, made_up_inputs
 from overread.shifts.apply import apply_shift
-from overread_models.architectures import load_network
 from overread_models.card import ModelCard
+from overread_models.loading import load_network
+from overread_models.runner import Runner
 
 # For 224 x 224 images. Small batches stay in a CPU's cache.
 _BATCH_SIZES = {"cpu": 4, "mps": 32, "cuda": 128}
 _MOST_ENLARGEMENT = 4
+# torch and the libraries under it tell these faults apart only in words.
+_OUT_OF_MEMORY = ("out of memory", "alloc_failed", "can't allocate memory", "not enough memory")
+# A traced or frozen program may have the CPU built in.
+_TIED_TO_THE_CPU = ("same device", "should be the same", "not currently implemented for")
+_ROUNDING = 1e-6
 
 
 def open_scorer(weights: Path, card: ModelCard, device: Device) -> "Scorer":
-    return Scorer(load_network(weights, card).module, card, choose_device(device))
+    network, chosen = load_network(weights, card), choose_device(device)
+    runner = Runner(network, card.loading)
+    with failing_clearly(card.input):
+        runner.find_batch_size(made_up_inputs(card.input)[:1])
+    scorer = Scorer(runner, card, torch.device("cpu") if network.cpu_only else chosen, runner.batch)
+    if network.cpu_only:
+        scorer.device_name = f"cpu ({network.library} does not use the GPU)"
+    return scorer
 
 
 class Scorer:
-    def __init__(self, module: torch.nn.Module, card: ModelCard, device: torch.device) -> None:
-        self._module = module.to(memory_format=torch.channels_last)
+    def __init__(
+        self,
+        module: torch.nn.Module,
+        card: ModelCard,
+        device: torch.device,
+        fixed_batch: int | None = None,
+    ) -> None:
+        self._module = module
         self._card = card
+        self._least = fixed_batch or 1
         self.device = device
-        self.batch_size = _batch_size(device, card)
+        self.batch_size = self._usual_batch_size()
         self.device_name = describe(device)
         self._placed = device.type == "cpu"
 
@@ -47,9 +68,8 @@ class Scorer:
             try:
                 rows.append(self._outputs(images[batch], hashes[batch], condition, seed))
             except RuntimeError as error:
-                if "out of memory" not in str(error) or self.device.type == "cpu":
+                if not self._recover(str(error).lower()):
                     raise
-                self._use_less_memory()
             else:
                 done += len(rows[-1])
         outputs = torch.cat(rows)
@@ -69,35 +89,51 @@ class Scorer:
         with torch.inference_mode():
             shifted = apply_shift(images.to(self.device), condition, seed, hashes)
             inputs = normalise(shifted, self._card.input)
-            outputs: Tensor = self._module(inputs.contiguous(memory_format=torch.channels_last))
+            outputs: Tensor = self._module(inputs)
             return outputs.cpu()
 
-    def _use_less_memory(self) -> None:
-        if self.batch_size > 1:
-            self.batch_size //= 2
-            return
-        self.device_name = f"cpu, after {self.device_name} ran out of memory"
+    def _recover(self, fault: str) -> bool:
+        """Whether there is another way to try."""
+        on_cpu = self.device.type == "cpu"
+        if any(sign in fault for sign in _OUT_OF_MEMORY):
+            if self.batch_size > self._least:
+                self.batch_size = max(self._least, self.batch_size // 2)
+            elif on_cpu:
+                raise InputError(
+                    "This computer has too little free memory to run the model. "
+                    "Close other programs, and try again."
+                )
+            else:
+                self._move_to_cpu(f"after {self.device_name} ran out of memory")
+            return True
+        if not on_cpu and any(sign in fault for sign in _TIED_TO_THE_CPU):
+            self._move_to_cpu(f"as the model does not run on {self.device_name}")
+            return True
+        return False
+
+    def _move_to_cpu(self, reason: str) -> None:
+        self.device_name = f"cpu, {reason}"
         self.device = torch.device("cpu")
-        self.batch_size = _batch_size(self.device, self._card)
+        self.batch_size = self._usual_batch_size()
         self._placed = False
 
-
-def _batch_size(device: torch.device, card: ModelCard) -> int:
-    rows, columns = card.input.size
-    return max(
-        1, int(_BATCH_SIZES[device.type] * min(224**2 / (rows * columns), _MOST_ENLARGEMENT))
-    )
+    def _usual_batch_size(self) -> int:
+        """A whole number of the model's own batches, so that little is spent on padding."""
+        rows, columns = self._card.input.size
+        size = _BATCH_SIZES[self.device.type] * min(224**2 / (rows * columns), _MOST_ENLARGEMENT)
+        return max(1, int(size) // self._least) * self._least
 
 
 def scores_from_outputs(outputs: Tensor, card: ModelCard) -> Floats:
     # In float32, confident scores round to exactly 1 and tie in the ranking metrics.
     values = outputs.double()
     if card.output == "probabilities":
-        if values.min() < 0 or values.max() > 1:
+        if values.min() < -_ROUNDING or values.max() > 1 + _ROUNDING:
             raise InputError(
                 "The card says that the model gives probabilities, but its outputs lie outside "
                 '0 to 1. Set output = "logits".'
             )
+        values = values.clamp(0, 1)
     elif card.task == "multilabel" or values.shape[1] == 1:
         values = values.sigmoid()
     else:

@@ -1,24 +1,20 @@
 from collections.abc import Iterator
+from pathlib import Path
 
-import torch
+from overread.domain.tools import ModelFacts
+from overread.inference.inspection import facts_of, prove
+from overread.jobs.model_orders import GatherModel, InspectModel, ProveModel, ProvenModel
+from overread_models.model_files import as_one_file
 
-from overread.domain.errors import InputError
-from overread.domain.plan import CLEAN
-from overread.inference.scorer import Scorer
-from overread.jobs.model_orders import ProveModel, ProvenModel
-from overread_models.architectures import load_network
+
+def inspect_model(order: InspectModel) -> Iterator[ModelFacts]:
+    yield facts_of(order.path)
+
+
+def gather_model(order: GatherModel) -> Iterator[Path]:
+    yield as_one_file(order.path, order.folder)
 
 
 def prove_model(order: ProveModel) -> Iterator[ProvenModel]:
-    network = load_network(order.weights, order.card)
-    rows, columns = order.card.input.size
-    ramp = torch.linspace(0, 1, rows * columns).view(1, 1, rows, columns)
-    try:
-        Scorer(network.module, order.card, torch.device("cpu")).score(ramp, [""], CLEAN, 0)
-    except (RuntimeError, AssertionError, ValueError) as error:
-        raise InputError(
-            f"The model does not run on a {rows} x {columns} image ({str(error)[:160]}). "
-            "Check the size on its card."
-        ) from error
-    count = sum(each.numel() for each in network.module.parameters())
-    yield ProvenModel(order.card, 'PyTorch state dict', network.library, count, ())
+    network, card, notes = prove(order.weights, order.card)
+    yield ProvenModel(card, network.format, network.library, network.parameters, tuple(notes))

@@ -7,7 +7,7 @@ import time
 from dataclasses import dataclass
 
 from overread.domain.errors import InputError
-from overread.jobs.image_orders import IndexFiles
+from overread.jobs.image_orders import IndexFiles, ScoreImages
 from overread.jobs.job import Progress
 from overread.jobs.order import Order
 from overread.tasks.images import index_files
@@ -21,6 +21,10 @@ class Act(Order):
 
 class IndexWithFatalFile(IndexFiles):
     task = "support.worker_tasks:index_with_fatal_file"
+
+
+class ScoreWithFatalFile(ScoreImages):
+    task = "support.worker_tasks:score_with_fatal_file"
 
 
 def act(order):
@@ -45,6 +49,14 @@ def act(order):
             with socket.socket() as unconnected:
                 os.sys.audit("socket.connect", unconnected, ("host.invalid", 443))
     yield os.getpid()
+
+
+def score_with_fatal_file(order):
+    from overread.tasks.scoring import score_images
+
+    if any("fatal" in source.parts[0].file for source, _ in order.wanted):
+        os.kill(os.getpid(), signal.SIGKILL)
+    yield from score_images(order)
 
 
 def index_with_fatal_file(order):

@@ -47,6 +47,8 @@ class ImageFacts(Record):
     burned_in_text: bool = False
     secondary_capture: bool = False
     hounsfield: bool = False
+    decoded: bool = True
+    """False if, in a large import, compressed pixels were only checked to be complete."""
     parts: tuple[Part, ...] = ()
     """Empty for a file that holds this one image and nothing else."""
     positions: tuple[float, ...] = ()

@@ -51,7 +51,6 @@ class Placement:
     """Time point and acquisition number."""
     instance: float
     span: tuple[float, float]
-    checksum: int
 
 
 def plane_name(normal: tuple[float, ...]) -> str:

@@ -18,7 +18,17 @@ from overread.imaging.frame import Frame
 
 
 def dicom_frame(dataset: Dataset, index: int) -> Frame:
-    stored = stored_values(dataset, index)
+    return _frame(stored_values(dataset, index), dataset, index)
+
+
+def dicom_sketch(dataset: Dataset) -> Frame | None:
+    frame = _frame(np.zeros((1, 1), np.int32), dataset, 0)
+    if frame.scaling not in ("window", "lookup_table"):
+        return None
+    return replace(frame, stored=np.broadcast_to(0, (dataset.Rows, dataset.Columns)))
+
+
+def _frame(stored: NDArray[Any], dataset: Dataset, index: int) -> Frame:
     photometric = str(dataset.PhotometricInterpretation).strip()
     if photometric == "PALETTE COLOR":
         return _colour_frame(_palette_picture(stored, dataset), "lookup_table")

@@ -2,7 +2,6 @@
 
 import re
 import sys
-import zlib
 
 import numpy as np
 from pydicom import Dataset
@@ -69,7 +68,6 @@ def placement(dataset: Dataset, index: int, frame: Frame) -> Placement | None:
         acquisition=((*moment, 0.0)[0], (*acquisition, 0.0)[0]),
         instance=(*_numbers(dataset, "InstanceNumber"), 0.0)[0],
         span=frame.span,
-        checksum=zlib.crc32(np.ascontiguousarray(frame.stored)),
     )
 
 

@@ -83,8 +83,9 @@ def _files(slices: list[Slice]) -> list[str]:
 def _without_copies(members: list[Slice]) -> list[Slice]:
     first: dict[object, Slice] = {}
     for each in members:
-        place = each.place
-        key = (each.image.instance_uid, place.frame, place.position, place.contrast, place.checksum)
+        place, name = each.place, each.image.instance_uid or each.image.sha256
+        # Some anonymisers give every slice one UID, so that alone proves nothing.
+        key = (name, place.position, place.orientation, place.contrast, _moment(each))
         first.setdefault(key, each)
     return list(first.values())
 
@@ -169,7 +170,7 @@ def _facts(volume: list[Slice]) -> ImageFacts:
     images, depths = [each.image for each in volume], _depths(volume)
     spread = depths[-1] - depths[0] > _SAME_PLACE_MM
     stretched = any(image.scaling == "data_range" for image in images)
-    ends = [end for each in volume for end in each.place.span]
+    ends = [end for each in volume if each.image.decoded for end in each.place.span]
     made_of = repr([(part.sha256, part.frames) for part in parts])
     changes = {
         "sha256": hashlib.sha256(made_of.encode()).hexdigest(),
@@ -178,6 +179,7 @@ def _facts(volume: list[Slice]) -> ImageFacts:
         "positions": tuple(np.round(depths, 3).tolist()) if spread else (),
         "scaling": "data_range" if stretched else first.scaling,
         "span": (min(ends), max(ends)) if stretched else None,
+        "decoded": all(image.decoded for image in images),
         "colour": any(image.colour for image in images),
         "hounsfield": all(image.hounsfield for image in images),
         "burned_in_text": any(image.burned_in_text for image in images),

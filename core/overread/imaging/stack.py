@@ -17,3 +17,7 @@ class Stack:
     place: Callable[[int, Frame], Placement | None] = lambda index, frame: None
     """For frames that may form a volume with those of other files."""
     localiser: bool = False
+    codec: str = ""
+    """Of one compressed grey frame, with the settings that decide whether it can be decoded."""
+    sketch: Callable[[], Frame | None] = lambda: None
+    """The frame without its pixels, where nothing noted of it depends on them."""

@@ -1,5 +1,6 @@
-"""Decoding all of a file once, to prove it and to note what it holds."""
+"""Decoding a file once, to prove it and to note what it holds."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +17,13 @@ from overread.imaging.read import Reader, checked_frame
 from overread.imaging.series import Slice, assemble
 from overread.imaging.stack import Stack
 
+_UNDECODED = {"decoded": False}
 
-def survey(reader: Reader, folder: Path, file: str) -> Found | LeftOut:
+
+def survey(
+    reader: Reader, folder: Path, file: str, proven: set[str] | None = None
+) -> Found | LeftOut:
+    """`proven` collects the codecs that have worked, whose later files need not be decoded."""
     try:
         opened, sha256 = reader.contents(folder / file)
         with decoding():
@@ -25,7 +31,11 @@ def survey(reader: Reader, folder: Path, file: str) -> Found | LeftOut:
                 return _survey_arrays(opened, file, sha256)
             if opened.localiser:
                 raise NotAnImage("it is a localiser")
+            if proven and opened.codec in proven and (sketch := opened.sketch()):
+                opened = replace(opened, frame=lambda _: sketch, facts=opened.facts | _UNDECODED)
             facts, placements = describe(opened, Part(file=file, sha256=sha256), sha256)
+            if proven is not None and opened.codec:
+                proven.add(opened.codec)
             return Found({file: facts}, placements=placements)
     except ImageFault as fault:
         listed = fault.files if isinstance(fault, MediaIndex) else ()
@@ -61,7 +71,8 @@ def _named_entry(arrays: ArrayFile, below: tuple[str, ...]) -> tuple[str, int]:
 
 
 def describe(stack: Stack, part: Part, sha256: str) -> tuple[ImageFacts, tuple[Placement, ...]]:
-    spans, placements, scalings, hounsfield, colour = [], [], set(), True, False
+    spans: list[float] = []
+    placements, scalings, hounsfield, colour = [], set(), True, False
     for index in range(stack.count):
         frame = checked_frame(stack, index)
         scalings.add(frame.scaling)

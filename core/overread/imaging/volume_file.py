@@ -87,7 +87,12 @@ def nrrd_stack(content: bytes, *, named_as_mask: bool) -> Stack:
     # pynrrd's own reading of the pixels would unpack them without a limit.
     dtype = nrrd.reader._determine_datatype(header)
     _check_layout(shape, dtype)
-    unpack = {"gzip": gzip.open, "gz": gzip.open, "bzip2": bz2.open, "bz2": bz2.open}
+    unpack: dict[str, Any] = {
+        "gzip": gzip.open,
+        "gz": gzip.open,
+        "bzip2": bz2.open,
+        "bz2": bz2.open,
+    }
     if header["encoding"] not in (*unpack, "raw") or any("skip" in key for key in header):
         raise UnusableImage("its encoding is not read; save it as raw or gzip")
     packed = stream if header["encoding"] == "raw" else unpack[header["encoding"]](stream)

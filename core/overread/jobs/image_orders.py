@@ -21,6 +21,7 @@ class IndexFiles(Order[Found | LeftOut]):
     task = "overread.tasks.images:index_files"
     folder: Path
     files: tuple[str, ...]
+    decode_all: bool = True
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from overread.domain.inclusion import Inclusion
 from overread.domain.runs import now
 from overread.domain.wording import count
 from overread.operations.fields import Argument, NewName, UserPath
-from overread.operations.indexing import FolderIndex, index_folder
+from overread.operations.indexing import MOST_FILES_ALL_DECODED, FolderIndex, index_folder
 from overread.operations.models import Removed
 from overread.operations.operation import Context, Request, operation
 from overread.tables.arrays import label_from_arrays
@@ -29,6 +29,9 @@ class AddData(Request):
     )
     separate_slices: bool = Field(
         False, description="keep each CT, MR or PET file an image of its own, to label by slice"
+    )
+    decode_all: bool = Field(
+        False, description=f"decode every compressed file, even of over {MOST_FILES_ALL_DECODED:,}"
     )
 
 
@@ -48,7 +51,9 @@ def add_data(context: Context, request: AddData) -> Dataset:
             "Choose another name, or remove that one first."
         )
     table = read_label_table(request.labels) if request.labels else None
-    index = index_folder(context, request.folder, volumes=not request.separate_slices)
+    index = index_folder(
+        context, request.folder, volumes=not request.separate_slices, decode_all=request.decode_all
+    )
     if not index.images:
         raise _nothing_usable(request.folder, index)
     if table:
@@ -110,6 +115,11 @@ def _image_warnings(cases: list[Case]) -> list[str]:
         warnings.append(
             f"Images that state no window, and are shown from their darkest to their brightest "
             f"pixel: {scaled:,}."
+        )
+    if waiting := sum(not case.image.decoded for case in cases):
+        warnings.append(
+            f"Compressed images that are complete, but will first be decoded when they are scored "
+            f"or viewed: {waiting:,}."
         )
     for kind, words in IRREGULARITY_WORDS.items():
         if files := [case.file for case in cases if kind in case.image.irregularities]:

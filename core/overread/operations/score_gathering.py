@@ -10,7 +10,7 @@ from importlib import metadata
 import numpy as np
 
 from overread.domain.cases import Excluded
-from overread.domain.errors import InputError
+from overread.domain.errors import InputError, WorkerCrashed
 from overread.domain.plan import Condition
 from overread.domain.pooling import chosen_slices, pool_scores
 from overread.domain.record import Floats, Integers
@@ -23,7 +23,7 @@ from overread.imaging.faults import NOT_HOUNSFIELD
 from overread.jobs.image_orders import ScoreImages, Unreadable
 from overread.operations.operation import Context
 from overread.operations.selection import Selection
-from overread.operations.source_checks import unfit_cases
+from overread.operations.source_checks import undecodable_cases, unfit_cases
 from overread_models.card import ModelCard
 
 _SCORING_LIBRARIES = ("torch", "torchvision", "timm", "pydicom", "pillow", "numpy")
@@ -73,8 +73,8 @@ def gather_scores(
     sources = {
         case.image.sha256: case.source(folder) for case in selection.without(set(faults)).cases
     }
-    device = device or workspace.settings().device
-    recipes = {condition: _recipe(model, condition, seed, device) for condition in conditions}
+    chosen = device or workspace.settings().device
+    recipes = {condition: _recipe(model, condition, seed, chosen) for condition in conditions}
     known = {
         condition: {
             image: _pooled(card, sources[image], *cached)
@@ -84,24 +84,36 @@ def gather_scores(
         for condition, recipe in recipes.items()
     }
     from_cache = sum(map(len, known.values()))
-    wanted = tuple(
-        (source, missing)
-        for image, source in sources.items()
-        if (missing := tuple(each for each in conditions if image not in known[each]))
-    )
-    order = ScoreImages(model, wanted, seed, device)
-    for answer in context.workers.stream(order, context.job) if wanted else ():
-        if isinstance(answer, Unreadable):
-            same = (case.file for case in selection.cases if case.image.sha256 == answer.image)
-            faults |= dict.fromkeys(same, answer.reason)
-        elif answer:
-            for at in answer:
-                known[at.condition][at.image] = _pooled(
-                    card, sources[at.image], at.values, at.device
+
+    def score_the_rest() -> None:
+        left = {case.image.sha256 for case in selection.without(set(faults)).cases}
+        wanted = tuple(
+            (source, missing)
+            for image, source in sources.items()
+            if image in left
+            and (missing := tuple(at for at in conditions if image not in known[at]))
+        )
+        order = ScoreImages(model, wanted, seed, chosen)
+        for answer in context.workers.stream(order, context.job) if wanted else ():
+            if isinstance(answer, Unreadable):
+                same = (case.file for case in selection.cases if case.image.sha256 == answer.image)
+                faults.update(dict.fromkeys(same, answer.reason))
+            elif answer:
+                for at in answer:
+                    pooled = _pooled(card, sources[at.image], at.values, at.device)
+                    known[at.condition][at.image] = pooled
+                workspace.score_cache.put(
+                    [(recipes[at.condition], at.image, at.device, at.values) for at in answer]
                 )
-            workspace.score_cache.put(
-                [(recipes[at.condition], at.image, at.device, at.values) for at in answer]
-            )
+
+    try:
+        score_the_rest()
+    except WorkerCrashed:
+        unscored = [at for at in selection.cases if at.image.sha256 not in known[conditions[-1]]]
+        if not (culprits := undecodable_cases(context, folder, unscored)):
+            raise
+        faults |= culprits
+        score_the_rest()
 
     scored = selection.without(set(faults))
     if not scored.positions:

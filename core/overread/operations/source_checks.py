@@ -1,9 +1,15 @@
 """Finding the cases that cannot be scored, before a cached score stands in for one."""
 
+from pathlib import Path
+
+from overread.domain.cases import Case
+from overread.domain.found import LeftOut
 from overread.imaging.faults import CHANGED, NOT_HOUNSFIELD, ImageFault
 from overread.imaging.files import Files
 from overread.jobs.job import Job
+from overread.operations.operation import Context
 from overread.operations.selection import Selection
+from overread.operations.surveying import survey_files
 from overread_models.card import ModelCard
 
 
@@ -31,3 +37,14 @@ def unfit_cases(selection: Selection, card: ModelCard, job: Job) -> dict[str, st
         elif card.input.intensity == "hu" and not case.image.hounsfield:
             faults[case.file] = NOT_HOUNSFIELD
     return faults
+
+
+def undecodable_cases(context: Context, folder: Path, cases: list[Case]) -> dict[str, str]:
+    """Of those that the import did not decode: by file, the reason."""
+    waiting = [case for case in cases if not case.image.decoded]
+    owners = {part.file: case.file for case in waiting for part in case.image.parts_of(case.file)}
+    return {
+        owners[file]: answer.excluded.reason
+        for file, answer in survey_files(context, folder, list(owners), decode_all=True)
+        if isinstance(answer, LeftOut)
+    }

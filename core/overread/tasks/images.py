@@ -16,9 +16,10 @@ from overread.jobs.image_orders import IndexFiles, ReadPicture, Rendered, Render
 
 
 def index_files(order: IndexFiles) -> Iterator[Found | LeftOut]:
+    proven: set[str] | None = None if order.decode_all else set()
     with Reader() as reader:
         for file in order.files:
-            yield survey(reader, order.folder, file)
+            yield survey(reader, order.folder, file, proven)
 
 
 def read_picture(order: ReadPicture) -> Iterator[Picture]:

@@ -110,6 +110,7 @@ def _ticked(boxes: dict[str, QCheckBox]) -> tuple[str, ...]:
 
 
 def _age(name: str, years: float | None) -> QDoubleSpinBox:
-    box = QDoubleSpinBox(decimals=2, maximum=130, value=years or 0, specialValueText="any")
+    box = QDoubleSpinBox(decimals=2, maximum=130, value=years or 0)
+    box.setSpecialValueText("any")
     box.setAccessibleName(f"{name} this age")
     return box

@@ -5,10 +5,12 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
+from pydicom import dcmread, uid
+from pydicom.encaps import encapsulate
 
 from overread import ApprovalRequired, InputError, Session
 from support.shared import ROOT
-from support.worker_tasks import IndexWithFatalFile
+from support.worker_tasks import IndexWithFatalFile, ScoreWithFatalFile
 
 
 def test_every_file_is_accounted_for_and_bad_ones_stop_nothing(session, site, tmp_path):
@@ -29,7 +31,7 @@ def test_every_file_is_accounted_for_and_bad_ones_stop_nothing(session, site, tm
 
 def test_a_file_that_kills_the_decoder_is_refused_by_name(site, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"))
-    monkeypatch.setattr("overread.operations.indexing.IndexFiles", IndexWithFatalFile)
+    monkeypatch.setattr("overread.operations.surveying.IndexFiles", IndexWithFatalFile)
     (folder := tmp_path / "in").mkdir()
     for name in ("a", "fatal", "z"):
         shutil.copy(site.folder / next(iter(site.images)), folder / name)
@@ -37,6 +39,35 @@ def test_a_file_that_kills_the_decoder_is_refused_by_name(site, tmp_path, monkey
         result = session.run("data add", folder=folder, name="d")
     assert result["added"] == 2
     assert result["refused"] == [{"file": "fatal", "reason": "it crashed the image decoder twice"}]
+
+
+def test_a_large_import_leaves_decoding_to_scoring_which_names_the_bad_files(
+    site, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"))
+    monkeypatch.setattr("overread.operations.indexing.MOST_FILES_ALL_DECODED", 0)
+    (folder := tmp_path / "in").mkdir()
+    names = ["a", "b garbled", "c fatal", *"defghijkl"]
+    originals = dict(zip(names, site.images, strict=False))
+    for name, file in originals.items():
+        dataset = dcmread(site.folder / file)
+        dataset.compress(uid.JPEG2000Lossless)
+        if "garbled" in name:
+            dataset.PixelData = encapsulate([b"no codestream \xff\xd9"])
+        dataset.save_as(folder / name)
+    with Session(tmp_path / "workspace") as session:
+        thorough = session.run("data add", folder=folder, name="all", decode_all=True)
+        assert [at["file"] for at in thorough["refused"]] == ["b garbled"]
+        quick = session.run("data add", folder=folder, name="quick")
+        assert (quick["added"], quick["refused"]) == (12, [])
+        assert "first be decoded when they are scored" in quick["warnings"][0]
+        monkeypatch.setattr("overread.operations.surveying.IndexFiles", IndexWithFatalFile)
+        monkeypatch.setattr("overread.operations.score_gathering.ScoreImages", ScoreWithFatalFile)
+        session.run("model add", file=site.weights, name="disc")
+        scored = session.run("score", model="disc", data="quick", out=tmp_path / "a.csv")
+    assert [at["file"] for at in scored["unreadable"]] == ["b garbled", "c fatal"]
+    expected = site.plain_scores()[originals["l"]]
+    assert float(read_scores(tmp_path / "a.csv")["l"]) == pytest.approx(expected, abs=1e-4)
 
 
 def read_scores(path):

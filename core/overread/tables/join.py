@@ -1,16 +1,17 @@
 """Matching the rows of a label table to images."""
 
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from overread.domain.cases import ImageFacts
 from overread.domain.errors import InputError
-from overread.tables.reader import Table, TableRow, read_table
-from overread.tables.vocabulary import JOIN_COLUMNS, JOIN_WORDS, is_join_column, whole_number
+from overread.tables.identifiers import as_number, lost_digits, mangled
+from overread.tables.paths import FileFinder, folders_by_name, plain_path, without_suffix
+from overread.tables.reader import read_table
+from overread.tables.table import Column, Table
+from overread.tables.vocabulary import JOIN_COLUMNS, JOIN_WORDS, WEAK_JOIN_COLUMNS, is_join_column
 from overread_models.card import name_key
 
 
@@ -18,14 +19,14 @@ from overread_models.card import name_key
 class Join:
     column: str
     field: str
-    rows: dict[str, list[TableRow]]
-    """By file, the rows that name it."""
-    unmatched: list[TableRow]
+    rows: dict[str, list[int]]
+    """By file, the positions of the rows that name it."""
+    unmatched: list[int]
 
 
-def read_label_table(path: Path) -> Table:
+def read_label_table(path: Path, sheet: str | None = None) -> Table:
     needs = "a column that names each image, such as file, accession or StudyInstanceUID"
-    return read_table(path, is_join_column, needs)
+    return read_table(path, is_join_column, needs, sheet)
 
 
 def join_table(table: Table, images: Mapping[str, ImageFacts]) -> Join:
@@ -35,15 +36,14 @@ def join_table(table: Table, images: Mapping[str, ImageFacts]) -> Join:
     for other in attempts:
         _refuse_contradiction(table, best, other)
     for attempt in [best] if best.rows else attempts:
-        if attempt.field != "file":
-            _refuse_mangled(table, attempt, images)
+        _refuse_mangled(table.column(attempt.column), attempt, images)
     if not best.rows:
         file, image = next(iter(images.items()))
-        seen = file if best.field == "file" else getattr(image, best.field)
         raise InputError(
             f"No row of {table.name} matches an image by {JOIN_WORDS[best.field]}. Its column "
-            f"'{best.column}' starts with '{table.rows[0].cells[best.column]}', but the first "
-            f"image has '{seen}'. Check that the table belongs to this folder."
+            f"'{best.column}' starts with '{table.cells[best.column][0]}', but the first image "
+            f"has '{getattr(image, best.field, file)}'. Check that the table belongs to this "
+            "folder."
         )
     if best.field == "accession":
         _refuse_shared_accessions(best, images)
@@ -58,10 +58,9 @@ def _attempts(table: Table, images: Mapping[str, ImageFacts]) -> list[Join]:
         if name_key(column) in names
     ]
     attempts, ambiguities = [], []
-    # A bare "id" is often a row number, which 1.png would match by accident.
-    for column, field in [key for key in keys if name_key(key[0]) != "id"] or keys:
+    for column, field in [key for key in keys if name_key(key[0]) not in WEAK_JOIN_COLUMNS] or keys:
         try:
-            attempts.append(_join_on(table, column, field, images))
+            attempts.append(_join_on(table.column(column), field, images))
         except InputError as ambiguity:
             ambiguities.append(ambiguity)
     if ambiguities and not any(attempt.rows for attempt in attempts):
@@ -71,104 +70,99 @@ def _attempts(table: Table, images: Mapping[str, ImageFacts]) -> list[Join]:
 
 def _refuse_contradiction(table: Table, best: Join, other: Join) -> None:
     for file in sorted(best.rows.keys() & other.rows.keys()):
-        if not any(row in other.rows[file] for row in best.rows[file]):
+        if set(best.rows[file]).isdisjoint(other.rows[file]):
             raise InputError(
-                f"In {table.name}, {file} is on line {best.rows[file][0].line} by the column "
-                f"'{best.column}', but on line {other.rows[file][0].line} by '{other.column}'. "
-                "Remove or rename the column that is wrong."
+                f"In {table.name}, {file} is on line {table.lines[best.rows[file][0]]} by the "
+                f"column '{best.column}', but on line {table.lines[other.rows[file][0]]} by "
+                f"'{other.column}'. Remove or rename the column that is wrong."
             )
 
 
-class FileFinder:
-    """Finds a file from a path that may start higher or lower than the folder that was added."""
-
-    def __init__(self, files: list[str]) -> None:
-        self._whole: dict[str, list[str]] = defaultdict(list)
-        self._endings: dict[str, list[str]] = defaultdict(list)
-        for file in files:
-            path = _plain_path(file)
-            self._whole[path].append(file)
-            for spelling in {path, path.removesuffix(PurePosixPath(path).suffix)}:
-                for ending in _endings(spelling):
-                    self._endings[ending].append(file)
-
-    def find(self, text: str) -> list[str]:
-        path = _plain_path(text)
-        whole = next((self._whole[at] for at in _endings(path) if at in self._whole), None)
-        found = whole or self._endings.get(path, [])
-        # Names that differ only in case are different files on Linux.
-        return [text] if text in found else found
-
-
-def _plain_path(text: str) -> str:
-    return unicodedata.normalize("NFC", text).replace("\\", "/").casefold().removeprefix("./")
-
-
-def _endings(path: str) -> Iterator[str]:
-    parts = path.split("/")
-    return ("/".join(parts[start:]) for start in range(len(parts)))
-
-
-def _join_on(table: Table, column: str, field: str, images: Mapping[str, ImageFacts]) -> Join:
-    finder = FileFinder(list(images) if field == "file" else [])
-    by_identifier = defaultdict(list)
-    if field != "file":
-        for file, image in images.items():
-            by_identifier[getattr(image, field).casefold()].append(file)
+def _join_on(column: Column, field: str, images: Mapping[str, ImageFacts]) -> Join:
+    find = _finder(field, images)
     rows, unmatched = defaultdict(list), []
-    for row in table.rows:
-        key = row.cells[column]
-        files = finder.find(key) if field == "file" else by_identifier.get(key.casefold(), [])
-        if not key or not files:
-            unmatched.append(row)
-            continue
-        if field == "file" and len(files) > 1:
+    for position, key in enumerate(column.texts):
+        found = find(key) if key else {}
+        if len(found) > 1:
+            first, second, *_ = found
             raise InputError(
-                f"'{key}' on line {row.line} of {table.name} could be {files[0]} or {files[1]}. "
+                f"{column.quote(position)} of {column.table} could be {first} or {second}. "
                 "Give each file's path within the folder."
             )
-        for file in files:
-            rows[file].append(row)
+        if not found:
+            unmatched.append(position)
+        for files in found.values():
+            for file in files:
+                rows[file].append(position)
     if field == "file":
-        _keep_exact_paths(table, column, rows, unmatched)
-    return Join(column, field, dict(rows), unmatched)
+        _keep_exact_paths(column, rows, unmatched)
+    return Join(column.name, field, dict(rows), unmatched)
 
 
-def _keep_exact_paths(
-    table: Table, column: str, rows: dict[str, list[TableRow]], unmatched: list[TableRow]
-) -> None:
+def _finder(
+    field: str, images: Mapping[str, ImageFacts]
+) -> Callable[[str], Mapping[str, list[str]]]:
+    """From a key to each thing that it could name, with that thing's images."""
+    if field == "file":
+        finder = FileFinder(list(images))
+        return lambda key: {file: [file] for file in finder.find(key)}
+    if field == "folder":
+        folders = folders_by_name(list(images))
+        return lambda key: folders.get(plain_path(key), {})
+    by_identifier = defaultdict(list)
+    for file, image in images.items():
+        by_identifier[getattr(image, field).casefold()].append(file)
+    return lambda key: {key: files} if (files := by_identifier.get(key.casefold())) else {}
+
+
+def _keep_exact_paths(column: Column, rows: dict[str, list[int]], unmatched: list[int]) -> None:
     """train/1.png and test/1.png both end in 1.png, but are not the same image."""
     for file, named in rows.items():
-        paths = {_plain_path(row.cells[column]) for row in named}
-        if len(paths) == 1:
+        paths = {position: plain_path(column.texts[position]) for position in named}
+        if len(set(paths.values())) == 1:
             continue
-        if _plain_path(file) not in paths:
+        if plain_path(file) not in paths.values():
             raise InputError(
-                f"Lines {named[0].line} and {named[-1].line} of {table.name} give different "
-                f"paths that both end in {file}. Add the folder that those paths start from."
+                f"Lines {column.lines[named[0]]} and {column.lines[named[-1]]} of {column.table} "
+                f"give different paths that both end in {file}. Add the folder that those paths "
+                "start from."
             )
-        unmatched += [row for row in named if _plain_path(row.cells[column]) != _plain_path(file)]
-        rows[file] = [row for row in named if _plain_path(row.cells[column]) == _plain_path(file)]
+        unmatched += [position for position in named if paths[position] != plain_path(file)]
+        rows[file] = [position for position in named if paths[position] == plain_path(file)]
 
 
-def _refuse_mangled(table: Table, join: Join, images: Mapping[str, ImageFacts]) -> None:
+def _refuse_mangled(column: Column, join: Join, images: Mapping[str, ImageFacts]) -> None:
     """A spreadsheet that read identifiers as numbers can make two patients' the same."""
     waiting = {
-        whole_number(identifier): identifier
+        as_number(identifier): identifier
         for file, image in images.items()
-        if file not in join.rows and (identifier := getattr(image, join.field))
+        if file not in join.rows and (identifier := _identifier(file, image, join.field))
     }
     waiting.pop(None, None)
-    for row in join.unmatched:
-        text = row.cells[join.column]
-        original = waiting.get(whole_number(re.sub(r"[,.' \u00a0](?=\d{3}(\D|$))", "", text)))
-        if original or re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+", text):
-            raise InputError(
-                f"The {JOIN_WORDS[join.field]} '{text}' on line {row.line} of {table.name} has "
-                "been turned into a number by a spreadsheet"
-                + (f" (an image has '{original}')" if original else "")
-                + ". Export the table again with that column as text, leading zeros included."
-            )
+    noun = JOIN_WORDS[join.field]
+    for position in join.unmatched:
+        text = column.texts[position]
+        original = waiting.get(as_number(text)) if waiting else None
+        if original or lost_digits(text):
+            raise mangled(column, position, noun, original)
+    # 123 matches the image 123, but may have been 00123, which is waiting. One value that a
+    # spreadsheet would have changed shows that none touched the column.
+    if waiting and all(as_number(text) in (text, None) for text in column.texts):
+        for position in sorted(positions[0] for positions in join.rows.values()):
+            text = column.texts[position]
+            if (original := waiting.get(text, text)) != text:
+                raise InputError(
+                    f"The {noun} {column.quote(position)} of {column.table} could also be "
+                    f"'{original}', turned into a number by a spreadsheet. Export the table "
+                    f"again with that column as text, and a row for '{original}'."
+                )
+
+
+def _identifier(file: str, image: ImageFacts, field: str) -> str:
+    folder, _, name = file.rpartition("/")
+    if field == "folder":
+        return folder.rpartition("/")[2]
+    return without_suffix(name) if field == "file" else str(getattr(image, field))
 
 
 def _refuse_shared_accessions(join: Join, images: Mapping[str, ImageFacts]) -> None:

@@ -8,9 +8,13 @@ from overread.domain.cases import Case, Excluded, ImageFacts
 from overread.domain.errors import InputError
 from overread.domain.wording import count
 from overread.tables import vocabulary
+from overread.tables.cells import is_error
+from overread.tables.described import with_table_facts
 from overread.tables.folders import CLASS_COLUMN, folder_cells
-from overread.tables.join import FileFinder, Join, join_table
-from overread.tables.reader import Table, TableRow
+from overread.tables.identifiers import as_number, lost_digits, mangled
+from overread.tables.join import Join, join_table
+from overread.tables.paths import FileFinder
+from overread.tables.table import Table
 from overread_models.card import name_key
 
 _MAX_CLASSES = 100
@@ -45,18 +49,21 @@ def label_from_folders(images: Mapping[str, ImageFacts]) -> Labelling:
 
 def label_from_table(images: Mapping[str, ImageFacts], table: Table) -> Labelling:
     join = join_table(table, images)
+    _refuse_mangled_patients(table, join)
     masks = _masks(table, join, images)
+    images, fact_warnings = with_table_facts(images, table, join.rows)
     columns = tuple(column for column in table.columns if _may_hold_labels(column))
     cases = [
         _case(file, image, _merged(join.rows.get(file, []), join.column, table))
         for file, image in images.items()
         if file not in masks
     ]
-    warnings = []
+    label_columns = _label_columns(columns, cases)
+    warnings = [*table.warnings, *fact_warnings, *_error_warnings(table, join, label_columns)]
     if join.unmatched:
         warnings.append(
             f"{count(len(join.unmatched), 'row')} of {table.name} matched no image, the first on "
-            f"line {min(row.line for row in join.unmatched)}."
+            f"line {table.lines[min(join.unmatched)]}."
         )
     if without_row := len(cases) - len(join.rows):
         warnings.append(f"{count(without_row, 'image')} had no row in {table.name}.")
@@ -64,7 +71,7 @@ def label_from_table(images: Mapping[str, ImageFacts], table: Table) -> Labellin
         cases,
         "table",
         columns,
-        _label_columns(columns, cases),
+        label_columns,
         vocabulary.JOIN_WORDS[join.field],
         [Excluded(file=file, reason=reason) for file, reason in masks.items()],
         warnings,
@@ -75,6 +82,8 @@ def _case(file: str, image: ImageFacts, cells: dict[str, str]) -> Case:
     stated = cells.get(vocabulary.find_column(cells, vocabulary.PATIENT_COLUMNS) or "", "")
     # The table comes first: anonymisers give headers one id for all, or a new one for each study.
     patient = image.patient_id if vocabulary.is_unknown(stated) else stated
+    if as_number(patient) and as_number(image.patient_id) == patient:
+        patient = image.patient_id  # The same, with the zeros that a spreadsheet dropped.
     return Case(
         file=file,
         image=image,
@@ -85,19 +94,45 @@ def _case(file: str, image: ImageFacts, cells: dict[str, str]) -> Case:
     )
 
 
-def _merged(rows: list[TableRow], key_column: str, table: Table) -> dict[str, str]:
+def _refuse_mangled_patients(table: Table, join: Join) -> None:
+    if name := vocabulary.find_column(table.columns, vocabulary.PATIENT_COLUMNS):
+        column = table.column(name)
+        for position in sorted(at for positions in join.rows.values() for at in positions):
+            if lost_digits(column.texts[position]):
+                raise mangled(column, position, "patient id")
+
+
+def _merged(positions: list[int], key_column: str, table: Table) -> dict[str, str]:
     cells: dict[str, str] = {}
-    for row in rows:
-        for column, text in row.cells.items():
-            if column == key_column or not text:
+    for position in positions:
+        for column, texts in table.cells.items():
+            if column == key_column or not (text := texts[position]):
                 continue
             earlier = cells.setdefault(column, text)
-            if earlier.casefold() != text.casefold() and not vocabulary.is_join_column(column):
+            if not _agree(earlier, text) and not vocabulary.is_join_column(column):
                 raise InputError(
-                    f"Lines {rows[0].line} and {row.line} of {table.name} are for the same image "
-                    f"but disagree on '{column}' ('{earlier}' and '{text}'). Keep one of them."
+                    f"Lines {table.lines[positions[0]]} and {table.lines[position]} of "
+                    f"{table.name} are for the same image but disagree on '{column}' ('{earlier}' "
+                    f"and '{text}'). Keep one of them."
                 )
     return cells
+
+
+def _agree(one: str, other: str) -> bool:
+    if one.casefold() == other.casefold():
+        return True
+    answer = vocabulary.yes_or_no(one)
+    return answer is not None and answer == vocabulary.yes_or_no(other)
+
+
+def _error_warnings(table: Table, join: Join, columns: tuple[str, ...]) -> list[str]:
+    used = sorted({position for positions in join.rows.values() for position in positions})
+    return [
+        f"{column.title} has {count(len(errors), 'spreadsheet error')}, the first being "
+        f"{column.quote(errors[0])}. They count as unknown."
+        for column in map(table.column, columns)
+        if (errors := [position for position in used if is_error(column.texts[position])])
+    ]
 
 
 def _masks(table: Table, join: Join, images: Mapping[str, ImageFacts]) -> dict[str, str]:
@@ -106,8 +141,8 @@ def _masks(table: Table, join: Join, images: Mapping[str, ImageFacts]) -> dict[s
         file: f"the table's column '{column}' names it as a mask"
         for column in table.columns
         if "mask" in name_key(column) or "segmentation" in name_key(column)
-        for row in table.rows
-        for file in finder.find(row.cells[column])
+        for text in filter(None, table.cells[column])
+        for file in finder.find(text)
     }
 
 

@@ -1,132 +1,136 @@
 """The one reader of users' tables. Every cell stays text, so identifiers keep their zeros."""
 
 import hashlib
-import io
-import re
-import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook
-
 from overread.domain.errors import InputError
-from overread.tables.text import Row, delimited_rows
+from overread.domain.wording import join
+from overread.tables import limits
+from overread.tables.body import Body, read_body
+from overread.tables.encoding import decode
+from overread.tables.header import ROWS_ABOVE_HEADER, find_header
+from overread.tables.table import Row, Table, TableRow
+from overread.tables.text import delimited_rows
+from overread.tables.workbook import Workbook, is_workbook
 from overread_models.card import name_key
 
-MAX_TABLE_BYTES = 1_000_000_000
-_WORKBOOK_MAGIC = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ROWS_ABOVE_HEADER = 30
-_INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
+__all__ = ["Table", "TableRow", "read_table"]
+
+_NOT_TABLES = {
+    (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!"): "is compressed. Unpack it",
+    (b"%PDF", b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff"): "is not a table. Save it as CSV or XLSX",
+}
 
 
 @dataclass(frozen=True)
-class TableRow:
-    line: int
-    cells: dict[str, str]
+class _Sheet:
+    first_row: list[str]
+    body: Body | None
 
 
-@dataclass(frozen=True)
-class Table:
-    name: str
-    sha256: str
-    columns: tuple[str, ...]
-    rows: tuple[TableRow, ...]
+def read_table(
+    path: Path, is_known_column: Callable[[str], bool], needs: str, sheet: str | None = None
+) -> Table:
+    """The header is a row that has a known column; `needs` describes one to the user."""
+    name, content = path.name, _content(path)
+    sha256 = hashlib.sha256(content).hexdigest()
+    warnings: list[str] = []
+    aside = ""
+    if is_workbook(content):
+        book = Workbook(content, name)
+        sheets = {
+            title: _read_sheet(book.rows(title), is_known_column, name, delimited=False)
+            for title in _titles(book, sheet, name)
+        }
+        if book.hidden and sheet is None:
+            aside = f" Hidden sheets are not read: {join(book.hidden)}."
+    elif sheet is not None:
+        raise InputError(f"{name} is a text file, and has no sheets. Leave the sheet out.")
+    else:
+        text, warnings = decode(content, name)
+        del content
+        rows = delimited_rows(text, name, is_known_column)
+        sheets = {name: _read_sheet(rows, is_known_column, name, delimited=True)}
+    bodies = {title: at.body for title, at in sheets.items() if at.body and at.body.lines}
+    if not bodies:
+        raise InputError(f"The table {name} {_lack(list(sheets.values()), needs)}{aside}")
+    body = _only(bodies, name)
+    return Table(name, sha256, body.lines, body.cells, (*warnings, *body.warnings))
 
 
-def read_table(path: Path, is_known_column: Callable[[str], bool], needs: str) -> Table:
-    """The header is the first row that has a known column; `needs` describes one to the user."""
+def _content(path: Path) -> bytes:
     try:
-        if path.stat().st_size > MAX_TABLE_BYTES:
-            raise InputError(f"{path.name} is over the limit of 1 GB for a table. Split it.")
+        limits.check_limit(path.name, path.stat().st_size, limits.MAX_FILE_BYTES, "bytes")
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"The table {path} cannot be read: {error.strerror}.") from error
-    if content.startswith(_WORKBOOK_MAGIC):
-        sheets = _workbook_sheets(content, path.name)
-    else:
-        sheets = [delimited_rows(content, path.name)]
-    sheets = [rows for sheet in sheets if (rows := _tidy(sheet))]
-    if not sheets:
-        raise InputError(f"The table {path.name} is empty.")
-    headed = [rows for sheet in sheets if (rows := _from_header(sheet, is_known_column))]
-    if not headed:
-        raise InputError(f"The table {path.name} has no header row with {needs}.")
-    if len(headed) > 1:
-        raise InputError(f"{path.name} has {len(headed)} sheets of data. Save the right one alone.")
-    columns = _columns(headed[0][0][1], path.name)
-    records = _records(headed[0], columns, path.name)
-    sha256 = hashlib.sha256(content).hexdigest()
-    return Table(path.name, sha256, tuple(filter(None, columns)), records)
+    if path.name.startswith("~$"):
+        raise InputError(f"{path.name} is Excel's lock on a table. Choose the table itself.")
+    for signatures, fault in _NOT_TABLES.items():
+        if content.startswith(signatures):
+            raise InputError(f"{path.name} {fault}.")
+    return content
 
 
-def _workbook_sheets(content: bytes, name: str) -> list[list[Row]]:
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = [
-            workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
-            for sheet in workbook.sheet_names
-        ]
-    except CalamineError as error:
+def _titles(book: Workbook, wanted: str | None, name: str) -> list[str]:
+    if wanted is None:
+        return book.visible
+    titles = book.visible + book.hidden
+    if chosen := [title for title in titles if title.casefold() == wanted.casefold()]:
+        return chosen
+    raise InputError(f"{name} has no sheet named '{wanted}'. It has: {', '.join(titles)}.")
+
+
+def _read_sheet(
+    rows: Iterable[Row], is_known: Callable[[str], bool], name: str, *, delimited: bool
+) -> _Sheet:
+    filled = (row for row in rows if any(row[1]))
+    top = list(islice(filled, ROWS_ABOVE_HEADER + 1))
+    header = find_header(top, is_known, name)
+    if header is None:
+        return _Sheet(top[0][1] if top else [], None)
+    titles = [cells for _, cells in top[: header.rows]]
+    below = chain(top[header.rows :], filled)
+    return _Sheet(top[0][1], read_body(below, header, titles, is_known, name, delimited=delimited))
+
+
+def _lack(sheets: list[_Sheet], needs: str) -> str:
+    if any(sheet.body for sheet in sheets):
+        return "has a header but no rows."
+    first = next((sheet.first_row for sheet in sheets if sheet.first_row), None)
+    if first is None:
+        return "is empty."
+    cells = [f"'{cell[:60]}'" for cell in first if cell]
+    seen = f"one cell, {cells[0]}" if len(cells) == 1 else ", ".join(cells[:6])
+    return (
+        f"has no header row with {needs}. Its first row has {seen}. Add or rename that column, "
+        "and keep each column in a cell of its own."
+    )
+
+
+def _only(bodies: dict[str, Body], name: str) -> Body:
+    data = {
+        title: body
+        for title, body in bodies.items()
+        if not any(_explains(body, other) for other in bodies.values() if other is not body)
+    } or bodies
+    first, *others = data.values()
+    if any(other.cells != first.cells for other in others):
+        titles = join([f"'{title}'" for title in data])
         raise InputError(
-            f"{name} is damaged, protected by a password, or not a spreadsheet ({error})."
-        ) from error
-    return [
-        [(line, [_cell_text(cell) for cell in cells]) for line, cells in enumerate(sheet, 1)]
-        for sheet in sheets
-    ]
+            f"{name} has {len(data)} sheets of data: {titles}. Hide the others, or save the right "
+            "one alone."
+        )
+    return first
 
 
-def _cell_text(cell: object) -> str:
-    # Beyond 15 digits a spreadsheet has already lost some; the exponent form shows that.
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell)) if abs(cell) < 1e15 else f"{cell:E}"
-    return str(cell)
-
-
-def _tidy(rows: list[Row]) -> list[Row]:
-    tidied = [(line, [_tidy_cell(cell) for cell in cells]) for line, cells in rows]
-    return [(line, cells) for line, cells in tidied if any(cells)]
-
-
-def _tidy_cell(cell: str) -> str:
-    cell = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).strip()
-    # ="0012" and '0012 are how people keep a spreadsheet from dropping zeros.
-    guarded = re.fullmatch(r"=\"(.*)\"|'([^']*)'?", cell)
-    return (guarded[1] or guarded[2] or "") if guarded else cell
-
-
-def _from_header(rows: list[Row], is_known_column: Callable[[str], bool]) -> list[Row]:
-    headers = [
-        (sum(map(bool, cells)), -position)
-        for position, (_, cells) in enumerate(rows[:_ROWS_ABOVE_HEADER])
-        if any(map(is_known_column, cells))
-    ]
-    # A title line such as "File:, export 12" may hold a known name too, but is narrower.
-    return rows[-max(headers)[1] :] if headers else []
-
-
-def _columns(header: list[str], name: str) -> list[str]:
-    keys = [name_key(column) for column in header]
-    for column, key in zip(header, keys, strict=True):
-        if key and keys.count(key) > 1:
-            raise InputError(f"{name} has two columns named '{column}'. Rename or remove one.")
-    return header
-
-
-def _records(rows: list[Row], columns: list[str], name: str) -> tuple[TableRow, ...]:
-    records = []
-    for line, cells in rows[1:]:
-        if any(cells[len(columns) :]):
-            raise InputError(
-                f"Line {line} of {name} has {len(cells)} cells, but the header has "
-                f"{len(columns)}. Put quotes around values that hold the separator."
-            )
-        if cells != columns:
-            filled = cells + [""] * len(columns)
-            records.append(
-                TableRow(line, {key: at for key, at in zip(columns, filled, strict=False) if key})
-            )
-    if not records:
-        raise InputError(f"The table {name} has a header but no rows.")
-    return tuple(records)
+def _explains(sheet: Body, other: Body) -> bool:
+    """A codebook lists the columns of another sheet, so its first entry passes for a header."""
+    names = set(map(name_key, other.cells))
+    return len(sheet.lines) <= limits.MAX_COLUMNS and any(
+        2 * sum(name_key(text) in names for text in texts) > len(texts) and name_key(top) in names
+        for top, texts in sheet.cells.items()
+    )

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,7 +16,8 @@ from overread.tables.vocabulary import CLASS_COLUMNS, is_unknown, whole_number, 
 from overread_models.card import ModelCard, name_key
 
 _NOTHING_FOUND = {"normal", "nofinding", "nofindings", "healthy", "negative", "none"}
-_LIST_SEPARATOR = re.compile(r"[|;,]")
+_LIST_SEPARATOR = re.compile(r"[;,\r\n]")
+_HEDGES = {"no", "not", "absent", "negative", "possible", "probable", "suspected", "unlikely"}
 
 
 def read_reference(
@@ -58,6 +61,8 @@ def _from_finding_columns(
         for name in card.findings
         if name not in columns
     ]
+    if card.task != "multiclass":
+        notes += _one_sided(list(columns.values()), cases)
     if card.task == "multiclass":
         chosen = values == 1
         if (chosen.sum(axis=1) > 1).any():
@@ -68,15 +73,34 @@ def _from_finding_columns(
     return Reference(values, f"the table's {noun} {join(list(columns.values()))}", tuple(notes))
 
 
+def _one_sided(columns: list[str], cases: Sequence[Case]) -> list[str]:
+    """Some tables leave "no" blank or write it as -1, and Access writes "yes" as -1."""
+    notes = []
+    for column in columns:
+        texts = {case.cells.get(column, "") for case in cases}
+        answers = set(map(yes_or_no, texts))
+        if answers == {1, UNKNOWN}:
+            notes.append(
+                f"The column {column} never says no. Blank and -1 count as unknown; write 0 "
+                "where they mean no."
+            )
+        elif answers == {0, UNKNOWN} and "-1" in map(whole_number, texts):
+            notes.append(
+                f"The column {column} never says yes. -1 counts as unknown; write 1 where it "
+                "means yes."
+            )
+    return notes
+
+
 def _answers(card: ModelCard, finding: str, column: str, cases: Sequence[Case]) -> list[int]:
-    named = {name_key(finding): 1}
+    named = {_entry(finding): 1}
     if card.task == "binary":
-        named = {name_key(label): int(label == finding) for label in card.labels}
+        named = {_entry(label): int(label == finding) for label in card.labels}
     answers = []
     for case in cases:
         text = case.cells.get(column, "")
         answer = yes_or_no(text)
-        if answer is None and (answer := named.get(name_key(text))) is None:
+        if answer is None and (answer := named.get(_entry(text))) is None:
             raise InputError(
                 f"The label of {case.file} in the column '{column}' is '{text}'. Write 1 or yes, "
                 "0 or no, or leave it blank when unknown; then add the studies again."
@@ -113,7 +137,7 @@ def _from_one_column(
     texts = [case.cells.get(column, "") for case in cases]
     known = {text for text in texts if not is_unknown(text)}
     source = f"the table's column {column}"
-    labels = {name_key(label) for label in card.labels}
+    labels = set(map(_entry, card.labels))
     entries = {key for text in known for key in _entries(text, labels)}
     # A column of free text may say "pneumonia" here and there, and is still no reference.
     fitting = sum(bool({*_entries(text, labels)} & (labels | _NOTHING_FOUND)) for text in texts)
@@ -131,7 +155,9 @@ def _from_one_column(
                 f"{card.labels[1]}. Name the column {finding}, or write the classes as words."
             )
         answers = np.array(_answers(card, finding, column, cases), dtype=np.int8)
-        return Reference(answers[:, None], f"{source}, with 1 or yes meaning {finding}")
+        meaning = f"{source}, with 1 or yes meaning {finding}"
+        notes = tuple(_one_sided([column], cases))
+        return Reference(answers[:, None], meaning, notes)
     positions = [str(position) for position in range(len(card.labels))]
     if card.task == "multiclass" and "0" in (numbers := set(map(whole_number, known))):
         if not numbers <= set(positions):
@@ -145,15 +171,24 @@ def _from_one_column(
 
 
 def _entries(text: str, labels: set[str]) -> list[str]:
-    whole = whole_number(text) or name_key(text)
-    return [whole] if whole in labels else list(map(name_key, _LIST_SEPARATOR.split(text)))
+    whole = whole_number(text) or _entry(text)
+    if whole in labels:
+        return [whole]
+    return list(map(_entry, text.split("|") if "|" in text else _LIST_SEPARATOR.split(text)))
+
+
+@lru_cache(maxsize=4096)
+def _entry(text: str) -> str:
+    """Neither "pneumonia?" nor "<1" is the label that is left without its punctuation."""
+    key = name_key(text)
+    return f"{key}?" if key and re.search(r"\?|^[<>]\W*\d$", text) else key
 
 
 def _by_name(
     card: ModelCard, texts: list[str], entries: set[str]
 ) -> tuple[Integers, tuple[str, ...]]:
-    labels = {name_key(label) for label in card.labels}
-    findings = [name_key(name) for name in card.findings]
+    labels = set(map(_entry, card.labels))
+    findings = list(map(_entry, card.findings))
     # In a list of all that was found, what is not listed is absent. Among single classes, an
     # unfamiliar one ("consolidation") may well be the finding under another name.
     is_list = card.task == "multilabel" or (
@@ -167,7 +202,7 @@ def _by_name(
             continue
         keys = _entries(text, labels)
         strangers = [key for key in keys if key and key not in familiar]
-        if is_list or (len(keys) == 1 and not strangers):
+        if any(keys) and (is_list or (len(keys) == 1 and not strangers)):
             values[position] = [_listed(finding, keys, strangers) for finding in findings]
         unread += bool((values[position] == UNKNOWN).any())
         taken_as_absent += len(strangers) == len(keys) and bool((values[position] == 0).any())
@@ -192,8 +227,15 @@ def _by_name(
 def _listed(finding: str, keys: list[str], strangers: list[str]) -> int:
     """Neither "pleural effusion" nor "no effusion" can safely be read as effusion or as none."""
     if finding in keys:
-        return 1
-    return UNKNOWN if any(finding in stranger for stranger in strangers) else 0
+        hedged = any(key in _HEDGES or is_unknown(key) for key in strangers)
+        return UNKNOWN if hedged else 1
+    return UNKNOWN if any(_resembles(stranger, finding) for stranger in strangers) else 0
+
+
+@lru_cache(maxsize=4096)
+def _resembles(stranger: str, finding: str) -> bool:
+    """It holds the name, or is a slip of the keyboard away from it."""
+    return finding in stranger or SequenceMatcher(None, stranger, finding).ratio() >= 0.8
 
 
 def _no_match(

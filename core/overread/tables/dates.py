@@ -1,0 +1,77 @@
+"""Dates, with the order of day and month decided by the whole column."""
+
+import re
+from collections import defaultdict
+from datetime import date
+
+from overread.tables.date_spellings import DateOrder, certain_date, possible_dates, without_time
+from overread.tables.parsed import AmbiguousColumn, Parsed, by_row
+from overread.tables.table import Column
+
+_Readings = dict[str, dict[DateOrder, date]]
+_REMEDY = "Write the dates with the year first, as in 2024-01-31."
+
+
+def read_dates(column: Column, order: DateOrder | None = None) -> Parsed[date]:
+    """Without `order`, 01/02/2024 needs another cell, written alike, that shows the order."""
+    days = [without_time(text) for text in column.texts]
+    meanings = {text: certain_date(text) for text in dict.fromkeys(days)}
+    if any(re.fullmatch(r"\d{6}", text) for text in meanings):
+        # Among dates such as 240131, 50131 has lost a zero and is no serial number.
+        meanings |= {text: None for text in meanings if re.fullmatch(r"\d{5}", text)}
+    by_separator: dict[str, _Readings] = defaultdict(dict)
+    for text in meanings:
+        separator, readings = possible_dates(text)
+        if readings:
+            by_separator[separator][text] = readings
+    _refuse_half_converted(column, days, meanings, by_separator)
+    for alike in by_separator.values():
+        chosen = order or _order(column, days, alike)
+        meanings |= {text: readings.get(chosen) for text, readings in alike.items()}
+    return by_row(days, meanings)
+
+
+def _order(column: Column, days: list[str], alike: _Readings) -> DateOrder:
+    orders: list[DateOrder] = ["day_first", "month_first", "year_first"]
+    witness = ""
+    for text, readings in alike.items():
+        fitting = [order for order in orders if order in readings]
+        if not fitting:
+            raise AmbiguousColumn(
+                f"{column.title} mixes orders of day and month: "
+                f"{column.quote(days.index(witness))} and {column.quote(days.index(text))}. "
+                + _REMEDY
+            )
+        if fitting != orders:
+            orders, witness = fitting, text
+    for text, readings in alike.items():
+        first, *others = sorted({readings[order] for order in orders})
+        if others:
+            raise AmbiguousColumn(
+                f"{column.title} does not show the order of day and month: "
+                f"{column.quote(days.index(text))} could be {first} or {others[0]}. {_REMEDY}"
+            )
+    return orders[0]
+
+
+def _refuse_half_converted(
+    column: Column,
+    days: list[str],
+    certain: dict[str, date | None],
+    by_separator: dict[str, _Readings],
+) -> None:
+    """A spreadsheet that expects the other order swaps the dates it can, and leaves the rest."""
+    left = {text: at for alike in by_separator.values() for text, at in alike.items()}
+    converted = {text: day for text, day in certain.items() if day}
+    swapped = [text for text, day in converted.items() if day.day != day.month]
+    if (
+        left
+        and swapped
+        and all(day.day <= 12 for day in converted.values())
+        and not any({"day_first", "month_first"} <= at.keys() for at in left.values())
+    ):
+        raise AmbiguousColumn(
+            f"{column.title} was partly turned into dates by a spreadsheet, which may have swapped "
+            f"day and month: compare {column.quote(days.index(swapped[0]))} with "
+            f"{column.quote(days.index(next(iter(left))))}. Export it again. {_REMEDY}"
+        )

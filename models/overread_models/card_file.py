@@ -31,6 +31,8 @@ _OTHER_NAMES = {
     "output": r"output(type|kind)|(final|output)activation",
 }
 """What other tools call the keys whose defaults would change the figures."""
+_NOTES = r"weights=.*[./ ]|study=(?!(max|mean)$)"
+"""Authors note a file's name or a study's under words that are also settings."""
 
 _STRING_OR_COMMENT = (
     r'"""(?:[^\\]|\\[\s\S])*?"{3,5}|' r"'''[\s\S]*?'{3,5}|" r'"(?:[^"\\\n]|\\.)*"|' r"'[^'\n]*'|#.*"
@@ -116,6 +118,8 @@ def describe_faults(error: ValidationError) -> str:
             faults.append(f"'{where}' is not a known key")
         elif fault["type"] == "tuple_type":
             faults.append(f"'{where}' should be a list in square brackets")
+        elif fault["type"] == "literal_error" and re.fullmatch(r"'\d+'", repr(fault["input"])):
+            faults.append(f"'{where}': {message}, without quotes")
         else:
             faults.append(f"'{where}': {message}" if where else message)
     return "; ".join(faults)
@@ -234,6 +238,8 @@ def _refuse_stray_keys(fields: dict[str, Any], source: str) -> None:
         for key, value in tables[section].items():
             plain = name_key(key)
             if key in known or (section == "thresholds" and plain in labels):
+                continue
+            if (section == _TOP or not known) and re.match(_NOTES, f"{key}={value}"):
                 continue
             has = f"{source} has '{key}' " + (f"under [{section}]" if section else "at the top")
             if key.lower() in settings and homes[key.lower()] != section:

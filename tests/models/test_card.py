@@ -58,7 +58,7 @@ def test_another_code_page_is_not_read_as_western(tmp_path, label, encoding):
 
 
 def test_the_authors_own_keys_survive_the_workspace(tmp_path):
-    text = f"released = 2024-03-01\n{CARD}\n[training]\nsize = 5000\n"
+    text = f'released = 2024-03-01\nweights = "a.pth"\n{CARD}\n[training]\nsize = 5000\n'
     (path := tmp_path / "card.toml").write_text(text)
     read = read_card(path)
     assert (read.released, read.training) == ("2024-03-01", {"size": 5000})
@@ -84,6 +84,8 @@ def test_the_authors_own_keys_survive_the_workspace(tmp_path):
         ("mean = [0.4]", "mean = [0,4, 0]", "'0,4' on line 9, .* one number or two"),
         ("mean = [0.4]", "mean = [0,4,0.4]", "'0,4' on line 9"),
         ("mean = [0.4]", "mean = [0,485; 0,456; 0,406]", "decimal point"),
+        ("mean = [0.4]", 'channels = "3"', "1 or 3, without quotes"),
+        ("task =", 'study = "mean"\ntask =', r"Move it under \[pooling\]"),
         ("mean = [0.4]", "mean = (0.4)", "square brackets"),
         ("mean = [0.4]", "transform_input = True", "small letters"),
         ("nodule = 0.5", "lung nodule = 0.5", "line 13 .* in quotes"),

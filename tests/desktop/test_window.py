@@ -53,7 +53,7 @@ def test_from_an_empty_window_to_a_signed_report(open_window, site, tmp_path, qt
     user.type(dialog.table.edit, site.table)
     user.press("Add studies", dialog)
     user.wait(lambda: window.studies.case_viewer.viewer.picture)
-    assert "120 images, 120 labelled" in window.studies.summary.text()
+    assert "120 images in 120 studies, 120 labelled" in window.studies.summary.text()
 
     user.press("Audit")
     user.type(page.form.context, CONTEXT)

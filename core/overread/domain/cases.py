@@ -15,10 +15,10 @@ Irregularity = Literal["tilted", "uneven", "gaps", "unoriented"]
 LabelSource = Literal["table", "folders", "arrays", "none"]
 
 IRREGULARITY_WORDS: dict[Irregularity, str] = {
-    "tilted": "a tilted gantry, whose slices are used as acquired",
-    "uneven": "uneven slice spacing, whose slices are used as acquired",
-    "gaps": "a gap, where slices may be missing",
-    "unoriented": "no stated orientation, which may be turned or mirrored",
+    "tilted": "gantry tilt (not corrected)",
+    "uneven": "uneven slice spacing (not resampled)",
+    "gaps": "a gap (slices may be missing)",
+    "unoriented": "no stated orientation (it may be turned or mirrored)",
 }
 
 

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
 from overread.demo.classifier import train_classifier
+from overread.demo.screenshots import write_screenshots
 from overread.demo.studies import write_studies
 from overread.jobs.job import Progress
 from overread.jobs.tasks import MakeDemoStudies, TrainDemoModel
@@ -11,6 +12,7 @@ _SEED = 0
 def make_studies(order: MakeDemoStudies) -> Iterator[Progress]:
     for written in write_studies(order.folder, order.count, _SEED):
         yield Progress("Drawing phantom radiographs", written / order.count)
+    write_screenshots(order.folder / "DICOM")
 
 
 def train_model(order: TrainDemoModel) -> Iterator[Progress]:

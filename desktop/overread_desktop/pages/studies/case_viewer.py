@@ -3,6 +3,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
+from overread.domain import wording
 from overread.domain.cases import IRREGULARITY_WORDS, Case
 from overread.domain.picture import Picture
 from overread.domain.sources import Source
@@ -75,5 +76,5 @@ def _caption(case: Case) -> str:
     image = case.image
     parts = (image.patient_name.replace("^", " ").strip(), image.modality, image.view)
     line = "  ·  ".join(filter(None, (*parts, f"in reports: {case.pseudonym}")))
-    flaws = (f"A volume with {IRREGULARITY_WORDS[kind]}." for kind in image.irregularities)
-    return "\n".join((line, *flaws))
+    flaws = [IRREGULARITY_WORDS[kind] for kind in image.irregularities]
+    return f"{line}\nIt has {wording.join(flaws)}." if flaws else line

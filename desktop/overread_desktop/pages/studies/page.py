@@ -24,6 +24,7 @@ from overread_desktop.widgets.basics import (
     holder,
     label,
     refill,
+    scrolling,
 )
 from overread_desktop.widgets.table import Column, Table
 
@@ -62,13 +63,14 @@ class StudiesPage(Page):
         self.search = QLineEdit(placeholderText="Find a patient, accession, scanner or file")
         self.table, self.left_out = Table("Images", sortable=True), Table("Files left out")
         self.case_viewer = CaseViewer(backend)
-        self.rules = label(role="muted")
+        self.rules, self.notes = label(role="muted"), label()
         self._change = button("Inclusion rules…", self.change_rules)
         self._remove = button("Remove", self._confirm_removal)
 
         self._tabs = QTabWidget()
         self._tabs.addTab(holder(column(self.search, self.table)), "Images")
         self._tabs.addTab(self.left_out, "Left out")
+        self._tabs.addTab(scrolling(holder(column(self.notes, STRETCH, margin=8))), "Notes")
         split = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=12)
         split.addWidget(card(self._tabs, margin=10))
         split.addWidget(card(self.case_viewer, margin=10))
@@ -105,7 +107,12 @@ class StudiesPage(Page):
         self._show_cases([])
         if dataset is None:
             return
-        self.summary.setText(" ".join((wording.dataset_summary(dataset), *dataset.warnings)))
+        notes = dataset.warnings
+        pointer = f" Read the {wording.count(len(notes), 'note')} on this import." if notes else ""
+        self.summary.setText(wording.dataset_summary(dataset) + pointer)
+        self.notes.setText("\n\n".join(notes))
+        self._tabs.setTabText(2, f"Notes ({len(notes):,})")
+        self._tabs.setTabVisible(2, bool(notes))
         self.rules.setText(f"Included: {dataset.inclusion.text}.")
         self.backend.fetch(self.table, list_cases, ListCases(data=dataset.name), self._show_cases)
 

@@ -95,6 +95,7 @@ def read_card(path: Path) -> ModelCard:
 def build_card(fields: dict[str, Any], source: str = "The model card") -> ModelCard:
     fields = _plain(fields)
     _refuse_stray_keys(fields, source)
+    _refuse_shadowed_choices(fields, source)
     try:
         card = ModelCard.model_validate(_thresholds_by_label(fields, source))
     except ValidationError as error:
@@ -252,6 +253,20 @@ def _refuse_stray_keys(fields: dict[str, Any], source: str) -> None:
                 if meant in unset and re.fullmatch(names, plain):
                     raise ModelError(
                         f"{has}, which is not read. Give '{meant}' {_place(homes[meant])}."
+                    )
+
+
+def _refuse_shadowed_choices(fields: dict[str, Any], source: str) -> None:
+    """[loading] has an output too, and "probabilities" there leaves the card's own as logits."""
+    for section, keys in _SECTIONS.items():
+        table = fields.get(section)
+        for key, field in ModelCard.model_fields.items():
+            if key in keys and key not in fields and isinstance(table, dict):
+                choice = name_key(str(table.get(key)))
+                if choice != field.default and choice in get_args(field.annotation):
+                    raise ModelError(
+                        f"{source} has '{key}' only under [{section}], where it means something "
+                        f"else. Give it {_place(_TOP)}."
                     )
 
 

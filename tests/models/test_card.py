@@ -86,6 +86,7 @@ def test_the_authors_own_keys_survive_the_workspace(tmp_path):
         ("mean = [0.4]", "mean = [0,485; 0,456; 0,406]", "decimal point"),
         ("mean = [0.4]", 'channels = "3"', "1 or 3, without quotes"),
         ("task =", 'study = "mean"\ntask =', r"Move it under \[pooling\]"),
+        ("nodule = 0.5", '[loading]\noutput = "probabilities"', "only under .* above the first"),
         ("mean = [0.4]", "mean = (0.4)", "square brackets"),
         ("mean = [0.4]", "transform_input = True", "small letters"),
         ("nodule = 0.5", "lung nodule = 0.5", "line 13 .* in quotes"),

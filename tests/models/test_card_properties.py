@@ -96,7 +96,8 @@ def test_a_line_in_the_wrong_place_is_refused_or_harmless(read, card, data):
         found = read("\n".join(lines).encode())
     except ModelError:
         return
-    assert found == card
+    # [loading] has an output of its own, which is checked against the model file.
+    assert found.model_copy(update={"loading": card.loading}) == card
 
 
 @seeded

@@ -14,12 +14,18 @@ def run_window(session: Session, *, demo: bool) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     application = QApplication(["overread"])
     window = MainWindow(session)
-    window.backend.noticed.connect(lambda notice: window.notice.say("worse", notice))
+    show_notices(window)
     window.resize(window.size().boundedTo(application.primaryScreen().availableSize()))
     window.show()
     if demo:
         window.open_demo()
     return application.exec()
+
+
+def show_notices(window: MainWindow) -> None:
+    window.backend.noticed.connect(lambda notice: window.notice.say("worse", notice))
+    # It may still be saying that the workspace is damaged.
+    window.backend.restored.connect(window.notice.hide)
 
 
 def show_refusal(message: str) -> None:

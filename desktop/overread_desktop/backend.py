@@ -36,6 +36,7 @@ class Backend(QObject):
     failed = Signal(str)
     noticed = Signal(str)
     """Something was put right unasked, such as what a killed job had left."""
+    restored = Signal()
     _finished = Signal(object)
 
     def __init__(self, session: Session, parent: QObject | None = None) -> None:

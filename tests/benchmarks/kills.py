@@ -207,6 +207,7 @@ class Trial:
 
     def _check_workspace(self):
         """After the next start, and by plain SQL and files where that can be done."""
+        copies = [path.stem for path in self.workspace.glob("locks/*.lock")]
         with Session(self.workspace) as session:
             held = session.run("list")
             audits = [session.run("show", run=each["run"]) for each in held["audits"]]
@@ -223,6 +224,8 @@ class Trial:
             assert path.name == "audit.pdf", "a partial report is left"
             assert verify_pdf(path, []).intact
         assert not held["reports"] or (self.out / "audit.pdf").exists()
+        for copy in copies:
+            assert not list(Path(tempfile.gettempdir()).glob(f".overread-{copy}*"))
         assert not list(self.workspace.rglob(".*")), "a draft is left"
         assert {path.name for path in (self.workspace / "locks").iterdir()} <= {"turn.lock"}
 

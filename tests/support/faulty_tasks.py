@@ -5,6 +5,7 @@ import errno
 import os
 import signal
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 
@@ -30,6 +31,9 @@ def misbehave(order):
             raise KeyError(order.quoting)
         case "die":
             os.kill(os.getpid(), signal.SIGKILL)
+        case "litter":
+            yield tempfile.mkdtemp()
+            return
         case "sleep":
             yield Progress("Sleeping")
             time.sleep(120)

@@ -69,9 +69,9 @@ def _serve(order: Order[Any], cancelled: threading.Event, answers: BinaryIO) -> 
         task = getattr(importlib.import_module(module), function)
         with contextlib.closing(task(order)) as items:
             for item in items:
-                send("item", item)
                 if cancelled.is_set():
                     break
+                send("item", item)
     except Exception as error:
         fault = _fit_to_send(error)
         fault.worker_trail = trail(error)

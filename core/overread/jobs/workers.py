@@ -4,12 +4,15 @@ import contextlib
 import os
 import pickle
 import queue
+import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any
 
 from overread.domain.errors import Cancelled, InternalError, WorkerCrashed
@@ -25,7 +28,8 @@ Message = tuple[str, Any]
 class _Worker:
     """A plain subprocess: multiprocessing's spawn would import the user's script again."""
 
-    def __init__(self, *, network: bool) -> None:
+    def __init__(self, scratch: Path | None, *, network: bool) -> None:
+        self._scratch = _own_folder(scratch) if scratch else None
         self.inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
         started: Future[subprocess.Popen[bytes]] = Future()
         self._reader = threading.Thread(
@@ -45,8 +49,9 @@ class _Worker:
             ) from error
 
     @property
-    def alive(self) -> bool:
-        return self._process.poll() is None
+    def usable(self) -> bool:
+        # The system clears old temporary folders, even under a window that is still open.
+        return self._process.poll() is None and (not self._scratch or self._scratch.is_dir())
 
     def send(self, kind: str, payload: object = None) -> None:
         assert self._process.stdin
@@ -74,11 +79,13 @@ class _Worker:
             with contextlib.suppress(OSError):
                 assert stream
                 stream.close()
+        if self._scratch:
+            shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _start_and_read(self, network: bool, started: "Future[subprocess.Popen[bytes]]") -> None:
         # Linux ends the worker with the thread that started it, and this one lasts as long.
         try:
-            process = _start(network)
+            process = _start(network, self._scratch)
         except Exception as error:
             started.set_exception(error)
             return
@@ -91,7 +98,16 @@ class _Worker:
             self.inbox.put(("died", None))
 
 
-def _start(network: bool) -> "subprocess.Popen[bytes]":
+def _own_folder(scratch: Path) -> Path | None:
+    try:
+        scratch.mkdir(mode=0o700, exist_ok=True)
+        return Path(tempfile.mkdtemp(dir=scratch))
+    except OSError:
+        # Most tasks need none, and one that does will say that the disk is full.
+        return None
+
+
+def _start(network: bool, scratch: Path | None) -> "subprocess.Popen[bytes]":
     command = [sys.executable, "-P", "-m", "overread.jobs.worker_main"]
     return subprocess.Popen(
         [*command, "--network"] if network else command,
@@ -99,6 +115,8 @@ def _start(network: bool) -> "subprocess.Popen[bytes]":
         stdout=subprocess.PIPE,
         # Libraries quote headers and paths there, so it is never kept.
         stderr=None if os.environ.get("OVERREAD_DEBUG") else subprocess.DEVNULL,
+        # A temporary copy of an image must not outlast a worker that it has crashed.
+        env=os.environ | {"TMPDIR": str(scratch)} if scratch else None,
         # Ctrl-C is the parent's to handle.
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
@@ -108,7 +126,8 @@ def _start(network: bool) -> "subprocess.Popen[bytes]":
 class Workers:
     """Runs orders in worker processes, which are kept warm between orders. Thread-safe."""
 
-    def __init__(self) -> None:
+    def __init__(self, scratch: Path | None = None) -> None:
+        self._scratch = scratch
         self._idle: list[_Worker] = []
         self._all: set[_Worker] = set()
         self._lock = threading.Lock()
@@ -151,16 +170,18 @@ class Workers:
             workers, self._all, self._idle = self._all, set(), []
         for worker in workers:
             worker.end()
+        if self._scratch:
+            shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _take(self, order: Order[Any]) -> _Worker:
         with self._lock:
             while self._idle and not order.own_process:
                 worker = self._idle.pop()
-                if worker.alive:
+                if worker.usable:
                     return worker
                 self._all.discard(worker)
                 worker.end()
-            worker = _Worker(network=order.uses_network)
+            worker = _Worker(self._scratch, network=order.uses_network)
             self._all.add(worker)
             return worker
 

@@ -11,6 +11,7 @@ from overread.jobs.job import Job
 from overread.jobs.workers import Workers
 from overread.operations.operation import Answer, Asked, Engine, Operation
 from overread.operations.registry import COMMANDS
+from overread.store.files import scratch_folder
 from overread.store.workspace import Workspace, default_folder
 from overread_models.card_file import describe_faults
 
@@ -24,7 +25,8 @@ class Session:
         self, workspace: str | Path | None = None, *, assistant: str | Path | None = None
     ) -> None:
         chosen = str(assistant or os.environ.get("OVERREAD_ASSISTANT", "")) or None
-        self._engine = Engine(Workspace(Path(workspace or default_folder())), Workers(), chosen)
+        opened = Workspace(Path(workspace or default_folder()))
+        self._engine = Engine(opened, Workers(scratch_folder(opened.locks.copy)), chosen)
 
     @property
     def workspace(self) -> Path:

@@ -28,6 +28,7 @@ from overread.report.fonts import BOLD, MONO, REGULAR, markup, register_fonts
 _MARGIN = 18 * mm
 WIDTH, HEIGHT = A4[0] - 2 * _MARGIN, A4[1] - 2 * _MARGIN
 _CHART_DPI = 220
+_LEAST_PART_OF_A_ROW = 60
 
 Content = str | Flowable | list[Flowable]
 
@@ -81,6 +82,8 @@ def table(
         [*head, *cells],
         colWidths=[WIDTH * share / sum(shares) for share in shares],
         repeatRows=len(head),
+        # A user's text can make one row taller than a page. Shorter rows stay whole.
+        splitInRow=_LEAST_PART_OF_A_ROW,
         spaceAfter=4,
         style=[
             ("FONTNAME", (0, 0), (-1, -1), REGULAR),

@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -37,6 +38,14 @@ def draft_of(path: Path) -> Iterator[Path]:
             f"{path} could not be written: {error.strerror}. "
             "Check the free space and your rights in that folder."
         ) from error
+
+
+def scratch_folder(copy: str) -> Path | None:
+    """For the temporary files of one copy's workers. None if no temporary folder is usable."""
+    try:
+        return Path(tempfile.gettempdir(), f".overread-{copy}.part")
+    except OSError:
+        return None
 
 
 def remove_draft(draft: Path) -> None:

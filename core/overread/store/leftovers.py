@@ -9,7 +9,7 @@ from overread.domain.runs import Interruption
 from overread.store.blob_uses import blob_uses
 from overread.store.blobs import Blobs
 from overread.store.database import Database
-from overread.store.files import remove_draft
+from overread.store.files import remove_draft, scratch_folder
 from overread.store.job_notes import noted
 from overread.store.locks import Locks
 from overread.store.runs import Runs
@@ -30,9 +30,9 @@ class Leftovers:
             unwanted = noted(notes, "spare blob") + ([] if succeeded else noted(notes, "new blob"))
             if unwanted:
                 with self.locks.turn():
+                    self._discard(unwanted, notes)
                     # Within the turn, or two jobs that end together would each spare the blob.
                     notes.unlink()
-                    self._discard(unwanted, notes)
         finally:
             notes.unlink(missing_ok=True)
 
@@ -40,9 +40,11 @@ class Leftovers:
         """Notes that cannot be acted on now, as on a full disk, are left for the next start."""
         with self.locks.turn():
             others = self.locks.others()
-            killed = (copy for copy, running in others.items() if not running)
+            killed = [copy for copy, running in others.items() if not running]
             orphaned = [notes for copy in killed for notes in self.locks.notes_of(copy)]
             # Drafts first: that needs no database, and gives room to write to it.
+            for scratch in filter(None, map(scratch_folder, killed)):
+                remove_draft(scratch)
             for notes in orphaned:
                 for draft in noted(notes, "draft"):
                     remove_draft(Path(draft))

@@ -8,7 +8,7 @@ from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QFrame
 
 from overread.domain.audit import Verdict
-from overread.operations.backups import BACKUP_NOTES, Restore, back_up, restore
+from overread.operations.backups import BACKUP_NOTES, Restore, Restored, back_up, restore
 from overread.operations.support import SUPPORT_NOTE, support
 from overread.operations.zip_destination import WriteZip
 from overread_desktop.backend import Backend
@@ -56,14 +56,12 @@ class SafekeepingCard(QFrame):
             confirm(self, question, "Restore", lambda: self._restore(Path(file)))
 
     def _restore(self, file: Path) -> None:
+        def show(done: Restored) -> None:
+            self._backend.restored.emit()
+            self._tell(done.lines(), done.warnings)
+
         self.outcome.hide()
-        self._backend.start(
-            "Restoring",
-            restore,
-            Restore(file=file),
-            lambda done: self._tell(done.lines(), done.warnings),
-            self.outcome.complain,
-        )
+        self._backend.start("Restoring", restore, Restore(file=file), show, self.outcome.complain)
 
     def _support(self) -> None:
         if out := self._ask_where("Save a support bundle", "support"):

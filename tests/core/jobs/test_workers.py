@@ -4,6 +4,7 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -75,6 +76,16 @@ def test_a_worker_outlasts_the_thread_that_first_used_it(workers):
     with ThreadPoolExecutor(1) as thread:
         first = thread.submit(workers.ask, Misbehave(""), Job()).result()
     assert workers.ask(Misbehave(""), Job()) == first
+
+
+def test_temporary_files_go_with_a_worker_that_dies(workers, tmp_path):
+    with closing(Workers(tmp_path / "scratch")) as pool:
+        folder = Path(pool.ask(Misbehave("litter"), Job()))
+        assert folder.is_dir()
+        with pytest.raises(WorkerCrashed):
+            pool.ask(Misbehave("die"), Job())
+        assert not folder.exists()
+    assert not (tmp_path / "scratch").exists()
 
 
 def test_a_worker_that_cannot_start_says_so(workers, monkeypatch, tmp_path):

@@ -27,6 +27,9 @@ class AddData(Request):
     labels: Annotated[UserPath | None, Argument("TABLE")] = Field(
         None, description="a CSV or XLSX table, joined by file name, accession number or UID"
     )
+    sheet: Annotated[str | None, Argument("NAME")] = Field(
+        None, description="the workbook's sheet, where several hold data"
+    )
     separate_slices: bool = Field(
         False, description="keep each CT, MR or PET file an image of its own, to label by slice"
     )
@@ -50,7 +53,7 @@ def add_data(context: Context, request: AddData) -> Dataset:
             f"There is already a data set named '{request.name}'. "
             "Choose another name, or remove that one first."
         )
-    table = read_label_table(request.labels) if request.labels else None
+    table = read_label_table(request.labels, request.sheet) if request.labels else None
     index = index_folder(
         context, request.folder, volumes=not request.separate_slices, decode_all=request.decode_all
     )

@@ -7,9 +7,16 @@ from overread.domain.cases import ImageFacts
 from overread.domain.wording import count
 from overread.tables.dates import read_dates
 from overread.tables.demographics import read_ages, read_sexes, read_views
+from overread.tables.identifiers import lost_digits, mangled
 from overread.tables.parsed import AmbiguousColumn, Parsed
 from overread.tables.table import Column, Table
-from overread.tables.vocabulary import FACT_COLUMNS
+from overread.tables.vocabulary import (
+    FACT_COLUMNS,
+    JOIN_COLUMNS,
+    JOIN_WORDS,
+    find_column,
+    is_missing,
+)
 from overread_models.card import name_key
 
 _READERS: dict[str, tuple[Callable[[Column], Parsed[Any]], str, str]] = {
@@ -57,3 +64,22 @@ def with_table_facts(
                 break
     described = {file: images[file].model_copy(update=at) for file, at in found.items() if at}
     return {**images, **described}, warnings
+
+
+def with_table_studies(
+    images: Mapping[str, ImageFacts], table: Table, rows: Mapping[str, Sequence[int]]
+) -> dict[str, ImageFacts]:
+    """So that images which name no study can still be counted by study."""
+    described = dict(images)
+    for field in ("study_uid", "accession"):
+        if (name := find_column(table.columns, JOIN_COLUMNS[field] - {"uid"})) is None:
+            continue
+        column = table.column(name)
+        for file, (position, *_) in rows.items():
+            text = column.texts[position]
+            if images[file].study_uid or images[file].accession or is_missing(text):
+                continue
+            if lost_digits(text):
+                raise mangled(column, position, JOIN_WORDS[field])
+            described[file] = described[file].model_copy(update={field: text})
+    return described

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from overread.domain.cases import ImageFacts
+from overread.domain.errors import InputError
+from overread.tables.slices import BY_SLICE, by_file
 from overread_models.card import name_key
 
 CLASS_COLUMN, SPLIT_COLUMN = "class", "split"
@@ -14,7 +16,20 @@ _NOT_CLASSES = {"images", "image", "img", "imgs", "masks", "mask", "dicom", "fil
 
 
 def folder_cells(images: Mapping[str, ImageFacts]) -> dict[str, dict[str, str]]:
-    """By file, what its folders say, as if it were a row of a table."""
+    """By image or volume, what its folders say, as if it were a row of a table."""
+    files, owners = by_file(images)
+    cells: dict[str, dict[str, str]] = {}
+    for file, row in _file_cells(files).items():
+        for name in owners[file]:
+            if cells.setdefault(name, row) != row:
+                raise InputError(
+                    f"{name} and {file} are slices of one volume, but their folders give them "
+                    f"different classes or splits. {BY_SLICE}"
+                )
+    return cells
+
+
+def _file_cells(images: Mapping[str, ImageFacts]) -> dict[str, dict[str, str]]:
     cells: dict[str, dict[str, str]] = {file: {} for file in images}
     classes = {}
     for file, folders in _below_shared_folders(list(images)).items():

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from overread.domain.cases import ImageFacts
@@ -10,6 +10,7 @@ from overread.domain.errors import InputError
 from overread.tables.identifiers import as_number, lost_digits, mangled
 from overread.tables.paths import FileFinder, folders_by_name, plain_path, without_suffix
 from overread.tables.reader import read_table
+from overread.tables.slices import by_file
 from overread.tables.table import Column, Table
 from overread.tables.vocabulary import JOIN_COLUMNS, JOIN_WORDS, WEAK_JOIN_COLUMNS, is_join_column
 from overread_models.card import name_key
@@ -22,6 +23,8 @@ class Join:
     rows: dict[str, list[int]]
     """By file, the positions of the rows that name it."""
     unmatched: list[int]
+    by_slice: frozenset[str] = frozenset()
+    """The volumes whose rows name single slices."""
 
 
 def read_label_table(path: Path, sheet: str | None = None) -> Table:
@@ -30,6 +33,19 @@ def read_label_table(path: Path, sheet: str | None = None) -> Table:
 
 
 def join_table(table: Table, images: Mapping[str, ImageFacts]) -> Join:
+    files, owners = by_file(images)
+    join = _join_files(table, files)
+    rows, by_slice = defaultdict(set), set()
+    for file, positions in join.rows.items():
+        for name in owners[file]:
+            rows[name].update(positions)
+            if file != name and images[name].parts[1:] and join.field in ("file", "instance_uid"):
+                by_slice.add(name)
+    merged = {name: sorted(positions) for name, positions in rows.items()}
+    return replace(join, rows=merged, by_slice=frozenset(by_slice))
+
+
+def _join_files(table: Table, images: Mapping[str, ImageFacts]) -> Join:
     """By the key that matches the most rows; among equals, the most specific."""
     attempts = _attempts(table, images)
     best = min(attempts, key=lambda attempt: len(attempt.unmatched))
@@ -61,6 +77,9 @@ def _attempts(table: Table, images: Mapping[str, ImageFacts]) -> list[Join]:
     for column, field in [key for key in keys if name_key(key[0]) not in WEAK_JOIN_COLUMNS] or keys:
         try:
             attempts.append(_join_on(table.column(column), field, images))
+            # The path of a series is that of its folder.
+            if field == "file" and not attempts[-1].rows and name_key(column) != "id":
+                attempts.append(_join_on(table.column(column), "folder", images))
         except InputError as ambiguity:
             ambiguities.append(ambiguity)
     if ambiguities and not any(attempt.rows for attempt in attempts):
@@ -108,7 +127,7 @@ def _finder(
         return lambda key: {file: [file] for file in finder.find(key)}
     if field == "folder":
         folders = folders_by_name(list(images))
-        return lambda key: folders.get(plain_path(key), {})
+        return lambda key: folders.get(plain_path(key).strip("/"), {})
     by_identifier = defaultdict(list)
     for file, image in images.items():
         by_identifier[getattr(image, field).casefold()].append(file)

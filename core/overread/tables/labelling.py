@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
-from overread.domain.cases import Case, Excluded, ImageFacts
+from overread.domain.cases import Case, Excluded, ImageFacts, LabelSource
 from overread.domain.errors import InputError
 from overread.domain.wording import count
 from overread.tables import vocabulary
 from overread.tables.cells import is_error
-from overread.tables.described import with_table_facts
+from overread.tables.described import with_table_facts, with_table_studies
 from overread.tables.folders import CLASS_COLUMN, folder_cells
 from overread.tables.identifiers import as_number, lost_digits, mangled
 from overread.tables.join import Join, join_table
 from overread.tables.paths import FileFinder
+from overread.tables.slices import BY_SLICE
 from overread.tables.table import Table
 from overread_models.card import name_key
 
@@ -23,7 +23,7 @@ _MAX_CLASSES = 100
 @dataclass(frozen=True)
 class Labelling:
     cases: list[Case]
-    source: Literal["table", "folders", "none"]
+    source: LabelSource
     columns: tuple[str, ...]
     label_columns: tuple[str, ...]
     joined_by: str = ""
@@ -52,9 +52,10 @@ def label_from_table(images: Mapping[str, ImageFacts], table: Table) -> Labellin
     _refuse_mangled_patients(table, join)
     masks = _masks(table, join, images)
     images, fact_warnings = with_table_facts(images, table, join.rows)
+    images = with_table_studies(images, table, join.rows)
     columns = tuple(column for column in table.columns if _may_hold_labels(column))
     cases = [
-        _case(file, image, _merged(join.rows.get(file, []), join.column, table))
+        _case(file, image, _merged(file, join, table))
         for file, image in images.items()
         if file not in masks
     ]
@@ -65,6 +66,9 @@ def label_from_table(images: Mapping[str, ImageFacts], table: Table) -> Labellin
             f"{count(len(join.unmatched), 'row')} of {table.name} matched no image, the first on "
             f"line {table.lines[min(join.unmatched)]}."
         )
+    if join.by_slice:
+        volumes = count(len(join.by_slice), "volume")
+        warnings.append(f"Rows that name single slices label the whole of {volumes}. {BY_SLICE}")
     if without_row := len(cases) - len(join.rows):
         warnings.append(f"{count(without_row, 'image')} had no row in {table.name}.")
     return Labelling(
@@ -87,7 +91,7 @@ def _case(file: str, image: ImageFacts, cells: dict[str, str]) -> Case:
     return Case(
         file=file,
         image=image,
-        patient=patient or image.study_uid or image.sha256,
+        patient=patient or image.study_uid or image.accession or image.sha256,
         patient_known=bool(patient),
         split=cells.get(vocabulary.find_column(cells, vocabulary.SPLIT_COLUMNS) or "", ""),
         cells=cells,
@@ -102,18 +106,20 @@ def _refuse_mangled_patients(table: Table, join: Join) -> None:
                 raise mangled(column, position, "patient id")
 
 
-def _merged(positions: list[int], key_column: str, table: Table) -> dict[str, str]:
+def _merged(file: str, join: Join, table: Table) -> dict[str, str]:
     cells: dict[str, str] = {}
+    positions = join.rows.get(file, [])
+    remedy = BY_SLICE if file in join.by_slice else "Keep one of them."
     for position in positions:
         for column, texts in table.cells.items():
-            if column == key_column or not (text := texts[position]):
+            if column == join.column or not (text := texts[position]):
                 continue
             earlier = cells.setdefault(column, text)
             if not _agree(earlier, text) and not vocabulary.is_join_column(column):
                 raise InputError(
                     f"Lines {table.lines[positions[0]]} and {table.lines[position]} of "
                     f"{table.name} are for the same image but disagree on '{column}' ('{earlier}' "
-                    f"and '{text}'). Keep one of them."
+                    f"and '{text}'). {remedy}"
                 )
     return cells
 

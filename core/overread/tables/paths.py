@@ -37,16 +37,20 @@ def plain_path(text: str) -> str:
 
 
 def without_suffix(path: str) -> str:
-    return path.removesuffix(PurePosixPath(path).suffix)
+    unpacked = path[:-3] if path.lower().endswith(".nii.gz") else path
+    return unpacked.removesuffix(PurePosixPath(unpacked).suffix)
 
 
 def folders_by_name(files: list[str]) -> dict[str, dict[str, list[str]]]:
-    """By name, then by path, the files below each folder. MIMIC keeps study 123 in s123."""
+    """By ending, then by path, the files below each folder. MIMIC keeps study 123 in s123."""
     named: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for file in files:
         parts = file.split("/")[:-1]
         for depth, part in enumerate(map(plain_path, parts), 1):
-            for name in {part, re.sub(r"^s(?=\d{8}$)", "", part)}:
+            for name in {
+                *_endings(plain_path("/".join(parts[:depth]))),
+                re.sub(r"^s(?=\d{8}$)", "", part),
+            }:
                 named[name]["/".join(parts[:depth])].append(file)
     return named
 

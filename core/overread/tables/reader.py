@@ -121,8 +121,8 @@ def _only(bodies: dict[str, Body], name: str) -> Body:
     if any(other.cells != first.cells for other in others):
         titles = join([f"'{title}'" for title in data])
         raise InputError(
-            f"{name} has {len(data)} sheets of data: {titles}. Hide the others, or save the right "
-            "one alone."
+            f"{name} has {len(data)} sheets of data: {titles}. Name one (--sheet), hide the "
+            "others, or save the right one alone."
         )
     return first
 

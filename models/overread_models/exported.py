@@ -89,6 +89,7 @@ def _network(program: Json, tensors: StateDict) -> Network:
         library="torch",
         name="exported program",
         parameters=sum(each.numel() for each in learnt),
+        may_fix_batch=True,
         squashings=graph.squashings(outputs[0]) if len(outputs) == 1 else None,
     )
     example = body["tensor_values"][name_of(body["inputs"][images[0]])]

@@ -32,7 +32,7 @@ _OTHER_KINDS = (
 )
 
 
-def format_of(content: bytes) -> Format:
+def format_of(content: bytes, name: str) -> Format:
     start = content[:512]
     if start.startswith(b"PK\x03\x04"):
         return _kind_of_zip(content)
@@ -42,18 +42,18 @@ def format_of(content: bytes) -> Format:
         return "safetensors"
     for pattern, kind, remedy in _OTHER_KINDS:
         if re.match(pattern, start, re.DOTALL):
-            raise ModelError(f"This is {kind}. {remedy}")
+            raise ModelError(f"{name} is {kind}. {remedy}")
     # Protocol buffers have no signature, but ONNX files begin with their version.
     if re.match(rb"\x08[\x01-\x20][\x12\x1a\x22\x28\x32\x3a\x42]", start):
         return "onnx"
     if not content:
-        raise ModelError("This file is empty, so the copy is damaged. Copy or download it again.")
+        raise ModelError(f"{name} is empty, so the copy is damaged. Copy or download it again.")
     if re.match(rb"\x80[\x02-\x05].{14}", start, re.DOTALL):
         raise ModelError(
-            "This file holds pickled code or objects, which Overread never runs, and was not "
+            f"{name} holds pickled code or objects, which Overread never runs, and was not "
             "written by torch.save. Ask its author for a state dict or an ONNX export."
         )
-    raise ModelError(f"This file is damaged, or is not a model. {_CHOOSE}")
+    raise ModelError(f"{name} is damaged, or is not a model. {_CHOOSE}")
 
 
 def _kind_of_zip(content: bytes) -> Format:

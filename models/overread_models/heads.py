@@ -70,9 +70,8 @@ def fit_head(
         isinstance(layer, _FLAT_LAYERS) for layer in container
     ):
         places.append(parent)
-    unchanged = under(state, f"{places[-1]}.").keys() == set(
-        module.get_submodule(places[-1]).state_dict()
-    )
+    stock = module.get_submodule(places[-1]).state_dict()
+    unchanged = _shapes(under(state, f"{places[-1]}.")) == _shapes(stock)
     if unchanged and not declared:
         return Head(state)
     if not under(state, f"{places[-1]}.") and beside:
@@ -85,6 +84,10 @@ def fit_head(
     if not tensors:
         return Head(state)
     return _replace(module, places[0], rest, tensors, declared, outside=False)
+
+
+def _shapes(state: StateDict) -> dict[str, torch.Size]:
+    return {key: tensor.shape for key, tensor in state.items()}
 
 
 def _only_last_differs(module: nn.Module, state: StateDict, parent: str, last: str) -> bool:

@@ -36,7 +36,7 @@ def load_network(path: Path, card: ModelCard) -> Network:
 def open_network(path: Path, hints: Hints) -> Network:
     """Its questions may be open, and then only the shape of its outputs means anything."""
     files = find_model(path)
-    kind = format_of(files.content)
+    kind = format_of(files.content, files.main)
     if kind == "archive":
         raise ModelError(f"{files.main} is an archive inside an archive. Unpack it first.")
     archive = open_archive(files.content) if files.content.startswith(b"PK\x03\x04") else None

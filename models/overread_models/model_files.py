@@ -42,7 +42,7 @@ def find_model(path: Path) -> ModelFiles:
     if path.is_dir():
         return _search(Folder(path))
     content = read_file(path)
-    if format_of(content) == "archive":
+    if format_of(content, path.name) == "archive":
         return _search(Archive(open_archive(content)))
     return ModelFiles(Folder(path.parent), path.name, content)
 
@@ -51,7 +51,7 @@ def as_one_file(path: Path, folder: Path) -> Path:
     """The file itself if it needs no other, or else an archive written in the folder."""
     files = find_model(path)
     needed = list(files.configs)
-    if format_of(files.content) == "onnx":
+    if format_of(files.content, files.main) == "onnx":
         from overread_models.onnx_graphs import external_files, parse_onnx
 
         needed += [files.beside(name) for name in external_files(parse_onnx(files.content))]

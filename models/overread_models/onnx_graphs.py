@@ -16,6 +16,10 @@ from overread_models.network import Hints, Network, saved_while_training
 
 _SQUASHING = ("Sigmoid", "Softmax")
 _VIEWING = ("Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "Cast")
+_INPUT_TYPES = {
+    onnx.helper.np_dtype_to_tensor_dtype(dtype): dtype
+    for dtype in map(np.dtype, ("f2", "f4", "f8", "u1", "i1", "u2", "i2", "i4", "i8"))
+}
 _MOST_BYTES = 2**31 - 2**24
 _LANES = 8
 
@@ -58,7 +62,8 @@ def read_onnx(content: bytes, read_beside: Callable[[str], bytes], hints: Hints)
     )
     if declared.HasField("shape"):
         describe_input(network, [max(side.dim_value, 0) or None for side in declared.shape.dim])
-    dtype = onnx.helper.tensor_dtype_to_np_dtype(declared.elem_type or onnx.TensorProto.FLOAT)
+    if (dtype := _INPUT_TYPES.get(declared.elem_type)) is None:
+        raise ModelError("The ONNX model's input is not an array of pixels. Choose an image model.")
     if dtype.kind in "iu":
         network.whole_numbers = torch.from_numpy(np.zeros(0, dtype)).dtype
     if dtype == np.float16:
@@ -79,7 +84,10 @@ class _Session(torch.nn.Module):
         options.log_severity_level = 4
         try:
             self._session = onnxruntime.InferenceSession(
-                model.SerializeToString(), options, providers=["CPUExecutionProvider"]
+                model.SerializeToString(),
+                options,
+                providers=["CPUExecutionProvider"],
+                enable_fallback=False,
             )
         except Exception as error:
             raise ModelError(

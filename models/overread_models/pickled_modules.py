@@ -20,7 +20,7 @@ _KNOWN_HOMES = (
     "torchvision.ops.",
     "timm.models.",
     "timm.layers.",
-    *(f"monai.networks.nets.{name}." for name in ("densenet", "efficientnet", "resnet", "senet")),
+    *(f"monai.networks.nets.{name}." for name in ("densenet", "resnet", "senet")),
     *(f"monai.networks.nets.{name}." for name in ("netadapter", "torchvision_fc")),
     *(f"monai.networks.blocks.{name}." for name in ("acti_norm", "activation", "convolutions")),
     "monai.networks.blocks.squeeze_and_excitation.",

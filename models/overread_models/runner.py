@@ -10,7 +10,7 @@ from overread_models.card import Loading
 from overread_models.errors import ModelError
 from overread_models.network import Network
 
-_LIKELY_BATCHES = (1, 2, 4, 8, 16, 32, 64)
+_LIKELY_BATCHES = (1, 2, 3, 4, 5, 8, 10, 16, 32)
 _PYTHON_FAULTS = (RuntimeError, AssertionError, ValueError, TypeError, AttributeError, LookupError)
 FAULTS = (*_PYTHON_FAULTS, torch.jit.Error)
 """How a network fails on an input that it was not made for."""
@@ -40,7 +40,8 @@ class Runner(torch.nn.Module):
             self.batch = batch
             try:
                 with torch.no_grad():
-                    self(image.expand(3 if batch is None else 1, -1, -1, -1))
+                    for count in (1,) if batch else (1, 3):
+                        self(image.expand(count, -1, -1, -1))
             except ModelError:
                 raise
             except FAULTS as fault:

@@ -43,7 +43,6 @@ def xrv_network(weights: WeightSet, file_name: str, hints: Hints) -> Network | N
     side = attributes.get("input_resolution") or (224 if "densenet" in network.name else 512)
     network.stated |= {
         "modality": "radiograph",
-        "task": "multilabel",
         "input.size": (side, side),
         "input.resize": "center_crop",
         "input.range": (-1024.0, 1024.0),
@@ -66,6 +65,7 @@ def xrv_network(weights: WeightSet, file_name: str, hints: Hints) -> Network | N
 def _state_labels(network: Network, labels: Sequence[str], points: Sequence[float]) -> None:
     at = dict(enumerate(points))
     trained = [i for i, label in enumerate(labels) if label and not math.isnan(at.get(i, 0))]
+    network.stated["task"] = "multilabel"
     network.stated["labels"] = tuple(labels[i] for i in trained)
     network.untrained = tuple(i for i in range(len(labels)) if i not in trained)
     if network.untrained:

@@ -6,9 +6,10 @@ import torchvision
 from overread.domain import catalogue
 from overread.domain.plan import CLEAN, Condition
 from overread.inference.devices import available_devices, choose_device
-from overread.inference.scorer import Scorer
+from overread.inference.scorer import Scorer, open_scorer
 from overread.shifts.apply import SHIFTS, apply_shift
 from support.builders import card
+from support.networks import IMAGES, SAVERS, plain_card, settled
 
 GPU = available_devices()[0].type
 pytestmark = [pytest.mark.gpu, pytest.mark.skipif(GPU == "cpu", reason="There is no GPU.")]
@@ -32,6 +33,16 @@ def test_an_audit_finds_the_same_on_both(session):
     assert on_gpu["provenance"]["devices"][0].startswith(GPU)
     assert on_gpu["findings"]
     assert [at["verdict"] for at in on_gpu["cells"]] == [at["verdict"] for at in on_cpu["cells"]]
+
+
+@pytest.mark.parametrize("form", SAVERS)
+def test_every_format_scores_as_on_the_cpu_and_names_its_device(tmp_path, form):
+    network = settled(torchvision.models.resnet18(num_classes=2))
+    SAVERS[form](network, tmp_path / "model")
+    scorer = open_scorer(tmp_path / "model", plain_card(), GPU)
+    scores = scorer.score(IMAGES, [""] * len(IMAGES), CLEAN, 0)
+    assert np.abs(scores - network(IMAGES).softmax(1).numpy()).max() < 1e-4
+    assert scorer.device_name.startswith("cpu (onnxruntime" if "onnx" in form else GPU)
 
 
 @pytest.mark.skipif(GPU != "cuda", reason="Only CUDA can be given a memory allowance.")

@@ -98,6 +98,14 @@ def test_a_transform_that_no_card_expresses_is_named_and_not_passed_over(tmp_pat
         prove(tmp_path, None)
 
 
+def test_a_ct_bundles_clipped_range_becomes_a_window(tmp_path):
+    network, config = run_with_monai(configuration(), tmp_path)[0], configuration()
+    config["preprocessing"]["transforms"][2] |= {"a_min": -160, "a_max": 240, "clip": True}
+    save_bundle(network, tmp_path, config, modality="CT")
+    spec = prove(tmp_path, None)[1].input
+    assert (spec.intensity, spec.window, spec.range) == ("hu", ((40, 400),), (-1, 1))
+
+
 def test_a_card_may_not_reorder_the_bundles_labels(tmp_path):
     save_bundle(run_with_monai(configuration(), tmp_path)[0], tmp_path, configuration())
     with pytest.raises(ModelError, match="normal, pneumonia, in that order"):

@@ -182,6 +182,12 @@ def test_a_head_of_several_layers_must_be_declared(saved, place):
     assert_scores(path, declared, network(IMAGES).softmax(1))
 
 
+def test_a_head_with_the_usual_names_but_other_widths_is_a_replaced_one(saved):
+    network = torchvision.models.mobilenet_v3_small()
+    network.classifier = nn.Sequential(nn.Linear(576, 9), nn.ELU(), nn.Dropout(), nn.Linear(9, 2))
+    assert "loading.head" in facts_of(saved(network.state_dict())).missing
+
+
 def test_tensors_outside_the_network_must_be_accounted_for(saved):
     path = saved(prefixed(NETWORK, "model.") | {"temperature": torch.ones(1)})
     with pytest.raises(ModelError, match=r'ignore = \["temperature"\]'):

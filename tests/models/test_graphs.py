@@ -115,8 +115,11 @@ def test_a_script_saved_while_training_is_put_in_evaluation_mode(path):
     assert_scores(path, plain_card(), EXPECTED)
 
 
-def test_a_batch_size_that_tracing_built_in_is_found(path):
-    save_traced(Around(lambda net, x: net(x).view(4, -1)), path, IMAGES[:4])
+@pytest.mark.parametrize(
+    "function", [lambda net, x: net(x).view(3, 2), lambda net, x: net(x).squeeze().log_softmax(1)]
+)
+def test_a_batch_size_that_tracing_built_in_is_found(path, function):
+    save_traced(Around(function), path, IMAGES[:3])
     assert_scores(path, plain_card(), EXPECTED)
 
 
@@ -246,6 +249,17 @@ def test_the_text_and_examples_in_a_pt2_archive_are_never_evaluated(path):
     )
     assert_scores(path, plain_card(), EXPECTED)
     assert not path.with_name("ran").exists()
+
+
+def test_a_pt2_program_with_a_frozen_part(path):
+    def frozen_body(network, images):
+        with torch.no_grad():
+            features = network[:5](images)
+        with torch.autocast("cpu", enabled=False):
+            return network[5](features)
+
+    save_exported(Around(frozen_body), path)
+    assert_scores(path, plain_card(), EXPECTED)
 
 
 def test_a_pt2_transformer_with_any_batch_size(path):

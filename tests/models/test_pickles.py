@@ -9,6 +9,7 @@ import pytest
 import timm
 import torch
 import torchvision
+from monai.networks import nets
 from torch import nn
 
 from overread.domain.errors import InputError
@@ -55,6 +56,7 @@ def changed_resnet():
     "build",
     [
         changed_resnet,
+        lambda: nets.ResNet("basic", [1] * 4, [8] * 4, spatial_dims=2, num_classes=2),
         lambda: timm.create_model("test_vit", num_classes=2, img_size=32),
         lambda: timm.create_model("test_efficientnet", num_classes=2),
     ],
@@ -118,7 +120,7 @@ def test_published_xrv_weights_need_no_card_until_they_are_renamed(xrv, tmp_path
     assert model.thresholds == {"Pneumonia": 0.13486601, "Lung Opacity": 0.13511065}
     assert_scores(folder / RSNA, None, raw[:, [8, 16]], GREY)
     (tmp_path / "renamed.pt").write_bytes((folder / RSNA).read_bytes())
-    with pytest.raises(InputError, match=r"does not state its labels.*original file name"):
+    with pytest.raises(InputError, match=r"does not state .*its labels.*original file name"):
         prove(tmp_path / "renamed.pt", None)
 
 

@@ -150,7 +150,7 @@ def _needs_a_card(network: Network) -> InputError:
         + (f", as the file does not state {join(unsaid)}." if unsaid else "."),
         *network.questions.values(),
         *network.notes,
-        "Give one with --card, save one beside it under the same name with .toml, or add the "
+        "Give a card with --card, save one beside it under the same name with .toml, or add the "
         "model in the window, which asks for the details.",
     ]
     return InputError(" ".join(sentences))

@@ -15,7 +15,6 @@ from overread.operations.assistant import AssistantInstalled
 from overread.operations.auditing import AuditFinished
 from overread.operations.demo import DemoFinished
 from overread.operations.listing import Catalogue, Contents
-from overread.operations.models import ModelAdded
 from overread.operations.scoring import ScoresWritten
 
 _FILES_LISTED = 20
@@ -35,14 +34,6 @@ def lines(result: Record) -> Iterator[str]:
     for name, value in result.model_dump(mode="json").items():
         shown = ", ".join(value) if isinstance(value, list) else value
         yield f"{wording.label_text(name).capitalize()}: {shown or 'none'}"
-
-
-@lines.register
-def _model(result: ModelAdded) -> Iterator[str]:
-    card = result.card
-    yield f"Added '{result.name}': {card.architecture} ({result.library}), {card.task}."
-    yield f"It reports {wording.join(list(card.findings))}. SHA-256 {result.sha256}"
-    yield from _notes(result.warnings)
 
 
 @lines.register

@@ -26,7 +26,16 @@ from overread.operations.selection import Selection
 from overread.operations.source_checks import undecodable_cases, unfit_cases
 from overread_models.card import ModelCard
 
-_SCORING_LIBRARIES = ("torch", "torchvision", "timm", "pydicom", "pillow", "numpy")
+_SCORING_LIBRARIES = (
+    "torch",
+    "torchvision",
+    "timm",
+    "monai",
+    "onnxruntime",
+    "pydicom",
+    "pillow",
+    "numpy",
+)
 _NO_BEARING_ON_SCORES = {"modality", "intended_use", "thresholds"}
 
 

@@ -76,8 +76,9 @@ def limits(audit: Audit) -> Iterator[Flowable]:
 
 def repetition(audit: Audit, signer: Signer) -> Iterator[Flowable]:
     model, data, origin, spec = audit.model, audit.data, audit.provenance, audit.model.card.input
+    precision = "its own precision" if "onnx" in model.library.lower() else "float32"
     rows: list[tuple[str, str | Flowable]] = [
-        ("Model", f"{model.card.architecture} from {model.library}, run in float32"),
+        ("Model", f"{model.card.architecture} from {model.library}, run in {precision}"),
         ("Decision", f"It {wording.decision_rule(model.card)}"),
         ("Weights", text(model.sha256, "mono")),
         (

@@ -10,6 +10,7 @@ from pydicom.encaps import encapsulate
 
 from overread import ApprovalRequired, InputError, Session
 from support.shared import ROOT
+from support.site import CARD
 from support.worker_tasks import IndexWithFatalFile, ScoreWithFatalFile
 
 
@@ -117,6 +118,12 @@ def test_removing_needs_approval_and_spares_shared_weights(session, site, tmp_pa
     session.run("model remove", name="twin", yes=True)
     assert "twin" not in [model["name"] for model in session.run("list")["models"]]
     assert session.run("score", model="disc", data="site", out=tmp_path / "s.csv")["scored"] == 120
+
+
+def test_a_name_cannot_be_taken_by_another_card(session, site, tmp_path):
+    (card := tmp_path / "card.toml").write_text(CARD.replace("nodule = 0.5", "nodule = 0.7"))
+    with pytest.raises(InputError, match="already a different model"):
+        session.run("model add", file=site.weights, name="disc", card=card)
 
 
 def test_doctor_notices_a_damaged_model(site, tmp_path):

@@ -149,9 +149,11 @@ class Backend(QObject):
         self._closed = True
         for job in (*self._newest.values(), *(running.job for running in self.jobs)):
             job.cancel()
-        self.session.close()
+        self.session.end_workers()
         for lane in self._lanes.values():
             lane.shutdown(cancel_futures=True)
+        # Last, or another copy would take a job that is still ending for a killed one.
+        self.session.close()
 
     def _set_contents(self, contents: Contents) -> None:
         self.forget("contents")

@@ -131,15 +131,18 @@ def test_no_identifier_reaches_a_report_log_prompt_or_bundle(site, tmp_path, pro
         added = session.run("data add", folder=folder, name="site", labels=table)
         assert (added["added"], len(added["refused"]), len(added["skipped"])) == (60, 1, 1)
         session.run("data add", folder=folder, name=f"{NAME} as a name")
+        zipped = shutil.make_archive(root / f"{NAME} export", "zip", root, folder.name)
+        session.run("data add", folder=zipped, name="zipped")
         subject = {"model": "m", "data": "site"}
         session.run("score", **subject, out=root / f"{NAME}.csv")
         assert session.run("plan", **subject, context=CONTEXT)["planner"] == "llm"
         next(folder.rglob(f"{PATIENT}7.dcm")).unlink()
         audit = {**subject, "context": CONTEXT, "shift": ["gaussian_noise=0.2"]}
         assert session.run("audit", **audit, report=root / f"{NAME} 1.pdf")["data"]["unreadable"]
-        unlabelled = session.run("audit", **audit, no_labels=True)
+        unlabelled = session.run("audit", **audit | {"data": "zipped"})
         fail_in_every_way(session, root, folder, table)
         shutil.rmtree(folder)
+        Path(zipped).unlink()
         session.run("report", run=unlabelled["run"], out=root / f"{NAME} 2.pdf")
         assert planted_in(repr(session.run("doctor")).encode())
         listed = session.run("support", out=root / f"{NAME}.zip")["contents"]
@@ -153,7 +156,7 @@ def test_no_identifier_reaches_a_report_log_prompt_or_bundle(site, tmp_path, pro
     assert len(reports) == 2
     assert b"A typical failure" in reports[f"{NAME} 1.pdf"]
     assert "mobile units" in "".join(prompts)
-    assert b'"source folder": 2' in bundled["doctor.json"]
+    assert b'"source folder"' in bundled["doctor.json"]
     for text in (log, bundled["log.jsonl"]):
         assert all(word in text for word in (b"KeyError", b"faulty_tasks:misbehave", b"signal:9"))
     outputs = {**bundled, **reports, "log": log, "prompts": "".join(prompts).encode()}

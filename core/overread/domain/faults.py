@@ -12,7 +12,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def shortage(error: BaseException) -> InputError | None:
-    """A lack of disk or memory can surface in any library, and is no fault of the program."""
+    """A lack of disk, memory or rights can surface anywhere, and is no fault of the program."""
     if isinstance(error, MemoryError):
         return InputError("The computer ran out of memory. Close other programs and try again.")
     if not isinstance(error, OSError):
@@ -24,6 +24,8 @@ def shortage(error: BaseException) -> InputError | None:
         )
     if error.errno == errno.EROFS:
         return InputError(f"The disk{where} is read-only. Make it writable and try again.")
+    if error.errno == errno.EACCES and where:
+        return InputError(f"Access is denied{where}. Check your rights there and try again.")
     if "No usable temporary directory" in str(error):
         return InputError(
             "No temporary file can be written, so the disk is probably full. Free some space and "

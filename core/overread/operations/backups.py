@@ -97,7 +97,7 @@ def restore(context: Context, request: Restore) -> Restored:
                     "which will be kept aside. Add --yes to give it."
                 )
             replaced = restore_backup(backup, workspace, report, keep_old=in_the_way)
-    workspace.log.write("finished", context.operation.name, context.run_id)
+    workspace.log.write("restored", context.operation.name, context.run_id)
     return Restored(
         backed_up_at=backup.manifest.created_at,
         holds=inventory(workspace.database),

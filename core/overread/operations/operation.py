@@ -1,7 +1,6 @@
 """What an operation is, and the one door through which it runs."""
 
 import secrets
-import sqlite3
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -11,7 +10,13 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, Generic, TypeVar, get_type_hints
 
-from overread.domain.errors import ApprovalRequired, Cancelled, InputError, WorkerCrashed
+from overread.domain.errors import (
+    ApprovalRequired,
+    Cancelled,
+    InputError,
+    OverreadError,
+    WorkerCrashed,
+)
 from overread.domain.faults import shortage
 from overread.domain.record import Record
 from overread.domain.runs import Interruption, Run, now
@@ -116,12 +121,12 @@ class Engine:
                 kept = f"The {context.operation.name} itself is stored, as run {context.run_id}."
                 raise type(error)(f"{error} {kept}") from error
             raise
-        except (OSError, MemoryError) as error:
+        except OverreadError:
+            raise
+        except Exception as error:
             if explained := shortage(error):
                 raise explained from error
-            raise
-        except (ValueError, sqlite3.DatabaseError):
-            # This is how a damaged record shows itself.
+            # A damaged record can show itself as any kind of exception.
             check_sound(self.workspace.database)
             raise
 

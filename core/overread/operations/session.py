@@ -65,8 +65,12 @@ class Session:
         notices = self._engine.workspace.notices
         return [notices.popleft() for _ in range(len(notices))]
 
-    def close(self) -> None:
+    def end_workers(self) -> None:
+        """So that jobs in other threads end soon, and can be waited for. Not public."""
         self._engine.workers.close()
+
+    def close(self) -> None:
+        self.end_workers()
         self._engine.workspace.close()
 
     def __enter__(self) -> Self:

@@ -14,7 +14,14 @@ from overread.domain.runs import now
 from overread.domain.version import __version__
 
 Event = Literal[
-    "started", "finished", "cancelled", "failed", "interrupted", "cache rebuilt", "not cleared up"
+    "started",
+    "finished",
+    "cancelled",
+    "failed",
+    "interrupted",
+    "restored",
+    "cache rebuilt",
+    "not cleared up",
 ]
 _FILE_BYTES = 500_000
 _OLDER_FILES = 3

@@ -59,7 +59,7 @@ def test_a_finding_names_the_mildest_break_in_the_departments_words():
     analysis = analyse(TRUTH, erring(false_flags=2), shifted)
     (finding,) = analysis.findings
     assert finding.title == "Image noise (SD 0.02): the model falsely flags pneumonia"
-    assert "False flags rise from 10 to 250 per 1,000 images without pneumonia." in finding.message
+    assert "False flags rise from 10 to 250 per 1,000 studies without pneumonia." in finding.message
     assert "already measurably worse at SD 0.01" in finding.message
     assert "reach 1,000 at SD 0.1, a severe level" in finding.message
     assert "−24.0 points" in finding.evidence
@@ -144,7 +144,7 @@ def test_a_large_fall_in_doubt_is_not_hidden_behind_a_small_certain_one():
         analysis.headline
         == "Measurably worse under image noise; too few cases to tell in 1 of 1 test"
     )
-    assert "gave 4 more missed cases in 10 images" in analysis.summary
+    assert "gave 4 more missed cases in 10 studies" in analysis.summary
 
 
 @pytest.mark.parametrize(("modality", "everyday"), [("radiograph", False), ("histology", True)])
@@ -161,6 +161,6 @@ def test_to_miss_normal_is_to_raise_a_false_flag():
     shifted = np.eye(3)[np.repeat([0, 2, 1, 2], [50, 50, 100, 100])]
     analysis = analyse(truth, truth, {NOISE: shifted}, model=model)
     assert [finding.message.split(".")[0] for finding in analysis.findings] == [
-        "False flags rise from 0 to 500 per 1,000 images without a finding",
-        "False flags rise from 0 to 250 per 1,000 images without malignant",
+        "False flags rise from 0 to 500 per 1,000 studies without a finding",
+        "False flags rise from 0 to 250 per 1,000 studies without malignant",
     ]

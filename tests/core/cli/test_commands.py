@@ -108,7 +108,7 @@ def test_one_changed_byte_fails_verification(overread, tmp_path):
     ("line", "words"),
     [
         ("catalogue", "gaussian_noise"),
-        ("list", "site: 120 images, 120 labelled (joined by accession number)"),
+        ("list", "site: 120 images in 120 studies, 120 labelled (joined by accession number)"),
         ("settings", "Theme: dark"),
         ("plan --context mobile --assistant none", "rules. The language model is turned off."),
     ],

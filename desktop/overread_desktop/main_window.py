@@ -14,7 +14,8 @@ from overread.operations.models import ModelAdded
 from overread.operations.session import Session
 from overread_desktop import theme
 from overread_desktop.backend import Backend
-from overread_desktop.dialogs.add_model import CHECKPOINT_SUFFIXES, AddModelDialog
+from overread_desktop.dialogs.add_model.dialog import AddModelDialog
+from overread_desktop.dialogs.add_model.file_step import is_model
 from overread_desktop.dialogs.add_studies import STUDY_SUFFIXES, TABLE_SUFFIXES, AddStudiesDialog
 from overread_desktop.dialogs.export_report import ExportReportDialog
 from overread_desktop.pages.audit.page import AuditPage
@@ -72,9 +73,11 @@ class MainWindow(QMainWindow):
         def first(suffixes: tuple[str, ...]) -> Path | None:
             return next((path for path in paths if path.suffix.lower() in suffixes), None)
 
+        checkpoint = next(filter(is_model, paths), None)
+        paths = [path for path in paths if not is_model(path)]
         folders = (path for path in paths if path.is_dir() or path.name.upper() == "DICOMDIR")
         folder, table = next(folders, None) or first(STUDY_SUFFIXES), first(TABLE_SUFFIXES)
-        checkpoint, pdf = first(CHECKPOINT_SUFFIXES), first((".pdf",))
+        pdf = first((".pdf",))
         if folder or table:
             self.add_studies(folder, table)
         if checkpoint:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QMessageBox
 
 from overread.domain.palette import LIGHT
 from overread.domain.plan import Condition
-from overread_desktop.dialogs.add_model import AddModelDialog
+from overread_desktop.dialogs.add_model.dialog import AddModelDialog
 from overread_desktop.dialogs.add_studies import AddStudiesDialog
 from overread_desktop.dialogs.export_report import ExportReportDialog
 from overread_desktop.pages.audit.plan_editor import NAME, NUMBERS
@@ -36,7 +36,10 @@ def test_from_an_empty_window_to_a_signed_report(open_window, site, tmp_path, qt
 
     user.press("Add a tool")
     dialog = user.dialog(AddModelDialog)
-    user.type(dialog.file.edit, site.weights)
+    user.type(dialog.source.file.edit, site.weights)
+    for _ in range(4):
+        user.press("Next", dialog)
+        user.wait()
     user.press("Add tool", dialog)
     user.wait()
 
@@ -162,9 +165,12 @@ def test_a_dropped_checkpoint_without_a_card_is_asked_about(open_window, site, t
     user.window.dropEvent(event)
     assert event.dropAction() == Qt.DropAction.CopyAction
     dialog = user.dialog(AddModelDialog)
-    user.type(dialog.card_form.architecture, "test_resnet")
-    user.type(dialog.card_form.labels, "normal, nodule")
-    dialog.card_form.threshold.setValue(0.3)
+    user.press("Next", dialog)
+    user.wait()
+    user.type(dialog.reports.labels, "normal, nodule")
+    user.type(dialog.reports.thresholds.lone, "0.3")
+    for _ in range(3):
+        user.press("Next", dialog)
     user.press("Add tool", dialog)
     user.wait()
     (model,) = user.window.backend.contents.models

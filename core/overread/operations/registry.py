@@ -10,6 +10,8 @@ from overread.operations import (
     doctor,
     inclusion,
     listing,
+    model_check,
+    model_suggestion,
     models,
     planning,
     rendering,
@@ -22,6 +24,8 @@ from overread.operations.operation import Operation
 
 _IN_ORDER: tuple[Operation[Any, Any], ...] = (
     demo.run_demo,
+    model_suggestion.suggest_card,
+    model_check.check_model,
     models.add_model,
     models.remove_model,
     data.add_data,

@@ -1,0 +1,57 @@
+"""One network, scoring under several variants of its card."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from overread.domain.preparations import TRIMMED_SHARE, Variant
+from overread.domain.settings import Device
+from overread.imaging.frame import Frame
+from overread.inference.devices import choose_device
+from overread.inference.preprocess import to_channels, to_input_size
+from overread.inference.probing import failing_clearly, made_up_inputs
+from overread.inference.scorer import Scorer
+from overread_models.card import ModelCard
+from overread_models.loading import load_network
+from overread_models.runner import Runner
+
+
+def open_runner(weights: Path, card: ModelCard) -> tuple[Runner, bool]:
+    """With whether it runs only on a CPU."""
+    network = load_network(weights, card)
+    runner = Runner(network, card.loading)
+    with failing_clearly(card.input):
+        runner.find_batch_size(made_up_inputs(card.input)[:1])
+    return runner, network.cpu_only
+
+
+def open_scorers(
+    weights: Path, card: ModelCard, variants: tuple[Variant, ...], device: Device
+) -> list[Scorer]:
+    runner, cpu_only = open_runner(weights, card)
+    chosen = torch.device("cpu") if cpu_only else choose_device(device)
+    return [Scorer(runner, variant.card, chosen, runner.batch) for variant in variants]
+
+
+def look_of(variant: Variant) -> tuple[object, ...]:
+    """Variants with the same look get the same pixels."""
+    spec = variant.card.input
+    return spec.size, spec.resize, spec.intensity, spec.window, variant.quirk
+
+
+def pixels_for(variant: Variant, frame: Frame, span: tuple[float, float] | None) -> Tensor:
+    spec = variant.card.input
+    picture = frame.for_model(spec, span)
+    if variant.quirk == "trimmed":
+        rows, columns = spec.size
+        larger = round(rows / TRIMMED_SHARE), round(columns / TRIMMED_SHARE)
+        whole = to_input_size(
+            picture, spec.model_copy(update={"size": larger, "resize": "center_crop"})
+        )
+        top, left = (larger[0] - rows) // 2, (larger[1] - columns) // 2
+        return to_channels(whole[..., top : top + rows, left : left + columns], spec)
+    pixels = to_channels(to_input_size(picture, spec), spec)
+    if variant.quirk == "inverted":
+        return 1 - pixels
+    return pixels.flip(1) if variant.quirk == "blue_first" else pixels

@@ -1,0 +1,73 @@
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from overread.domain.card_check import CardCheck
+from overread.domain.card_suggestion import guesses_text, unconfirmed_keys, with_guesses
+from overread.domain.errors import InputError
+from overread.domain.preparations import input_text
+from overread.domain.wording import decision_rule, label_text
+from overread_desktop.dialogs.add_model.check_step import VERDICTS
+from overread_desktop.dialogs.add_model.step import new_form
+from overread_desktop.widgets.banner import Banner
+from overread_desktop.widgets.basics import STRETCH, column, label
+from overread_models.card import ModelCard
+
+
+class NameStep(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.name = QLineEdit()
+        self._outputs, self._rule, self._input = label(), label(), label()
+        self.verdict, self.guesses = Banner(), Banner()
+        self.anyway = QCheckBox("Add it although the check warns")
+        self.confirmed = QCheckBox("The model's author has confirmed these")
+        self._warned = False
+        form = new_form()
+        form.addRow("Name", self.name)
+        form.addRow("Its outputs", self._outputs)
+        form.addRow("Its call", self._rule)
+        form.addRow("Its images", self._input)
+        self.setLayout(
+            column(form, self.verdict, self.anyway, self.guesses, self.confirmed, STRETCH, gap=12)
+        )
+        self.setFocusProxy(self.name)
+
+    def summarise(self, card: ModelCard, check: CardCheck | None) -> None:
+        self._outputs.setText(", ".join(map(label_text, card.labels)))
+        self._rule.setText(f"It {decision_rule(card)}.")
+        self._input.setText(f"It gets them {input_text(card.input)}.")
+        if check is None:
+            detail = "A wrong scaling or a wrong order of outputs would go unnoticed."
+            self.verdict.say("inconclusive", "These settings have not been checked.", detail)
+        else:
+            first, second = sorted(check.steps, key=lambda step: step.outcome != check.outcome)
+            self.verdict.say(VERDICTS[check.outcome], first.headline, second.headline)
+        self._warned = bool(check and check.warnings)
+        guesses = _guesses(card, check)
+        self.guesses.say(
+            "worse",
+            f"Not yet confirmed: {guesses_text(guesses)}.",
+            "Each audit of this tool will say so, unless its author has confirmed them.",
+        )
+        self.guesses.setVisible(bool(guesses))
+        for box, wanted in ((self.anyway, self._warned), (self.confirmed, bool(guesses))):
+            box.setChecked(False)
+            box.setVisible(wanted)
+
+    def final(self, card: ModelCard, check: CardCheck | None) -> tuple[str, ModelCard]:
+        if self._warned and not self.anyway.isChecked():
+            raise InputError(
+                "The check warns about these settings. Go back and put them right, or tick "
+                "'Add it although the check warns'."
+            )
+        guesses = [] if self.confirmed.isChecked() else _guesses(card, check)
+        return self.name.text() or self.name.placeholderText(), with_guesses(card, guesses)
+
+
+def _guesses(card: ModelCard, check: CardCheck | None) -> list[str]:
+    """Less what the author's scores have proved, which is all but the threshold."""
+    keys = unconfirmed_keys(card)
+    if check and check.reference_scores.outcome == "passed":
+        undecided = any(each.changes for each in check.reference_scores.differences[1:])
+        kept = ("thresholds", "labels", *["input.resize"] * undecided)
+        return [key for key in keys if key in kept]
+    return keys

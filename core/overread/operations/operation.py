@@ -88,7 +88,12 @@ class Engine:
         if (action := request.needs_approval()) and not approved:
             raise ApprovalRequired(f"Your approval is needed for {action}. Add --yes to give it.")
         context = Context(self, operation, request, job, approved)
-        with self._logged(context), self.workspace.job(context.run_id), self._explained(context):
+        with (
+            self._logged(context),
+            self.workspace.job(context.run_id),
+            _telling_what_is_kept(context),
+            self._explained(),
+        ):
             self._begin(context)
             answer = operation.function(context, request)
             if operation.recorded and isinstance(answer, Record):
@@ -110,17 +115,12 @@ class Engine:
             self.workspace.log.write("started", operation.name, run)
 
     @contextmanager
-    def _explained(self, context: "Context") -> Iterator[None]:
+    def _explained(self) -> Iterator[None]:
         """Gives a plain message to the faults that are not the program's own."""
         try:
             yield
         except ModelError as error:
             raise InputError(str(error)) from error
-        except (InputError, WorkerCrashed) as error:
-            if context.is_recorded:
-                kept = f"The {context.operation.name} itself is stored, as run {context.run_id}."
-                raise type(error)(f"{error} {kept}") from error
-            raise
         except OverreadError:
             raise
         except Exception as error:
@@ -145,6 +145,17 @@ class Engine:
         seconds = time.monotonic() - began
         if context.operation.recorded or seconds >= _SECONDS_WORTH_LOGGING:
             log.write("finished", *job, seconds)
+
+
+@contextmanager
+def _telling_what_is_kept(context: "Context") -> Iterator[None]:
+    try:
+        yield
+    except (InputError, WorkerCrashed) as error:
+        if not context.is_recorded:
+            raise
+        kept = f"The {context.operation.name} itself is stored, as run {context.run_id}."
+        raise type(error)(f"{error} {kept}") from error
 
 
 @dataclass

@@ -1,3 +1,4 @@
+import errno
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -6,6 +7,8 @@ from contextlib import closing, contextmanager
 import pytest
 
 from overread import InputError, Session
+from overread.domain.settings import Settings
+from overread.operations.operation import Request, operation
 from overread.store.workspace import Workspace
 from support.stocked import held, litter, stock_by_hand
 
@@ -130,3 +133,19 @@ def test_copies_that_start_together_make_one_workspace_and_lose_no_write(tmp_pat
     with closing(Workspace(tmp_path / "new")) as opened:
         assert len(opened.runs.all()) == 40
         assert not opened.backups_folder.exists()
+
+
+def test_a_late_failure_keeps_what_was_recorded_and_drops_the_rest(workspace):
+    @operation("audit", recorded=True)
+    def fail_late(context, request: Request):
+        context.record(Settings())
+        context.workspace.blobs.put(b"a report that is never recorded")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    blobs = held(workspace)[1]
+    with Session(workspace) as session, pytest.raises(InputError) as refusal:
+        session.execute(fail_late, Request())
+    with closing(Workspace(workspace)) as opened:
+        assert f"is stored, as run {opened.runs.all()[0].id}" in str(refusal.value)
+    assert "no room to write" in str(refusal.value)
+    assert held(workspace)[1] == blobs

@@ -72,6 +72,8 @@ class Step(Record):
 
 class ScoreCheck(Step):
     compared: int = 0
+    by_name: bool = False
+    """The table's columns name their labels, so agreement proves the order too."""
     mean_tolerance: float | None = None
     largest_tolerance: float | None = None
     differences: tuple[Difference, ...] = ()

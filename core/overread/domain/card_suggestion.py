@@ -48,6 +48,8 @@ class Suggested(Record):
 
 def suggest_values(facts: ModelFacts) -> list[Suggested]:
     stated = dotted(facts.card)
+    if stated.get("modality") == "other":
+        del stated["modality"]
     values = {
         key: Suggested(key=key, origin="needed", note=why) for key, why in facts.questions.items()
     }
@@ -81,7 +83,10 @@ def nested(flat: dict[str, Any]) -> dict[str, Any]:
 
 def unconfirmed_keys(card: ModelCard) -> list[str]:
     listed = (card.model_extra or {}).get(UNCONFIRMED)
-    return [str(key) for key in listed] if isinstance(listed, list | tuple) else []
+    keys = [str(key) for key in listed] if isinstance(listed, list | tuple) else []
+    # The guess was that there is no threshold.
+    settled = card.thresholds or card.task == "multiclass"
+    return [key for key in keys if not (key == "thresholds" and settled)]
 
 
 def guesses_text(keys: list[str]) -> str:

@@ -25,8 +25,8 @@ RESIZE_NAMES = {
 }
 INTENSITY_NAMES = {
     "display": "as displayed",
-    "min_max": "darkest to brightest pixel",
-    "stored": "stored values, with no window",
+    "min_max": "from darkest to brightest pixel",
+    "stored": "as stored, with no window",
 }
 CT_WINDOWS = {
     "lung": (-600.0, 1500.0),
@@ -76,7 +76,7 @@ def input_text(spec: InputSpec) -> str:
     windows = "; ".join(f"level {level:g}, width {width:g}" for level, width in spec.window)
     scaling = SCALING_NAMES.get(scaling_of(spec) or "", "custom")
     return (
-        f"{INTENSITY_NAMES.get(spec.intensity) or f'CT window ({windows})'}, "
+        f"{INTENSITY_NAMES.get(spec.intensity) or f'in a CT window ({windows})'}, "
         f"{RESIZE_NAMES[spec.resize]}, {spec.size[0]} × {spec.size[1]} pixels, {scaling} scaling"
     )
 
@@ -137,7 +137,7 @@ def _inputs(variant: Variant, room: Room) -> Iterator[Variant]:
             yield variant.with_input("resize", f"images {words}", resize=name)
     for name, words in INTENSITY_NAMES.items():
         if name != spec.intensity and (name != "stored" or room.stored):
-            yield variant.with_input("intensity", f"brightness {words}", intensity=name, window=())
+            yield variant.with_input("intensity", f"images {words}", intensity=name, window=())
     for name, window in CT_WINDOWS.items() if room.hounsfield else ():
         if (window,) != spec.window:
             words = f"the {name} CT window"

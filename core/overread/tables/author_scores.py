@@ -31,6 +31,8 @@ class AuthorScores:
     """Rows x those labels, from 0 to 1."""
     rounding: float
     """The most by which writing a score down has moved it."""
+    by_name: bool
+    """Each column names its label."""
     notes: tuple[str, ...]
 
 
@@ -60,7 +62,9 @@ def read_author_scores(
         notes.append(f"{table.name} has no scores for {join(unscored)}.")
     scores = _as_scores(values[rows], table, columns, card, notes)
     files = [by_row[at] for at in rows]
-    return AuthorScores(files, list(columns), scores, _rounding(scores), (*table.warnings, *notes))
+    by_name = all(name_key(card.labels[at]) in name_key(name) for at, name in columns.items())
+    said = (*table.warnings, *notes)
+    return AuthorScores(files, list(columns), scores, _rounding(scores), by_name, said)
 
 
 def _columns(table: Table, card: ModelCard) -> tuple[dict[int, str], list[str]]:

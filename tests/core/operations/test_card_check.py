@@ -161,6 +161,18 @@ def test_the_authors_scores_outrank_the_labels(check, bands):
     assert result["labels"]["headline"].startswith("Keep the card")
 
 
+def test_labels_that_contradict_the_authors_scores_offer_no_card(check, bands):
+    backwards = 1 - bands.author_scores()[["nodule"]]
+    result = check(card(("nodule", "normal")), scores=backwards)
+    assert "contradict each other" in result["warnings"][0]
+    assert result["suggested_card"] is None
+
+
+def test_a_card_that_fits_none_of_the_images_is_refused(check):
+    with pytest.raises(InputError, match="not in Hounsfield units"):
+        check(card(intensity="hu", window=(40, 80)))
+
+
 def test_the_preview_is_what_the_model_is_given(check, bands, tmp_path):
     result = check(card(resize="pad"), preview=tmp_path / "seen.png", sample=10)
     sheet = np.array(Image.open(tmp_path / "seen.png").convert("L"), dtype=int)

@@ -95,12 +95,13 @@ def check_labels(
     rivals = [
         fit
         for each, fit in zip(shown, fits, strict=True)
-        if best and each is not best and each.merit >= best.merit - _AS_GOOD
+        if best and each.merit >= best.merit - _AS_GOOD and not {*fits[0].changes} <= {*fit.changes}
     ]
     findings = tuple(card.findings[at] for at in judge.judged)
     step = label_verdict.verdict(
         label_verdict.Evidence(
             own=Fit(changes=(), **own.estimates),
+            multiclass=card.task == "multiclass",
             better=fits[0] if best else None,
             by_calls_alone=best is not None and "auroc" not in best.gain.proven,
             rivals=rivals,

@@ -37,20 +37,15 @@ def check_scores(
     rows = np.random.default_rng(seed).permutation(rows).tolist()
     groups = [[positions[file] for file in author.files[at]] for at in rows]
     whole, scores = trials.baseline(groups[: trials.affordable(groups, limit)])
-    if not whole:
-        first = trials.unreadable[0]
-        raise InputError(
-            f"No image that {table.name} scores can be used. The first is {first.file}: "
-            f"{first.reason}. Check the folder, and the intensity on the card."
-        )
     theirs = author.values[[rows[at] for at in whole]]
     tolerance = Tolerance.of(theirs, author.rounding)
     comparison = Comparison(trials.card, author.labels, theirs, tolerance)
     step = _Inquiry(trials, [groups[at] for at in whole], comparison, scores).verdict()
-    sampled = [f"They were drawn from the {len(rows):,} that match."] * (len(rows) > len(whole))
-    return step.model_copy(
-        update=tried_by(trials) | {"notes": (*sampled, *step.notes, *author.notes)}
+    sampled = [f"The cases are a sample of the {len(rows):,} that match."] * (
+        len(rows) > len(whole)
     )
+    notes = (*sampled, *step.notes, *author.notes)
+    return step.model_copy(update=tried_by(trials) | {"notes": notes, "by_name": author.by_name})
 
 
 class _Inquiry:

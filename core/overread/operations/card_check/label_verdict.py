@@ -15,6 +15,7 @@ _NOT_PROOF = "Labels reveal only gross faults; the author's own scores reveal sm
 @dataclass(frozen=True)
 class Evidence:
     own: Fit
+    multiclass: bool
     better: Fit | None
     by_calls_alone: bool
     rivals: list[Fit]
@@ -39,10 +40,10 @@ def verdict(evidence: Evidence) -> LabelCheck:
             fits=(own,),
         )
 
-    as_it_is = f"On {patients}, the card as it is {_errors(own)}."
+    as_it_is = f"On {patients}, the card as it is {_errors(own, evidence)}."
     if better := evidence.better:
         headline = f"The labels fit far better with {join(list(better.changes))}."
-        detail = f"{as_it_is} With the change it {_errors(better)}."
+        detail = f"{as_it_is} With the change it {_errors(better, evidence)}."
         return step("warning", headline, detail, *_cautions(evidence, better))
     if unproven := evidence.unproven:
         detail = (
@@ -102,13 +103,14 @@ def _cautions(evidence: Evidence, better: Fit) -> list[str]:
     return [*notes, FLATTERY] if better.card else notes
 
 
-def _errors(fit: Fit) -> str:
-    missed, false = (1 - _value(at) for at in (fit.sensitivity, fit.specificity))
-    return (
-        f"misses {number(missed, percent=True)}% of cases and falsely flags "
-        f"{number(false, percent=True)}% of the rest (AUROC "
-        f"{number(_value(fit.auroc), percent=False)})"
+def _errors(fit: Fit, evidence: Evidence) -> str:
+    missed, false = (
+        number(1 - _value(at), percent=True) for at in (fit.sensitivity, fit.specificity)
     )
+    errors = f"misses {missed}% of cases and falsely flags {false}% of the rest"
+    if evidence.multiclass:
+        errors = f"puts {missed}% of cases in the wrong class"
+    return f"{errors} (AUROC {number(_value(fit.auroc), percent=False)})"
 
 
 def _value(estimate: Estimate) -> float:

@@ -91,19 +91,20 @@ def _in_the_light_of(scores: ScoreCheck, labels: LabelCheck, card: ModelCard) ->
     better = labels.better
     if scores.outcome != "passed" or better is None or better.card is None:
         return labels
+    update: dict[str, object] = {
+        "outcome": "inconclusive",
+        "headline": "Keep the card, but the model or its threshold suits these studies poorly.",
+        "detail": f"{labels.text} The author's scores rule that change out.",
+        "better": None,
+        "notes": tuple(note for note in labels.notes if note != FLATTERY),
+        "fits": tuple(fit.model_copy(update={"card": None}) for fit in labels.fits),
+    }
     if better.card.labels != card.labels:
-        # Scores in a column with no label's name would agree under either order.
-        return labels
-    return labels.model_copy(
-        update={
-            "outcome": "inconclusive",
-            "headline": "Keep the card, but the model or its threshold suits these studies poorly.",
-            "detail": f"{labels.text} The author's scores rule that change out.",
-            "better": None,
-            "notes": tuple(note for note in labels.notes if note != FLATTERY),
-            "fits": tuple(fit.model_copy(update={"card": None}) for fit in labels.fits),
-        }
-    )
+        if not scores.by_name:
+            return labels
+        update["outcome"] = "warning"
+        update["headline"] = "The label table and the author's scores contradict each other."
+    return labels.model_copy(update=update)
 
 
 def _suggested(

@@ -75,6 +75,12 @@ class Trials:
         if () in self.not_tried:
             raise InputError(self.not_tried[()])
         whole = [at for at, group in enumerate(groups) if self._readable(group)]
+        if not whole:
+            file, reason = next(iter(self._faults.items()))
+            raise InputError(
+                f"No image of the sample can be given to the model. The first is {file}: {reason}. "
+                "Check that the folder is connected, and the intensity on the card."
+            )
         return whole, np.array([self._pooled(self.card, groups[at], known) for at in whole])
 
     def score(self, variants: Sequence[Variant], groups: Sequence[Group], stage: str) -> Scored:

@@ -68,8 +68,6 @@ class Draft:
         values = {key: at for key, at in (self.values | edits).items() if at is not None}
         # A guess that the user has replaced is still a guess, until its author confirms it.
         guesses = [key for key, standing in self.standings.items() if standing == "guess"]
-        if values.get("thresholds") or values.get("task") == "multiclass":
-            guesses = [key for key in guesses if key != "thresholds"]
         return build_card(nested(values) | ({UNCONFIRMED: guesses} if guesses else {}))
 
 

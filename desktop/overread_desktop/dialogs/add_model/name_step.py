@@ -68,6 +68,7 @@ def _guesses(card: ModelCard, check: CardCheck | None) -> list[str]:
     keys = unconfirmed_keys(card)
     if check and check.reference_scores.outcome == "passed":
         undecided = any(each.changes for each in check.reference_scores.differences[1:])
-        kept = ("thresholds", "labels", *["input.resize"] * undecided)
+        unnamed = not check.reference_scores.by_name
+        kept = ("thresholds", *["labels"] * unnamed, *["input.resize"] * undecided)
         return [key for key in keys if key in kept]
     return keys

@@ -36,8 +36,8 @@ class Questions(QWidget):
             self._form.addRow(label("Questions for the model's author", "strong"))
         for key, why in draft.facts.questions.items():
             self.fields[key] = field = self._field(key, draft)
-            self._form.addRow(label(why, "muted"))
             self._form.addRow(_TITLES.get(key, key), field)
+            self._form.addRow("", label(why, "muted"))
         self.setVisible(bool(self.fields))
 
     def read(self) -> Values:

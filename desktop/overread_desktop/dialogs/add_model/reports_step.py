@@ -39,6 +39,7 @@ class ReportsStep(CardStep):
         self.network = QLineEdit(placeholderText="Recognised from the file")
         self.about, self._advice = label(role="muted"), label(role="muted")
         self._outputs: int | None = None
+        self._given: list[str] = []
         self._form = form = new_form()
         self.add_row(form, "It reads", self.modality, "modality")
         self.add_row(form, "It reports", self.task, "task")
@@ -46,7 +47,7 @@ class ReportsStep(CardStep):
         self.add_row(form, "It flags", self.thresholds, "thresholds")
         self.add_row(form, "Intended use", self.use, "intended_use")
         self.add_row(form, "Network", self.network, "architecture")
-        self.setLayout(column(form, self.questions, self.about, STRETCH, gap=14))
+        self.setLayout(column(self.questions, form, self.about, STRETCH, gap=14))
         self.setFocusProxy(self.labels)
         self.task.currentIndexChanged.connect(self._offer_thresholds)
         self.labels.textChanged.connect(self._offer_thresholds)
@@ -60,8 +61,8 @@ class ReportsStep(CardStep):
         self._outputs = len(columns) if columns else facts.outputs
         choose(self.modality, values["modality"])
         choose(self.task, values.get("task", ""))
-        # The last line end shows that the one label may hold a comma.
-        self.labels.setPlainText("\n".join(labels) + "\n" * (len(labels) == 1))
+        self._given = labels
+        self.labels.setPlainText("\n".join(labels))
         example = "pneumonia" if self._outputs == 1 else "normal, pneumonia"
         self.labels.setPlaceholderText(f"Such as: {example}")
         has = f"The model has {count(self._outputs, 'output')}. " if self._outputs else ""
@@ -101,6 +102,10 @@ class ReportsStep(CardStep):
 
     def _labels(self) -> list[str]:
         text = self.labels.toPlainText()
+        if text == "\n".join(self._given):
+            # A card's label may itself hold a comma.
+            return self._given
+        text = text.strip()
         names = text.split("\n") if "\n" in text else text.replace("\t", ",").split(",")
         return [name.strip() for name in names if name.strip()]
 

@@ -26,6 +26,7 @@ HeadLayer = Literal[
     "tanh",
     "sigmoid",
     "softmax",
+    "logsoftmax",
 ]
 
 DEFAULT_THRESHOLD = 0.5

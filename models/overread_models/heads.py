@@ -2,7 +2,7 @@
 
 import re
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -11,7 +11,7 @@ from torch import nn
 from overread_models.architectures import UNSET_OUTPUTS
 from overread_models.card import HeadLayer
 from overread_models.checkpoints import StateDict, under
-from overread_models.errors import ModelError
+from overread_models.errors import EXPORT_ADVICE, ModelError
 
 _WITHOUT_TENSORS: dict[str, Callable[[], nn.Module]] = {
     "dropout": nn.Identity,
@@ -25,8 +25,10 @@ _WITHOUT_TENSORS: dict[str, Callable[[], nn.Module]] = {
     "tanh": nn.Tanh,
     "sigmoid": nn.Sigmoid,
     "softmax": lambda: nn.Softmax(dim=1),
+    "logsoftmax": lambda: nn.LogSoftmax(dim=1),
 }
 _FLAT_LAYERS = (nn.Linear, nn.Dropout, nn.ReLU, nn.Hardswish)
+_MOST_LAYERS = 9
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ def fit_stem(module: nn.Module, state: StateDict) -> None:
                 layer.weight = nn.Parameter(
                     torch.empty(len(layer.weight), given.shape[1], *layer.kernel_size)
                 )
+                _fit_bias(layer, f"{name}.bias" in state)
 
 
 def fit_head(
@@ -70,20 +73,30 @@ def fit_head(
         isinstance(layer, _FLAT_LAYERS) for layer in container
     ):
         places.append(parent)
+    own = under(state, f"{last}.")
+    if beside and not own:
+        place = last if under(state, f"{places[-1]}.") else places[-1]
+        return _replace(module, place, state, beside, declared)
+    if _kind(own) == "linear" and any(
+        at.shape[1:] == own["weight"].shape[:1] for at in beside.values()
+    ):
+        # The author's layers follow the network's own last one.
+        tensors = {f"network's {last}.{key}": at for key, at in own.items()} | beside
+        return _replace(module, last, _without(state, last), tensors, declared)
     stock = module.get_submodule(places[-1]).state_dict()
     unchanged = _shapes(under(state, f"{places[-1]}.")) == _shapes(stock)
     if unchanged and not declared:
         return Head(state)
-    if not under(state, f"{places[-1]}.") and beside:
-        place = places[-1]
-        return _replace(module, place, state, beside, declared, outside=True)
     if len(places) == 2 and (unchanged or not _only_last_differs(module, state, parent, last)):
         places.pop(0)
     tensors = under(state, f"{places[0]}.")
-    rest = {key: at for key, at in state.items() if not key.startswith(f"{places[0]}.")}
     if not tensors:
         return Head(state)
-    return _replace(module, places[0], rest, tensors, declared, outside=False)
+    return _replace(module, places[0], _without(state, places[0]), tensors, declared)
+
+
+def _without(state: StateDict, place: str) -> StateDict:
+    return {key: at for key, at in state.items() if not key.startswith(f"{place}.")}
 
 
 def _shapes(state: StateDict) -> dict[str, torch.Size]:
@@ -101,8 +114,12 @@ def _resize(layer: nn.Module, tensors: StateDict) -> None:
     weight = tensors.get("weight")
     if weight is not None and weight.shape[1:] == layer.get_parameter("weight").shape[1:]:
         layer.weight = nn.Parameter(torch.empty(weight.shape))
-        bias = nn.Parameter(torch.empty(len(weight))) if "bias" in tensors else None
-        layer.register_parameter("bias", bias)
+        _fit_bias(layer, "bias" in tensors)
+
+
+def _fit_bias(layer: nn.Module, wanted: bool) -> None:
+    width = len(layer.get_parameter("weight"))
+    layer.register_parameter("bias", nn.Parameter(torch.empty(width)) if wanted else None)
 
 
 def _replace(
@@ -111,36 +128,29 @@ def _replace(
     body: StateDict,
     tensors: StateDict,
     declared: Sequence[HeadLayer],
-    *,
-    outside: bool,
 ) -> Head:
     names = sorted({key.rpartition(".")[0] for key in tensors}, key=_naturally)
-    groups = [under(tensors, f"{name}.") if name else tensors for name in names]
-    kinds = [_kind(group) for group in groups]
+    groups = {name: under(tensors, f"{name}.") if name else tensors for name in names}
+    kinds = [_kind(group) for group in groups.values()]
     if None in kinds or "linear" not in kinds:
         # Left for the strict comparison, which names them.
         return Head(body | {f"{place}.{key}": at for key, at in tensors.items()})
-    found = [str(kind) for kind in kinds]
+    ordered = _in_order(groups, declared)
+    found = _kinds(ordered)
     note = question = None
-    if declared:
-        if [kind for kind in declared if kind not in _WITHOUT_TENSORS] != found:
-            raise ModelError(
-                f"The card's head does not fit the checkpoint, whose layers with tensors are "
-                f"{', '.join(found)}. Correct head under [loading]."
-            )
-    elif found != ["linear"] or outside:
+    if not declared and found != ["linear"]:
         question = (
             f"The network's head was replaced by layers ({', '.join(found)}) whose activations a "
             "checkpoint does not record. Ask its author, and list every layer under [loading] "
             f"on the card, as in head = {_example(found)}."
         )
-    elif names != [""]:
+    elif not declared and names != [""]:
         note = (
-            "The head is a sequence with one linear layer. Any layer before it is taken to be "
+            "The head was replaced, and has one linear layer. Any layer before it is taken to be "
             "dropout; if not, list the layers as head under [loading]."
         )
     layers: OrderedDict[str, nn.Module] = OrderedDict()
-    state, remaining = dict(body), iter(groups)
+    state, remaining = dict(body), iter(ordered)
     for position, kind in enumerate(declared or found):
         if kind in _WITHOUT_TENSORS:
             layers[str(position)] = _WITHOUT_TENSORS[kind]()
@@ -149,6 +159,43 @@ def _replace(
             state |= {f"{place}.{position}.{key}": at for key, at in group.items()}
     module.set_submodule(place, nn.Sequential(layers))
     return Head(state, names != [""], note, question)
+
+
+def _in_order(groups: dict[str, StateDict], declared: Sequence[HeadLayer]) -> list[StateDict]:
+    """Files do not record the order in which layers are called, so only one may be possible."""
+    chains = list(_chains(groups, None)) if len(groups) <= _MOST_LAYERS else []
+    if chains and not declared:
+        return chains[0]
+    wanted = [kind for kind in declared if kind not in _WITHOUT_TENSORS]
+    fitting = [chain for chain in chains if _kinds(chain) == wanted]
+    if len(fitting) == 1:
+        return fitting[0]
+    if chains and not fitting:
+        raise ModelError(
+            f"The card's head does not fit the checkpoint, whose layers with tensors are "
+            f"{', '.join(_kinds(chains[0]))}. Correct head under [loading]."
+        )
+    raise ModelError(
+        f"The checkpoint does not show how the head's layers ({', '.join(list(groups)[:8])}) are "
+        "joined. If some play no part in the scores, list them as ignore under [loading]. "
+        + EXPORT_ADVICE
+    )
+
+
+def _chains(groups: dict[str, StateDict], width: int | None) -> Iterator[list[StateDict]]:
+    """The orders in which the widths meet, and numbered layers such as fc1 and fc2 ascend."""
+    if not groups:
+        yield []
+    firsts = {re.sub(r"\d+", "", name): name for name in reversed(groups)}
+    for name in sorted(firsts.values()):
+        shape = groups[name]["weight"].shape
+        if width in (None, shape[-1]):
+            others = {other: group for other, group in groups.items() if other != name}
+            yield from ([groups[name], *rest] for rest in _chains(others, shape[0]))
+
+
+def _kinds(groups: list[StateDict]) -> list[str]:
+    return [str(_kind(group)) for group in groups]
 
 
 def _kind(tensors: StateDict) -> str | None:

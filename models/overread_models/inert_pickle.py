@@ -72,6 +72,8 @@ def read_pickle(content: bytes) -> object:
         Unpickler=_Unpickler, load=lambda stream, **options: _Unpickler(stream, **options).load()
     )
     try:
+        if _is_torchscript(content):
+            raise damaged("PyTorch checkpoint")
         with warnings.catch_warnings(action="ignore"):
             # torch reads the container, and leaves every name to the unpickler that it is given.
             # From memory it never tries its oldest, tar-based format, which extracts files.
@@ -82,6 +84,13 @@ def read_pickle(content: bytes) -> object:
         raise
     except Exception as error:
         raise damaged("PyTorch checkpoint") from error
+
+
+def _is_torchscript(content: bytes) -> bool:
+    """torch.load would hand it to torch.jit.load unchecked. Zip readers differ, so ask torch's."""
+    if not content.startswith(b"PK\x03\x04"):
+        return False
+    return "constants.pkl" in torch._C.PyTorchFileReader(io.BytesIO(content)).get_all_records()
 
 
 class _Unpickler(pickle.Unpickler):

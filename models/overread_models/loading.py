@@ -1,5 +1,6 @@
 """The one door through which a model file becomes a network."""
 
+import contextlib
 import dataclasses
 import posixpath
 import zipfile
@@ -8,7 +9,7 @@ from pathlib import Path
 import safetensors.torch
 
 from overread_models.card import ModelCard
-from overread_models.checkpoints import WeightSet, weight_sets
+from overread_models.checkpoints import StateDict, WeightSet, weight_sets
 from overread_models.containers import open_archive
 from overread_models.errors import EXPORT_ADVICE, ModelError, damaged
 from overread_models.exported import read_exported
@@ -20,7 +21,7 @@ from overread_models.monai_config import Bundle
 from overread_models.monai_networks import architecture_named, can_be_built, defined_network
 from overread_models.network import Hints, Network
 from overread_models.pickled_modules import network_from_module
-from overread_models.state_dicts import network_from_tensors
+from overread_models.state_dicts import fill, misfits, network_from_tensors
 from overread_models.torchscript import read_torchscript
 from overread_models.xrv import xrv_network
 
@@ -84,7 +85,8 @@ def _from_checkpoint(files: ModelFiles, is_safe: bool, bundle: Bundle, hints: Hi
     elif network is None:
         assert isinstance(chosen.content, dict)
         kind = "safetensors" if is_safe else "PyTorch state dict"
-        network = network_from_tensors(chosen.content, chosen.beside, hints, kind)
+        network = None if chosen.beside else _module_for(chosen.content, found)
+        network = network or network_from_tensors(chosen.content, chosen.beside, hints, kind)
     if chosen.name:
         network.format += f", under '{chosen.name}'"
     if len(found) > 1:
@@ -96,6 +98,18 @@ def _from_checkpoint(files: ModelFiles, is_safe: bool, bundle: Bundle, hints: Hi
             network.stated["loading.weights"] = hints.loading.weights or chosen.name
             network.notes.append(f"{several} '{chosen.name}' is used. Another can be named {how}")
     return network
+
+
+def _module_for(state: StateDict, found: list[WeightSet]) -> Network | None:
+    """A module pickled beside its tensors records what they do not, such as a changed stride."""
+    for each in found:
+        if isinstance(each.content, StandIn):
+            with contextlib.suppress(ModelError):
+                network = network_from_module(each.content)
+                if not misfits(network.module.state_dict(), state):
+                    fill(network.module, state)
+                    return network
+    return None
 
 
 def _read_safetensors(content: bytes) -> object:

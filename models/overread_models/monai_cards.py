@@ -24,7 +24,8 @@ def describe_bundle(network: Network, bundle: Bundle) -> None:
     formats = _mapping(bundle.metadata.get("network_data_format"))
     image, result = (_first(formats.get(side)) for side in ("inputs", "outputs"))
     shape = image.get("spatial_shape")
-    if isinstance(shape, list) and len(shape) == 3:
+    # Some authors count the channels in.
+    if isinstance(shape, list) and len(shape) == 3 and not (1 in shape or 3 in shape):
         raise three_dimensional()
     stated = network.stated
     if modality := _MODALITIES.get(str(image.get("modality")).lower()):

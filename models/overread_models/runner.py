@@ -88,7 +88,8 @@ class Runner(torch.nn.Module):
         return output.reshape(len(images), -1)[:count].float()
 
     def _chosen(self, result: Any, count: int) -> Tensor:
-        if hasattr(result, "_asdict"):
+        # A TorchScript object could have a method of this name, which nothing has checked.
+        if isinstance(result, tuple) and hasattr(result, "_asdict"):
             result = result._asdict()
         if not isinstance(result, Mapping):
             result = dict(enumerate(result if isinstance(result, list | tuple) else [result]))

@@ -64,7 +64,7 @@ def network_from_tensors(state: StateDict, beside: StateDict, hints: Hints, kind
     )
     if not hints.architecture:
         network.alike = tuple(candidates)
-        if not _all_agree(fit, fits, channels or 3):
+        if not _all_agree(fit, fits, channels or 3, fit.size or hints.size):
             network.architectures = network.alike
             listed = ", ".join(map(str, candidates[:_NAMES_LISTED]))
             network.questions["architecture"] = (
@@ -86,7 +86,8 @@ def network_from_tensors(state: StateDict, beside: StateDict, hints: Hints, kind
             "mean and std do the same, list them under [loading], as in "
             f'ignore = ["{fit.unused[0]}"].'
         )
-    if fit.architecture.may_rescale_input:
+    # The rescaling needs three channels.
+    if fit.architecture.may_rescale_input and channels == 3:
         vars(fit.module)["transform_input"] = hints.transform_input
         if hints.transform_input is None:
             network.questions["input.transform_input"] = (
@@ -225,10 +226,12 @@ def _embedded_size(fit: _Fit, state: StateDict) -> tuple[int, int] | None:
     return None
 
 
-def _all_agree(first: _Fit, others: Iterator[_Fit], channels: int) -> bool:
+def _all_agree(
+    first: _Fit, others: Iterator[_Fit], channels: int, size: tuple[int, int] | None
+) -> bool:
     """Many names are one network with different published weights. Only running them tells."""
     customs = first.architecture.customs()
-    size = first.size or (customs.size if customs else (224, 224))
+    size = size or (customs.size if customs else (224, 224))
     images = torch.randn(2, channels, *size, generator=torch.Generator().manual_seed(0))
     images[1] = images[1].cumsum(-1) / 8
     expected = None

@@ -18,14 +18,13 @@ from overread_models.network import (
     stem_channels,
 )
 from overread_models.operators import SQUASHING, VIEWING, refused_operator, touches_the_system
+from overread_models.script_source import runs_on_loading
 
 # These would run code that the check of the graph cannot see.
 _OPAQUE = frozenset(
     {"PythonOp", "CallFunction", "CallMethod", "fork", "awaitable", "Enter", "Exit"}
     | {"rpc_async", "rpc_sync", "rpc_remote"}
 )
-# torch runs __setstate__ while loading, before there is a graph to check.
-_RUNS_ON_LOADING = re.compile(rb"__setstate__|torch\.classes")
 
 
 def read_torchscript(archive: zipfile.ZipFile) -> Network:
@@ -74,7 +73,7 @@ def _checked_copy(archive: zipfile.ZipFile) -> bytes:
             content = archive.read(name)
             folder = name.lower().partition("/")[2].partition("/")[0]
             is_source = folder == "code" and not name.lower().endswith(".debug_pkl")
-            if is_source and _RUNS_ON_LOADING.search(content):
+            if is_source and runs_on_loading(content):
                 raise ModelError(
                     "The TorchScript program runs code as it loads, as quantised ones do, so "
                     "Overread does not load it. Ask its author for an ONNX or .pt2 export."

@@ -106,6 +106,12 @@ def test_a_ct_bundles_clipped_range_becomes_a_window(tmp_path):
     assert (spec.intensity, spec.window, spec.range) == ("hu", ((40, 400),), (-1, 1))
 
 
+def test_a_shape_that_counts_the_channels_is_not_a_volumes(tmp_path):
+    save_bundle(tiny(), tmp_path, {}, spatial_shape=[3, 32, 32])
+    torch.save(tiny(), tmp_path / "models/model.pt")
+    assert facts_of(tmp_path).outputs == 2
+
+
 def test_a_card_may_not_reorder_the_bundles_labels(tmp_path):
     save_bundle(run_with_monai(configuration(), tmp_path)[0], tmp_path, configuration())
     with pytest.raises(ModelError, match="normal, pneumonia, in that order"):

@@ -182,6 +182,56 @@ def test_a_head_of_several_layers_must_be_declared(saved, place):
     assert_scores(path, declared, network(IMAGES).softmax(1))
 
 
+def wrapper(backbone, **layers):
+    torch.manual_seed(0)
+    return settled(nn.Sequential(collections.OrderedDict(backbone=backbone, **layers)))
+
+
+def test_one_linear_layer_outside_the_backbone_needs_nothing_on_the_card(saved):
+    network = wrapper(small(num_classes=0), drop=nn.Dropout(), top=nn.Linear(96, 2))
+    assert_scores(saved(network.state_dict()), plain_card(), network(IMAGES).softmax(1))
+
+
+def test_layers_may_follow_the_backbones_own_head(saved):
+    layers = {"act": nn.ReLU(), "fc": nn.Linear(20, 2), "end": nn.LogSoftmax(1)}
+    network = wrapper(small(num_classes=20), **layers)
+    path = saved(network.state_dict())
+    assert facts_of(path).questions.keys() == {"loading.head"}
+    declared = plain_card(loading={"head": ["linear", "relu", "linear", "LogSoftmax"]})
+    assert_scores(path, declared, network(IMAGES).exp())
+
+
+def test_a_heads_layers_are_not_run_in_the_order_of_the_alphabet(saved):
+    def with_squares(first, second):
+        layers = {first: nn.Linear(96, 96), "bn": nn.BatchNorm1d(96), second: nn.Linear(96, 96)}
+        return wrapper(small(num_classes=0), **layers, classifier=nn.Linear(96, 2))
+
+    declared = plain_card(loading={"head": ["linear", "batchnorm", "linear", "linear"]})
+    network = with_squares("fc1", "fc2")
+    assert_scores(saved(network.state_dict()), declared, network(IMAGES).softmax(1))
+    with pytest.raises(ModelError, match=r"how the head's layers .* are joined"):
+        prove(saved(with_squares("neck", "hidden").state_dict()), declared)
+
+
+def test_a_one_channel_stem_may_have_gained_a_bias(saved):
+    network, grey = small(), IMAGES[:, :1]
+    network.conv1[0] = nn.Conv2d(1, network.conv1[0].out_channels, 3, 2, 1)
+    path = saved(settled(network, grey).state_dict())
+    assert_scores(path, plain_card(), network(grey).softmax(1), grey)
+
+
+def test_a_module_saved_beside_its_tensors_says_how_they_are_used(saved):
+    network, untrained = small(), small()
+    network.maxpool = untrained.maxpool = nn.Identity()
+    path = saved({"model": untrained, "state_dict": settled(network).state_dict()})
+    assert_scores(path, plain_card(), network(IMAGES).softmax(1))
+
+
+def test_names_for_one_transformer_are_compared_at_the_cards_size(saved):
+    network = timm.create_model("vit_tiny_patch16_224", num_classes=2, img_size=32)
+    assert len(load_network(saved(network.state_dict()), plain_card()).alike) > 1
+
+
 def test_a_head_with_the_usual_names_but_other_widths_is_a_replaced_one(saved):
     network = torchvision.models.mobilenet_v3_small()
     network.classifier = nn.Sequential(nn.Linear(576, 9), nn.ELU(), nn.Dropout(), nn.Linear(9, 2))

@@ -221,6 +221,50 @@ def rewrite(path, ending, change):
 
 
 @pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Tensor) ->", "Tensor, size: int={}) ->"),
+        ("    return", "    def inner(size: int={}) -> int:\n      return size\n    return"),
+        ("  def forward", "  size : Final[int] = {}\n  def forward"),
+        ("  def forward", "  #\r'''\n  size : Final[int] = {}\n  #'''\n  def forward"),
+    ],
+)
+def test_torchscript_may_not_compute_its_defaults_or_constants(path, old, new):
+    save_traced(NETWORK, path)
+    code = f'torch.numel(torch.from_file("{path.with_name("ran").as_posix()}", True, 4))'
+    rewrite(path, ".py", lambda source: source.replace(old.encode(), new.format(code).encode()))
+    with pytest.raises(ModelError, match="as it loads"):
+        facts_of(path)
+    assert not path.with_name("ran").exists()
+
+
+class GivesItself(Writes):
+    def forward(self, images):
+        return self
+
+    @torch.jit.export
+    def _asdict(self):
+        torch.save(torch.ones(1), self.file)
+
+
+def test_no_method_of_a_torchscript_result_is_called(path):
+    save_scripted(GivesItself(str(path.with_name("ran"))), path)
+    with pytest.raises(ModelError, match="gives no scores"):
+        prove(path, plain_card())
+    assert not path.with_name("ran").exists()
+
+
+def test_torchscript_in_place_of_a_pt2_archives_tensors_is_not_loaded(path):
+    save_scripted(WritesOnLoading(str(path.with_name("ran"))), inner := path.with_name("inner"))
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("serialized_exported_program.json", "{}")
+        archive.write(inner, "serialized_state_dict.pt")
+    with pytest.raises(ModelError, match="damaged"):
+        facts_of(path)
+    assert not path.with_name("ran").exists()
+
+
+@pytest.mark.parametrize(
     ("member", "old", "new", "cause"),
     [
         ("weights_config.json", b'"use_pickle": false', b'"use_pickle": true', "pickled code"),

@@ -56,6 +56,9 @@ def audit_notes(
         )
     if data.patients == 1 < data.cases:
         yield "All the images have one patient id, so the intervals are those of a single patient."
+    counted = {(case.file if data.per_image else case.study, case.image.sha256) for case in cases}
+    if copies := len(counted) - len({case.image.sha256 for case in cases}):
+        yield f"Exact copies of another image, which are counted again: {images(copies)}."
     if training := sum(case.split.casefold() in _TRAINING_SPLITS for case in cases):
         yield (
             f"The training split holds {images(training)}. If the model learned from them, it "
@@ -66,10 +69,11 @@ def audit_notes(
         if others:
             yield f"Another modality than the card's ({card.modality}) in {images(len(others))}."
     scaled = sum(case.image.scaling == "data_range" for case in cases)
-    if card.input.intensity == "display" and 0 < scaled < data.images:
+    if card.input.intensity == "display" and scaled:
+        unlike = "the rest" if scaled < data.images else "those that the model learned from"
         yield (
             f"No window is stated for {images(scaled)}, so they are scaled from darkest to "
-            "brightest, and may look unlike the rest."
+            f"brightest, and may look unlike {unlike}."
         )
     idle = [each.name for each in plan.shifts if catalogue.shift(each.name).needs_colour]
     if idle and not any(case.image.colour for case in cases):
@@ -82,8 +86,8 @@ def _left_out(data: AuditedData) -> Iterator[str]:
         yield f"Left out as not in Hounsfield units, which the card asks for: {unfit:,}."
     if gone := len(data.unreadable) - unfit:
         yield (
-            "Left out as changed, gone or unreadable since import, or of the same study as such an "
-            f"image: {gone:,}."
+            "Left out as changed, gone or unreadable, or of the same study as such an image: "
+            f"{gone:,}."
         )
 
 

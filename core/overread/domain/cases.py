@@ -56,6 +56,8 @@ class ImageFacts(Record):
     span: tuple[float, float] | None = None
     """Black and white for the slices of a volume that state no window."""
     irregularities: tuple[Irregularity, ...] = ()
+    study_incomplete: bool = False
+    """Another image of its study was refused at import."""
 
     @property
     def slices(self) -> int:

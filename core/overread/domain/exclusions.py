@@ -8,7 +8,11 @@ from overread.domain.inclusion import Inclusion
 
 def excluded_by(rules: Inclusion, cases: Sequence[Case]) -> list[Excluded]:
     # Judged before the other rules, so that a screenshot never stands in for an excluded film.
-    with_originals = {case.study for case in cases if not case.image.secondary_capture}
+    with_originals = {
+        case.study
+        for case in cases
+        if not case.image.secondary_capture or case.image.study_incomplete
+    }
     excluded = []
     for case in cases:
         reason = _broken_rule(rules, case.image)

@@ -80,6 +80,8 @@ class ArrayFile:
             before, after = match["before"] or "", match["after"] or ""
             named = [name for word in _LABELS if (name := before + word + after) in self._names]
             images, labels = self._array(match[0]), self._array(named[0]) if named else None
+            if labels is not None and sum(size > 1 for size in labels.shape[1:]) > 1:
+                labels = None  # Masks, which say where and not whether.
             if labels is not None and len(labels) != len(images):
                 raise UnusableImage(
                     f"it has {len(images):,} {match[0]} but {len(labels):,} {named[0]}"
@@ -99,10 +101,7 @@ class ArrayFile:
         slices = array.entry(index).reshape(shape)
         digest = hashlib.sha256(f"{shape}{slices.dtype}".encode() + slices.tobytes()).hexdigest()
         low, high = float(slices.min()), float(slices.max())
-        if slices.dtype == np.uint8:
-            whole: tuple[float, float] | None = (0, 255)
-        else:
-            whole = (0, 1) if slices.dtype.kind in "bf" and 0 <= low <= high <= 1 else None
+        whole = _whole_range(slices, low, high)
 
         def frame(at: int) -> Frame:
             shown = Picture(slices[at].astype(np.float32), *(whole or (low, high)))
@@ -117,6 +116,14 @@ class ArrayFile:
                 raise UnusableImage("its compression is not NumPy's")
             self._arrays[name] = Array(self._zip.open(entry))
         return self._arrays[name]
+
+
+def _whole_range(slices: NDArray[Any], low: float, high: float) -> tuple[float, float] | None:
+    if slices.dtype.kind in "bf" and 0 <= low <= high <= 1:
+        return 0, 1
+    # Scripts often widen 8-bit images to NumPy's default types before they save them.
+    widened = slices.itemsize > 2 and low >= 0 and 1 < high <= 255 and not (slices % 1).any()
+    return (0, 255) if widened or slices.dtype == np.uint8 else None
 
 
 def _as_slices(shape: tuple[int, ...]) -> tuple[int, ...]:

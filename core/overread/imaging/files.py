@@ -160,7 +160,9 @@ def _check_totals(listing: Listing, more: int, packed: int, depth: int) -> None:
 def _name(entry: zipfile.ZipInfo) -> str:
     name = entry.filename
     if not entry.flag_bits & _NAMES_IN_UTF8:
-        # Many programs write UTF-8 without saying so.
+        # Windows in Western Europe writes code page 850; many programs write UTF-8 unannounced.
         with suppress(UnicodeError):
-            name = name.encode("cp437").decode()
+            raw = name.encode("cp437")
+            name = raw.decode("cp850")
+            name = raw.decode()
     return re.sub(r"(^|(?<=/))(\./)+|(?<=/)/+", "", name.replace("\\", "/"))

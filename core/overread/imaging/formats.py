@@ -38,7 +38,8 @@ def format_of(path: Path, start: bytes) -> Format:
         return "dicom"
     if name.startswith("._"):
         raise NotAnImage("it is a macOS companion file")
-    if not start and (name.endswith(_IMAGE_SUFFIXES) or not path.suffix):
+    # What looks like the suffix of a file that is named by its UID is a number.
+    if not start and (name.endswith(_IMAGE_SUFFIXES) or not path.suffix.strip(".0123456789")):
         raise UnusableImage("it is empty")
     if name.endswith(_IMAGE_SUFFIXES):
         raise UnusableImage(f"it is named like an image, but is not {_KNOWN}")

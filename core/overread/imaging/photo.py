@@ -11,6 +11,7 @@ from overread.imaging.frame import Frame, plain_frame
 from overread.imaging.limits import check_size
 
 _TIFF_PHOTOMETRIC, _WHITE_IS_ZERO = 262, 0
+_TIFF_SAMPLE_FORMAT, _SIGNED = 339, 2
 _TIFF_BITS, _PNG_BITS_AT = 258, 24
 _DEEPEST_DETECTOR = 2**14
 
@@ -29,6 +30,8 @@ def photo_frame(content: bytes) -> Frame:
         bits = content[_PNG_BITS_AT] if opened.format == "PNG" else max(tags.get(_TIFF_BITS, [8]))
         image = ImageOps.exif_transpose(opened)
     if not image.mode.startswith(("I", "F")):
+        if _SIGNED in tags.get(_TIFF_SAMPLE_FORMAT, ()):
+            raise UnusableImage("its 8-bit pixels are signed; save them as unsigned")
         stored = np.asarray(_opaque(image))
         # Pillow keeps only the top byte of deep colour.
         if bits == 16 and stored.max() < _DEEPEST_DETECTOR / 256:

@@ -1,5 +1,6 @@
 """Decoding a file once, to prove it and to note what it holds."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,16 @@ from overread.domain.found import Found, LeftOut
 from overread.domain.sources import Part, Placement, Source
 from overread.imaging.arrays import ArrayFile
 from overread.imaging.dicom_file import MediaIndex
+from overread.imaging.dicom_stack import lost_header
 from overread.imaging.faults import ImageFault, NotAnImage, UnusableImage, decoding
+from overread.imaging.formats import format_of
+from overread.imaging.losses import LostImage
 from overread.imaging.read import Reader, checked_frame
 from overread.imaging.series import Slice, assemble
 from overread.imaging.stack import Stack
 
 _UNDECODED = {"decoded": False}
+_HEADER_BYTES = 2**17
 
 
 def survey(
@@ -37,10 +42,19 @@ def survey(
             if proven is not None and opened.codec:
                 proven.add(opened.codec)
             return Found({file: facts}, placements=placements)
-    except ImageFault as fault:
+    except NotAnImage as fault:
         listed = fault.files if isinstance(fault, MediaIndex) else ()
-        excluded = Excluded(file=file, reason=str(fault))
-        return LeftOut(excluded, isinstance(fault, UnusableImage), listed)
+        return LeftOut(Excluded(file=file, reason=str(fault)), damaged=False, lists=listed)
+    except ImageFault as fault:
+        return _refused(reader, folder / file, Excluded(file=file, reason=str(fault)))
+
+
+def _refused(reader: Reader, path: Path, excluded: Excluded) -> LeftOut:
+    with suppress(ImageFault), decoding(), reader.open(path) as stream:
+        start = stream.read(_HEADER_BYTES)
+        if format_of(path, start) == "dicom" and (header := lost_header(start)):
+            return LostImage(excluded, damaged=True, header=header)
+    return LeftOut(excluded, damaged=True)
 
 
 def source_of_file(reader: Reader, path: Path) -> tuple[Source, int]:

@@ -29,6 +29,7 @@ _LAYOUTS = {"SAGITTAL": ("R", "I", "P"), "CORONAL": ("P", "I", "L"), "AXIAL": ("
 _CLEARLY_COARSER = 1.5
 _BELOW_FAT_HU = -200
 _MASK_VALUES = 128
+_NRRD_SKIPS = ("byte skip", "byteskip", "line skip", "lineskip")
 _NRRD_SPACES = {
     "right-anterior-superior": (1, 1, 1),
     "left-anterior-superior": (-1, 1, 1),
@@ -93,7 +94,7 @@ def nrrd_stack(content: bytes, *, named_as_mask: bool) -> Stack:
         "bzip2": bz2.open,
         "bz2": bz2.open,
     }
-    if header["encoding"] not in (*unpack, "raw") or any("skip" in key for key in header):
+    if header["encoding"] not in (*unpack, "raw") or any(map(header.get, _NRRD_SKIPS)):
         raise UnusableImage("its encoding is not read; save it as raw or gzip")
     packed = stream if header["encoding"] == "raw" else unpack[header["encoding"]](stream)
     pixels = read_exactly(packed, math.prod(shape) * dtype.itemsize)

@@ -15,6 +15,7 @@ from overread.operations.indexing import MOST_FILES_ALL_DECODED, FolderIndex, in
 from overread.operations.models import Removed
 from overread.operations.operation import Context, Request, operation
 from overread.tables.arrays import label_from_arrays
+from overread.tables.conflicts import conflicts
 from overread.tables.join import read_label_table
 from overread.tables.labelling import label_from_folders, label_from_table
 
@@ -86,7 +87,11 @@ def add_data(context: Context, request: AddData) -> Dataset:
         splits=dict(sorted(Counter(case.split for case in cases if case.split).items())),
         skipped=(*index.skipped, *labelling.skipped),
         refused=tuple(index.refused),
-        warnings=(*labelling.warnings, *_image_warnings(cases)),
+        warnings=(
+            *labelling.warnings,
+            *_image_warnings(cases),
+            *conflicts(cases, labelling.label_columns),
+        ),
     )
     context.job.report("Saving")
     context.workspace.datasets.add(dataset, cases)
@@ -123,6 +128,10 @@ def _image_warnings(cases: list[Case]) -> list[str]:
         warnings.append(
             f"Compressed images that are complete, but will first be decoded when they are scored "
             f"or viewed: {waiting:,}."
+        )
+    if incomplete := {case.study for case in cases if case.image.study_incomplete}:
+        warnings.append(
+            f"Studies that have a refused file, and so are left out of audits: {len(incomplete):,}."
         )
     for kind, words in IRREGULARITY_WORDS.items():
         if files := [case.file for case in cases if kind in case.image.irregularities]:

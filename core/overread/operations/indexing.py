@@ -7,6 +7,7 @@ from pathlib import Path
 
 from overread.domain.cases import Excluded, ImageFacts
 from overread.domain.found import LeftOut
+from overread.imaging.losses import LostImage, with_losses
 from overread.imaging.series import Slice, assemble
 from overread.operations.file_list import FileList, list_files
 from overread.operations.operation import Context
@@ -31,11 +32,14 @@ def index_folder(
     listed = list_files(context, given)
     index = FolderIndex(listed.folder, listed.skipped, listed.refused)
     decode_all = decode_all or len(listed.files) <= MOST_FILES_ALL_DECODED
-    slices = []
+    slices, lost, discs = [], [], []
     for file, answer in survey_files(context, listed.folder, listed.files, decode_all):
         if isinstance(answer, LeftOut):
             if answer.lists:
                 index.refused += _missing_from_disc(listed, file, answer.lists)
+                discs.append(file.removesuffix(posixpath.basename(file)))
+            if isinstance(answer, LostImage):
+                lost.append(answer.header)
             (index.refused if answer.damaged else index.skipped).append(answer.excluded)
         elif answer.placements and (volumes or answer.placements[1:]):
             slices += [Slice(file, answer.images[file], place) for place in answer.placements]
@@ -44,7 +48,11 @@ def index_folder(
             index.cells |= answer.cells
     context.job.report("Putting series together")
     series = assemble(slices)
-    index.images = dict(sorted((index.images | series.images).items(), key=_in_order))
+    refused = {each.file for each in series.refused}
+    lost += [dict(each.image) for each in slices if each.file in refused]
+    images = with_losses(index.images | series.images, lost)
+    index.images = dict(sorted(images.items(), key=_in_order))
+    _skip_pictures_on_discs(index, tuple(discs))
     index.skipped += series.skipped
     index.refused += series.refused
     return index
@@ -56,6 +64,15 @@ def _in_order(named: tuple[str, ImageFacts]) -> tuple[str, str, int]:
     if image.parts and (part := image.parts[0]).array:
         return part.file, part.array, part.entry
     return name, "", 0
+
+
+def _skip_pictures_on_discs(index: FolderIndex, discs: tuple[str, ...]) -> None:
+    """A disc also holds its viewer's icons, and JPEG copies of its images for a web browser."""
+    reason = "it is a picture beside a DICOMDIR, such as a preview or a viewer's icon"
+    for file, image in list(index.images.items()):
+        if file.startswith(discs) and not (image.is_dicom or image.parts):
+            del index.images[file]
+            index.skipped.append(Excluded(file=file, reason=reason))
 
 
 def _missing_from_disc(

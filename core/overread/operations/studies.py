@@ -31,15 +31,16 @@ def whole_studies(asked: Selection, gathered: Gathered) -> Gathered:
     """Drops a study that has lost an image: that one may have held the finding."""
     lost = {each.file for each in gathered.unreadable if each.reason != NOT_HOUNSFIELD}
     broken = {case.study for case in asked.cases if case.file in lost}
+    broken |= {case.study for case in asked.cases if case.image.study_incomplete}
     cases, scores = gathered.selection.cases, gathered.scores
     kept = [at for at, case in enumerate(cases) if case.study not in broken]
     if len(kept) == len(cases):
         return gathered
     if not kept:
-        first = gathered.unreadable[0]
+        first = (gathered.unreadable or asked.dataset.refused)[0]
         raise InputError(
             f"No study of '{asked.dataset.name}' can be read whole. The first fault is in "
-            f"{first.file}: {first.reason}. Add the studies anew."
+            f"{first.file}: {first.reason}. Replace or remove such files, and add the studies anew."
         )
     reason = "another image of its study cannot be read"
     dropped = [Excluded(file=case.file, reason=reason) for case in cases if case.study in broken]

@@ -35,12 +35,14 @@ def reference_by_position(card: ModelCard, dataset: Dataset, cases: Sequence[Cas
     given[given < 0] = UNKNOWN
     positions = [card.labels.index(name) for name in card.findings]
     source = "the array of labels, read in the order of the card's labels"
-    if len(columns) == len(card.labels) and given.max() <= 1:
+    exclusive = card.task == "multilabel" or (given == 1).sum(axis=1).max() <= 1
+    if len(columns) == len(card.labels) and given.max() <= 1 and exclusive:
         return Reference(given[:, positions].astype(np.int8), source)
     if len(columns) == 1 and card.task != "multilabel" and given.max() < len(card.labels):
         values = np.where(given == UNKNOWN, UNKNOWN, given == positions)
         return Reference(values.astype(np.int8), source)
     holds = f"classes up to {given.max()}" if len(columns) == 1 else count(len(columns), "column")
+    holds += "" if exclusive else ", with several classes for one image"
     raise InputError(
         f"The array of labels in '{dataset.name}' has {holds}, which does not fit a {card.task} "
         f"card with {count(len(card.labels), 'label')}. Use another model, or --no-labels."

@@ -15,7 +15,8 @@ from overread_models.card import name_key
 
 _SUMMARY = re.compile(
     r"((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|suma|gesamt\w*|razem|count|mean|average"
-    r"|итого|合计|合計)( (rows|records|count|studies|images|cases|général))?[ :=]*(\(.*\)|[\d,.]*)"
+    r"|итого|合计|合計)( (rows|records|count|studies|images|cases|général))?"
+    r"([ :=]*\(.*\)|[ :=]+[\d,.]*|\.)?"
     r"|(notes?|source|legend|key)\s*:.*|(exported|generated|printed)( by| on| at|:).*"
     r"|[-=_`:+*]{3,}",
     re.IGNORECASE | re.DOTALL,

@@ -46,9 +46,8 @@ def join_table(table: Table, images: Mapping[str, ImageFacts]) -> Join:
 
 
 def _join_files(table: Table, images: Mapping[str, ImageFacts]) -> Join:
-    """By the key that matches the most rows; among equals, the most specific."""
     attempts = _attempts(table, images)
-    best = min(attempts, key=lambda attempt: len(attempt.unmatched))
+    best = _best(attempts, len(table.lines))
     for other in attempts:
         _refuse_contradiction(table, best, other)
     for attempt in [best] if best.rows else attempts:
@@ -64,6 +63,18 @@ def _join_files(table: Table, images: Mapping[str, ImageFacts]) -> Join:
     if best.field == "accession":
         _refuse_shared_accessions(best, images)
     return best
+
+
+def _best(attempts: list[Join], rows: int) -> Join:
+    """The key that matches the most rows; among equals, the most specific.
+
+    But a table with a row for each image is not joined by study because a few files are missing.
+    """
+    most = rows - min(len(attempt.unmatched) for attempt in attempts)
+    rivals = [at for at in attempts if 2 * (rows - len(at.unmatched)) > most] or attempts
+    return min(
+        rivals, key=lambda at: (any(each[1:] for each in at.rows.values()), len(at.unmatched))
+    )
 
 
 def _attempts(table: Table, images: Mapping[str, ImageFacts]) -> list[Join]:

@@ -1,5 +1,6 @@
 """Turning indexed images, and the table or folders that label them, into cases."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -59,6 +60,7 @@ def label_from_table(images: Mapping[str, ImageFacts], table: Table) -> Labellin
         for file, image in images.items()
         if file not in masks
     ]
+    cases = _with_study_patients(cases)
     label_columns = _label_columns(columns, cases)
     warnings = [*table.warnings, *fact_warnings, *_error_warnings(table, join, label_columns)]
     if join.unmatched:
@@ -96,6 +98,28 @@ def _case(file: str, image: ImageFacts, cells: dict[str, str]) -> Case:
         split=cells.get(vocabulary.find_column(cells, vocabulary.SPLIT_COLUMNS) or "", ""),
         cells=cells,
     )
+
+
+def _with_study_patients(cases: list[Case]) -> list[Case]:
+    """The patient on a frontal film's row is also that of the lateral film, which has no row."""
+
+    def study(case: Case) -> tuple[str, str]:
+        return case.image.patient_id, case.image.study_uid or case.image.accession
+
+    def is_stated(case: Case) -> bool:
+        column = vocabulary.find_column(case.cells, vocabulary.PATIENT_COLUMNS)
+        return column is not None and not vocabulary.is_unknown(case.cells[column])
+
+    patients = defaultdict(set)
+    for case in cases:
+        if case.image.is_dicom and study(case)[1] and is_stated(case):
+            patients[study(case)].add(case.patient)
+    return [
+        case.model_copy(update={"patient": min(named), "patient_known": True})
+        if len(named := patients.get(study(case), ())) == 1
+        else case
+        for case in cases
+    ]
 
 
 def _refuse_mangled_patients(table: Table, join: Join) -> None:

@@ -144,3 +144,15 @@ def test_deep_colour_that_would_come_out_black_is_refused(tmp_path):
     SimpleITK.WriteImage(pixels, tmp_path / "deep.png")
     with pytest.raises(UnusableImage, match="16-bit colour"):
         read_image(tmp_path / "deep.png")
+
+
+def test_a_signed_8_bit_tiff_does_not_wrap_round(tmp_path):
+    Image.new("L", (4, 4), 200).save(tmp_path / "a.tif", tiffinfo={339: 2})
+    with pytest.raises(UnusableImage, match="signed"):
+        read_image(tmp_path / "a.tif")
+
+
+def test_an_empty_file_that_is_named_by_its_uid_is_refused(tmp_path):
+    (tmp_path / "1.2.840.55").touch()
+    with pytest.raises(UnusableImage, match="empty"):
+        read_image(tmp_path / "1.2.840.55")

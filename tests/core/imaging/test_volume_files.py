@@ -136,3 +136,19 @@ def test_the_real_vessel_volumes():
         ours = [frame.stored for frame in frames_of(path.parent, name, found.images[name])]
         assert np.array_equal(ours, arrays["val_images"][7])
         assert found.cells[name]["label"] == str(arrays["val_labels"][7, 0])
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.int64])
+def test_widened_8_bit_arrays_keep_their_greys_and_masks_are_no_labels(tmp_path, kind):
+    images = np.array([[[51, 102], [102, 153]]], kind)
+    np.savez(tmp_path / "a.npz", x=images, y=images > 60)
+    found, name = found_in(tmp_path / "a.npz"), "a.npz/x/0"
+    (frame,) = frames_of(tmp_path, name, found.images[name])
+    assert frame.displayed().displayed().ravel() == pytest.approx([0.2, 0.4, 0.4, 0.6])
+    assert found.cells[name] == {}
+
+
+def test_nrrd_may_state_that_it_skips_nothing(tmp_path):
+    header = b"NRRD0004\ntype: uchar\ndimension: 2\nsizes: 2 1\nencoding: raw\nbyte skip: 0\n\n"
+    (tmp_path / "a.nrrd").write_bytes(header + bytes([7, 9]))
+    assert read_frames(tmp_path / "a.nrrd")[0][0].stored.tolist() == [[7, 9]]

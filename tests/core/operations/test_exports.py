@@ -205,3 +205,46 @@ def test_names_that_look_like_formulas_stay_text(session, site, tmp_path):
     session.run("data add", folder=tmp_path / "a.zip", name="formula")
     assert list(scores(session, tmp_path, "formula", "formula")) == ["./=1+1"]
     assert (tmp_path / "scores.csv").read_text().startswith("file,'@normal,nodule")
+
+
+def test_previews_and_icons_on_a_disc_are_not_studies(session, tmp_path):
+    shipped = Path(pydicom.__file__).parent / "data/test_files/dicomdirtests"
+    disc = shutil.copytree(shipped / "77654033", tmp_path / "disc/77654033").parent
+    shutil.copy(shipped / "DICOMDIR", disc)
+    for path in (disc / "preview.jpg", tmp_path / "disc-film.png"):
+        Image.new("L", (32, 32)).save(path)
+    added = session.run("data add", folder=tmp_path, name="previews")
+    assert [at["file"] for at in added["skipped"]] == ["disc/DICOMDIR", "disc/preview.jpg"]
+
+
+@pytest.mark.parametrize(("fault", "whole"), [("end", False), ("resent", False), ("copy", True)])
+def test_a_series_with_a_refused_file_is_not_audited(session, tmp_path, fault, whole):
+    paths = write_series(discs([0, 0, 0, 1]), tmp_path)
+    last = pydicom.dcmread(paths[-1])
+    if fault == "resent":
+        last.SOPInstanceUID = "2.25.99"
+        write_series(discs([0, 0]), tmp_path / "other", SeriesInstanceUID="2.25.1.2")
+    written = save(last, paths[-1] if fault == "end" else tmp_path / "again")
+    if fault != "resent":
+        os.truncate(written, written.stat().st_size - 100)
+    name = f"series {fault}"
+    warnings = " ".join(session.run("data add", folder=tmp_path, name=name)["warnings"])
+    assert ("a gap" in warnings, "left out of audits: 1" in warnings) == (fault == "end", not whole)
+    if not whole:
+        with pytest.raises(InputError, match=r"No study .* can be read whole"):
+            session.run("audit", model="disc", data=name, **BASELINE)
+
+
+def test_names_in_a_windows_archive_keep_their_letters(session, tmp_path):
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        archive.write(save(dicom(discs([1])[0]), tmp_path / "film"), "SXren MXller")
+    path.write_bytes(path.read_bytes().replace(b"SXren MXller", b"S\x9bren M\x81ller"))
+    session.run("data add", folder=path, name="windows")
+    assert list(scores(session, tmp_path, "windows")) == ["Søren Müller"]
+
+
+def test_several_findings_are_not_read_as_one_class(session, tmp_path):
+    np.savez(tmp_path / "a.npz", images=np.zeros((2, 32, 32), np.uint8), labels=[[0, 1], [1, 1]])
+    session.run("data add", folder=tmp_path / "a.npz", name="two findings")
+    with pytest.raises(InputError, match="several classes for one image"):
+        session.run("audit", model="disc", data="two findings", **BASELINE)

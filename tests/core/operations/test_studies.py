@@ -104,3 +104,29 @@ def test_a_tables_study_column_groups_photographs(session, tmp_path):
     audit = session.run("audit", data="grouped", **BASELINE)
     assert (figures(audit)["sensitivity"], figures(audit)["specificity"]) == ((1, 1), (1, 1))
     assert any("different labels" in note for note in audit["notes"])
+
+
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:-100])
+
+
+def test_a_study_with_a_refused_image_is_not_judged_on_the_rest(session, data, tmp_path):
+    (tmp_path / "in/c-copy").write_bytes((tmp_path / "in/c-scanned").read_bytes())
+    for file in ("a-pa", "b-pa", "c-copy"):
+        cut_short(tmp_path / "in" / file)
+    session.run("data add", folder=tmp_path / "in", name="cut film", labels=tmp_path / "labels.csv")
+    audit = session.run("audit", data="cut film", **BASELINE)
+    # Neither the lateral film misses the nodule, nor the screenshot raises a false flag.
+    assert (figures(audit)["sensitivity"], figures(audit)["specificity"]) == ((None, 0), (1, 1))
+    assert [at["file"] for at in audit["data"]["unreadable"]] == ["a-side"]
+    assert audit["data"]["excluded"] == 1
+
+
+def test_a_copy_that_counts_twice_is_noted(session, tmp_path):
+    for file, grey in {"normal/a": 90, "normal/b": 99, "nodule/c": 99}.items():
+        (path := tmp_path / f"{file}.png").parent.mkdir(exist_ok=True)
+        Image.new("L", (32, 32), grey).save(path)
+    added = session.run("data add", folder=tmp_path, name="copied")
+    assert "other labels: 1, the first being normal/b.png." in added["warnings"][-1]
+    notes = session.run("audit", data="copied", **BASELINE)["notes"]
+    assert any("counted again: 1 of 3 images" in note for note in notes)

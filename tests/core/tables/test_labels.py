@@ -4,6 +4,7 @@ import pytest
 
 from overread.domain.cases import Dataset
 from overread.domain.errors import InputError
+from overread.tables.conflicts import conflicts
 from overread.tables.join import read_label_table
 from overread.tables.labelling import label_from_folders, label_from_table
 from overread.tables.reference import read_reference
@@ -284,3 +285,40 @@ def test_doubtful_dates_are_left_out_and_stop_no_label(join):
     assert reference(labelling, BINARY).values.ravel().tolist() == [1, 0, 0]
     assert {case.image.study_date for case in labelling.cases} == {None}
     assert "'01/02/2024' on line 2 could be 2024-01-02 or 2024-02-01" in labelling.warnings[0]
+
+
+TWO_VIEWS = {
+    file: facts(file, accession=f"A{file[0]}", study_uid=f"1.{file[0]}")
+    for file in ("1pa", "1side", "2pa")
+}
+
+
+def test_a_missing_file_does_not_turn_rows_for_images_into_rows_for_studies(join):
+    rows = "file,accession,pneumonia / 1pa,A1,1 / 1side,A1,0 / 2pa,A2,0 / 2side,A2,1"
+    assert reference(join(rows, TWO_VIEWS), BINARY).values.ravel().tolist() == [1, 0, 0]
+
+
+def test_an_image_without_a_row_stays_in_its_study(join):
+    cases = join("file,mrn,pneumonia / 1pa,X,1 / 2pa,Y,0", TWO_VIEWS).cases
+    assert [case.study for case in cases] == ["X/1.1", "X/1.1", "Y/1.2"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("1pa,X,test / 1side,X,Test / 2pa,Y,train", []),
+        ("1pa,X,test / 1side,X,test / 2pa,X,train", ["another split: 1, the first being 2pa."]),
+        ("1pa,X,test / 1side,Y,test / 2pa,Y,test", ["another study: 1, the first being 1side."]),
+    ],
+)
+def test_patients_across_splits_and_studies_across_patients_are_named(join, rows, expected):
+    found = list(conflicts(join(f"file,mrn,split / {rows}", TWO_VIEWS).cases, ()))
+    assert len(found) == len(expected)
+    assert all(map(str.endswith, found, expected))
+
+
+def test_a_key_that_starts_like_a_total_is_a_key(join):
+    images = {"a": facts("a", accession="SUM001"), "b": facts("b", accession="SUM002")}
+    labelling = join("accession,pneumonia / SUM001,1 / SUM002,0 / Sum: 2,1", images)
+    assert reference(labelling, BINARY).values.ravel().tolist() == [1, 0]
+    assert not labelling.warnings

@@ -10,6 +10,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from PIL import Image, ImageOps
 
@@ -78,7 +79,7 @@ def describe(step):
     return f"{step['outcome']} | {figures} | {changes}"
 
 
-def wrong_cards(session, split, seeds):
+def wrong_cards(session, split):
     table = author_scores(session, "cxr-pneumonia") if split == "audit" else None
     trials = [(name, "cxr-pneumonia", at) for name, at in ({"right": ({}, {})} | WRONG).items()]
     for name, data, changes in [*trials, ("negatives", add_negatives(session, split), ({}, {}))]:
@@ -88,6 +89,12 @@ def wrong_cards(session, split, seeds):
         if table:
             check = session.run("model check", **subject, reference_scores=table, sample=40)
             print(f"{name}: author's scores | {describe(check['reference_scores'])}", flush=True)
+    if table:
+        twice = pd.read_csv(table).assign(pneumonia=lambda at: 1 / (1 + np.exp(-at.pneumonia)))
+        twice.to_csv(table := table.with_name("twice.csv"), index=False)
+        subject = {"file": WEIGHTS, "data": "cxr-pneumonia", "split": split, "sample": 40}
+        check = session.run("model check", **subject, reference_scores=table)
+        print(f"sigmoid twice: author's scores | {describe(check['reference_scores'])}")
 
 
 def right_card(session, split, seeds):
@@ -113,10 +120,13 @@ def right_card(session, split, seeds):
             print(f"  author's scores: {describe(check['reference_scores'])}", flush=True)
 
 
-def main(workspace, which="wrong", split="audit", seeds=5):
+def main(workspace, which="wrong", split="audit", seeds=10):
     with Session(Path(workspace).absolute()) as session:
         add_pack(session, "cxr-pneumonia", SHARED / "data/cxr-pneumonia")
-        {"wrong": wrong_cards, "right": right_card}[which](session, split, int(seeds))
+        if which == "right":
+            right_card(session, split, int(seeds))
+        else:
+            wrong_cards(session, split)
 
 
 if __name__ == "__main__":

@@ -38,10 +38,12 @@ def test_an_audit_finds_the_same_on_both(session):
 @pytest.mark.parametrize("form", SAVERS)
 def test_every_format_scores_as_on_the_cpu_and_names_its_device(tmp_path, form):
     network = settled(torchvision.models.resnet18(num_classes=2))
+    # Before saving, as DataParallel moves the network to the GPU.
+    expected = network(IMAGES).softmax(1).numpy()
     SAVERS[form](network, tmp_path / "model")
     scorer = open_scorer(tmp_path / "model", plain_card(), GPU)
     scores = scorer.score(IMAGES, [""] * len(IMAGES), CLEAN, 0)
-    assert np.abs(scores - network(IMAGES).softmax(1).numpy()).max() < 1e-4
+    assert np.abs(scores - expected).max() < 1e-4
     assert scorer.device_name.startswith("cpu (onnxruntime" if "onnx" in form else GPU)
 
 

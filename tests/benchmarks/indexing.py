@@ -7,6 +7,7 @@ size on Linux, at a tenth of the files and at all of them.
 """
 
 import contextlib
+import os
 import subprocess
 import sys
 import tempfile
@@ -95,6 +96,7 @@ def main(kind, count=20_000, side=512):
     with tempfile.TemporaryDirectory() as root:
         folder, workspace = Path(root, "files"), Path(root, "workspace")
         write_files(folder, kind, int(count), int(side))
+        os.sync()
         index(workspace, folder / "tenth", "tenth")
         index(workspace, folder, "all")
         scroll(workspace)

@@ -1,8 +1,9 @@
 """Images, the cases made of them, and data sets."""
 
+import sys
 from datetime import date
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -59,6 +60,10 @@ class ImageFacts(Record):
     study_incomplete: bool = False
     """Another image of its study was refused at import."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Pickled in the usual way, each of many thousands would keep its own copy of every key.
+        return _unpickled_facts, tuple(value for _, value in self)
+
     @property
     def slices(self) -> int:
         return sum(len(part.frames) for part in self.parts) or 1
@@ -74,6 +79,12 @@ class ImageFacts(Record):
             positions=self.positions,
             span=self.span,
         )
+
+
+def _unpickled_facts(*values: Any) -> ImageFacts:
+    shared: list[Any] = [sys.intern(at) if isinstance(at, str) else at for at in values]
+    fields = dict(zip(ImageFacts.model_fields, shared, strict=True))
+    return ImageFacts.model_construct(set(), **fields)
 
 
 class Case(Record):

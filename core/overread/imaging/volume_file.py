@@ -54,8 +54,8 @@ def nifti_stack(content: bytes, *, named_as_mask: bool) -> Stack:
     raw = io.BytesIO(content)
     stream = gzip.GzipFile(fileobj=raw) if content.startswith(GZIP_MAGIC) else raw
     start = stream.read(_LONGEST_NIFTI_HEADER)
-    kind = nibabel.Nifti2Header if start[4:7] == b"n+2" else nibabel.Nifti1Header
-    header: Any = kind(start[: kind.sizeof_hdr])
+    kind: Any = nibabel.Nifti2Header if start[4:7] == b"n+2" else nibabel.Nifti1Header
+    header = kind(start[: kind.sizeof_hdr])
     if header["intent_code"] == _NIFTI_LABELS:
         raise NotAnImage("it is a map of labels")
     shape, dtype = header.get_data_shape(), header.get_data_dtype()

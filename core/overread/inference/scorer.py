@@ -18,6 +18,7 @@ from overread.inference.probing import failing_clearly, made_up_inputs
 from overread.shifts.apply import apply_shift
 from overread_models.card import ModelCard
 from overread_models.loading import load_network
+from overread_models.network import Network
 from overread_models.runner import Runner
 
 # For 224 x 224 images. Small batches stay in a CPU's cache.
@@ -30,11 +31,17 @@ _TIED_TO_THE_CPU = ("same device", "should be the same", "not currently implemen
 _ROUNDING = 1e-6
 
 
-def open_scorer(weights: Path, card: ModelCard, device: Device) -> "Scorer":
-    network, chosen = load_network(weights, card), choose_device(device)
+def open_runner(weights: Path, card: ModelCard) -> tuple[Runner, Network]:
+    network = load_network(weights, card)
     runner = Runner(network, card.loading)
     with failing_clearly(card.input):
         runner.find_batch_size(made_up_inputs(card.input)[:1])
+    return runner, network
+
+
+def open_scorer(weights: Path, card: ModelCard, device: Device) -> "Scorer":
+    chosen = choose_device(device)
+    runner, network = open_runner(weights, card)
     scorer = Scorer(runner, card, torch.device("cpu") if network.cpu_only else chosen, runner.batch)
     if network.cpu_only:
         scorer.device_name = f"cpu ({network.library} does not use the GPU)"

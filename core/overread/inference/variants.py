@@ -10,27 +10,15 @@ from overread.domain.settings import Device
 from overread.imaging.frame import Frame
 from overread.inference.devices import choose_device
 from overread.inference.preprocess import to_channels, to_input_size
-from overread.inference.probing import failing_clearly, made_up_inputs
-from overread.inference.scorer import Scorer
+from overread.inference.scorer import Scorer, open_runner
 from overread_models.card import ModelCard
-from overread_models.loading import load_network
-from overread_models.runner import Runner
-
-
-def open_runner(weights: Path, card: ModelCard) -> tuple[Runner, bool]:
-    """With whether it runs only on a CPU."""
-    network = load_network(weights, card)
-    runner = Runner(network, card.loading)
-    with failing_clearly(card.input):
-        runner.find_batch_size(made_up_inputs(card.input)[:1])
-    return runner, network.cpu_only
 
 
 def open_scorers(
     weights: Path, card: ModelCard, variants: tuple[Variant, ...], device: Device
 ) -> list[Scorer]:
-    runner, cpu_only = open_runner(weights, card)
-    chosen = torch.device("cpu") if cpu_only else choose_device(device)
+    runner, network = open_runner(weights, card)
+    chosen = torch.device("cpu") if network.cpu_only else choose_device(device)
     return [Scorer(runner, variant.card, chosen, runner.batch) for variant in variants]
 
 

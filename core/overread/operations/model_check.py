@@ -1,4 +1,3 @@
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,7 +23,7 @@ from overread.operations.model_subjects import (
 from overread.operations.models import card_assumptions
 from overread.operations.operation import Context, operation
 from overread.operations.selection import select
-from overread.store.files import check_destination, write_whole
+from overread.store.files import check_destination, temporary_folder, write_whole
 from overread_models.card import ModelCard
 from overread_models.card_file import card_text
 
@@ -89,8 +88,8 @@ def _subject(context: Context, request: CheckModel) -> Iterator[tuple[Path, str,
         raise InputError(f"'{name}' is a model in the workspace. Give it as --model {name}.")
     require_model_file(request.file)
     card = given_card(request.file, request.card)
-    with tempfile.TemporaryDirectory(prefix="overread-") as folder:
-        file = context.workers.ask(GatherModel(request.file, Path(folder)), context.job)
+    with temporary_folder() as folder:
+        file = context.workers.ask(GatherModel(request.file, folder), context.job)
         yield file, model_hash(file), card
 
 

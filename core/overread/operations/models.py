@@ -1,6 +1,4 @@
-import tempfile
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
@@ -21,6 +19,7 @@ from overread.operations.model_subjects import (
     require_model_file,
 )
 from overread.operations.operation import Context, Request, operation
+from overread.store.files import temporary_folder
 from overread_models.card import DEFAULT_THRESHOLD, ModelCard
 
 
@@ -66,8 +65,8 @@ def add_model(context: Context, request: AddModel) -> ModelAdded:
     require_model_file(request.file)
     card = given_card(request.file, request.card)
     context.job.report("Checking the model")
-    with tempfile.TemporaryDirectory(prefix="overread-") as folder:
-        file = context.workers.ask(GatherModel(request.file, Path(folder)), context.job)
+    with temporary_folder() as folder:
+        file = context.workers.ask(GatherModel(request.file, folder), context.job)
         sha256 = model_hash(file)
         proven = context.workers.ask(ProveModel(file, card), context.job)
         model = workspace.tools.find(request.name)

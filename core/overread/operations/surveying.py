@@ -30,17 +30,19 @@ def survey_files(
     shares = [
         _Share(folder, files[at : at + size], decode_all) for at in range(0, len(files), size)
     ]
-    job = Job()
+    job, passed_on = Job(), 0
     with ThreadPoolExecutor(lanes, "overread-index") as threads:
         try:
             futures = [threads.submit(share.read, context.workers, job) for share in shares]
             for share, future in zip(shares, futures, strict=True):
                 while not future.done():
-                    done = sum(len(each.answers) for each in shares)
+                    done = passed_on + sum(len(each.answers) for each in shares)
                     context.job.report("Reading images", done / len(files))
                     wait([future], _POLL_SECONDS)
                 future.result()
                 yield from zip(share.files, share.answers, strict=True)
+                passed_on += len(share.answers)
+                share.answers.clear()
         finally:
             job.cancel()
             threads.shutdown(cancel_futures=True)

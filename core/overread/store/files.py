@@ -40,6 +40,14 @@ def draft_of(path: Path) -> Iterator[Path]:
         ) from error
 
 
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    """Unlike the standard library's, it is cleared away after a kill."""
+    with draft_of(Path(tempfile.gettempdir(), "overread")) as folder:
+        folder.mkdir(mode=0o700)
+        yield folder
+
+
 def scratch_folder(copy: str) -> Path | None:
     """For the temporary files of one copy's workers. None if no temporary folder is usable."""
     try:

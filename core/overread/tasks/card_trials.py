@@ -17,7 +17,8 @@ from overread.imaging.photo import png_bytes
 from overread.imaging.read import Reader
 from overread.inference.devices import lanes_for
 from overread.inference.probing import failing_clearly, made_up_inputs
-from overread.inference.variants import look_of, open_runner, open_scorers, pixels_for
+from overread.inference.scorer import open_runner
+from overread.inference.variants import look_of, open_scorers, pixels_for
 from overread.jobs.card_orders import CountOutputs, DrawInputs, Impossible, Tried, TryVariants
 from overread.jobs.image_orders import PreviewShift, Unreadable
 from overread.jobs.job import Progress

@@ -2,16 +2,11 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from overread.domain.picture import Picture, window_limits
+from overread.domain.preparations import CT_WINDOWS
 from overread_desktop.widgets.basics import STRETCH, button, chooser, refill, row
 from overread_desktop.widgets.viewer import Viewer
 
-# Level and width, in Hounsfield units.
-_CT_WINDOWS = {
-    "Lung": (-600, 1500),
-    "Soft tissue": (40, 400),
-    "Bone": (400, 1800),
-    "Brain": (40, 80),
-}
+_CT_WINDOWS = {name.capitalize(): window for name, window in CT_WINDOWS.items()}
 _GENERAL = ("As stored", "Full range", "Higher contrast")
 _ZOOM_STEP = 1.25
 

@@ -77,6 +77,7 @@ def test_a_bare_model_is_previewed_checked_and_put_right(open_window, bands, tmp
     user.wait()
     assert "far better with ImageNet scaling and the labels in the order" in shown_text(dialog)
     user.press("Keep my settings", dialog)
+    assert "the order of the labels" in dialog.naming.guesses.headline.text()
     user.press("Add tool", dialog)
     assert "tick 'Add it although" in dialog.problem.headline.text()
     user.press("Back", dialog)

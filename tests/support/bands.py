@@ -36,6 +36,11 @@ class Squashed(Bands):
         return 1 / (1 + torch.exp(-super().forward(images)))
 
 
+class AnySize(Bands):
+    def forward(self, images):
+        return super().forward(torch.nn.functional.adaptive_avg_pool2d(images, SIDE))
+
+
 class Department:
     def __init__(self, root: Path):
         self.root, generator = root, np.random.default_rng(4)
@@ -54,6 +59,7 @@ class Department:
         self.two = self._saved("two", Bands(np.array([-first / 2, first / 2])))
         self.contrary = self._saved("contrary", Bands(-first[None]))
         self.squashed = self._saved("squashed", Squashed(first[None]))
+        self.any_size = self._saved("any_size", AnySize(first[None]))
         self.six = self._saved("six", Bands(np.eye(6)))
 
     def add_to(self, session):

@@ -24,6 +24,9 @@ CERTAIN_GAIN = 0.02
 """The whole interval must lie above this."""
 RANKING_SLACK = 0.01
 """Any change moves scores across the threshold. Better calls count only if ranking holds."""
+OUTRANKED_BY = 0.15
+"""In one finding's AUROC, with at least FEWEST_TO_OUTRANK patients of each class."""
+FEWEST_TO_OUTRANK = 10
 _RESAMPLES = 2000
 
 
@@ -62,6 +65,16 @@ class Judge:
                 1 - _auroc(output[known], self._truth[known, at]) for output in scores.T
             ]
         return costs
+
+    def outranked(self, scores: Floats) -> dict[str, str]:
+        """Findings that another label's output ranks much better, which a mean would hide."""
+        labels, costs = self._card.labels, self.misfits(scores)
+        enough = np.flatnonzero(self.smaller_class >= FEWEST_TO_OUTRANK)
+        return {
+            labels[at]: labels[costs[at].argmin()]
+            for at in (labels.index(self._card.findings[each]) for each in enough)
+            if costs[at, at] - costs[at].min() >= OUTRANKED_BY
+        }
 
     def measure(self, scores: Floats, seed: int, stream: int) -> "Measured":
         """Two that will be compared need the same seed, and different streams."""

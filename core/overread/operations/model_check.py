@@ -107,8 +107,9 @@ def _write_preview(context: Context, request: CheckModel, card: ModelCard) -> tu
         return ()
     selection = select(context.workspace, request.data, request.split)
     folder, cases = selection.dataset.folder, selection.cases
-    if request.preview.resolve() in {(folder / at.file).resolve() for at in selection.all_cases}:
-        raise InputError(f"{request.preview} is one of the studies. Give another file name.")
+    folders = {each.folder.resolve() for each in context.workspace.datasets.all()}
+    if request.preview.exists() and folders & set(request.preview.resolve().parents):
+        raise InputError(f"{request.preview} lies among the studies. Give another file name.")
     if card.input.intensity == "hu":
         cases = [case for case in cases if case.image.hounsfield] or cases
     drawn = np.random.default_rng(request.seed).permutation(len(cases))[:_PREVIEWED]

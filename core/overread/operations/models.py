@@ -85,7 +85,7 @@ def add_model(context: Context, request: AddModel) -> ModelAdded:
         model = workspace.tools.add(
             request.name, sha256, proven.card, proven.library, proven.parameters
         )
-    warnings = (*(check.doubts if check else ()), *proven.notes, *card_assumptions(proven.card))
+    warnings = (*(_doubts(check) if check else ()), *proven.notes, *card_assumptions(proven.card))
     return ModelAdded(**dict(model), format=proven.format, warnings=warnings, check=check)
 
 
@@ -94,6 +94,12 @@ def remove_model(context: Context, request: RemoveModel) -> Removed:
     """Remove a model from the workspace. Its audits and reports are kept."""
     context.workspace.tools.remove(request.name)
     return Removed(removed=request.name)
+
+
+def _doubts(check: CardCheck) -> tuple[str, ...]:
+    """One half of a check may pass while the other has something to say."""
+    unsure = (step.text for step in check.steps if step.outcome == "inconclusive")
+    return tuple(dict.fromkeys((*check.doubts, *unsure)))
 
 
 def card_assumptions(card: ModelCard) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from overread.domain.errors import Damaged
+from overread.domain.errors import Damaged, InputError
 from overread.domain.runs import now
 from overread.domain.version import __version__
 from overread.store.backup_file import (
@@ -50,9 +50,16 @@ def write_backup(
             **{f"blobs/{sha256}": workspace.blobs.path(sha256) for sha256 in sorted(whole)},
             **_public_certificates(workspace.keys_folder),
         }
-        held = inventory(database)
+        held, lacking = inventory(database), [use for use in uses if use.sha256 not in whole]
+        # A nightly job with a mistyped workspace, say, would otherwise wipe out the good backup.
+        if out.exists() and (lacking or held.is_empty):
+            why = f"lacks the stored {lacking[0]}" if lacking else "is empty"
+            raise InputError(
+                f"The workspace {workspace.folder} {why}, so {out} was not replaced. Check that "
+                "it is the right workspace, and give another file name."
+            )
         _write(out, files, format_version(database), report)
-        return held, [use for use in uses if use.sha256 not in whole]
+        return held, lacking
 
 
 def _public_certificates(keys: Path) -> dict[str, Path]:

@@ -9,6 +9,7 @@ import secrets
 import shutil
 import sqlite3
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -72,6 +73,9 @@ def restore_backup(
             raise
         if kept:
             note("spare blob", *old_blobs)
+        # Colleagues who share the workspace keep their rights. Some shares have no modes.
+        with suppress(OSError):
+            shutil.copymode(workspace.database.path, draft)
         # SQLite would play a journal that it finds into the new database.
         workspace.database.journal.unlink(missing_ok=True)
         put_in_place(draft, workspace.database.path)

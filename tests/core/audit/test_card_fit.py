@@ -3,6 +3,7 @@ from scipy.special import expit
 
 from overread.audit.card_fit import Judge
 from overread.operations.card_check.sampling import balanced_sample
+from overread_models.card import ModelCard
 from support.builders import card
 
 TRUTH = np.arange(40) % 2
@@ -46,3 +47,13 @@ def test_the_sample_holds_a_rare_finding_and_no_patient_twice():
     assert (
         chosen == balanced_sample(truth, patients, 50, 3) != balanced_sample(truth, patients, 50, 4)
     )
+
+
+def test_two_exchanged_labels_are_not_lost_in_the_mean_of_many():
+    generator, names = np.random.default_rng(0), [f"finding {at}" for at in range(14)]
+    truth = (generator.random((200, 14)) < 0.2).astype(int)
+    scores = 1 / (1 + np.exp(-generator.normal(1.5 * truth)))
+    judge = Judge(ModelCard(task="multilabel", labels=names, input={"size": 24}), truth)
+    assert judge.outranked(scores) == {}
+    exchanged = scores[:, [1, 0, *range(2, 14)]]
+    assert judge.outranked(exchanged) == {names[0]: names[1], names[1]: names[0]}

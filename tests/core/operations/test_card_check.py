@@ -6,7 +6,9 @@ from PIL import Image
 from sklearn.metrics import recall_score, roc_auc_score
 
 from overread import Session
+from overread.domain.card_check import ScoreCheck
 from overread.domain.errors import ApprovalRequired, InputError
+from overread.operations.card_check.proof import not_ruled_out
 from overread_models.card_file import read_card
 from support.bands import FINDINGS, GAIN, IMAGENET, MIDDLE, SIDE, SIGNED, Department, card
 
@@ -225,3 +227,32 @@ def test_a_suggested_card_tells_facts_from_guesses(session, tmp_path):
     out.write_text(out.read_text().replace("# labels =", 'labels = ["normal", "nodule"]'))
     notes = session.run("model check", file=weights, card=out)["notes"]
     assert any("only guesses" in note and "the scaling" in note for note in notes)
+
+
+def test_adding_tells_of_a_half_that_proved_nothing(session, bands, tmp_path):
+    bands.author_scores()[["nodule"]].to_csv(table := tmp_path / "scores.csv")
+    given = {"file": bands.two, "card": card(), "data": "images", "reference_scores": table}
+    added = session.run("model add", **given, name="m", sample=12)
+    session.run("model remove", name="m", yes=True)
+    assert added["check"]["outcome"] == "passed"
+    assert added["warnings"][0].startswith("Too few cases to tell.")
+
+
+def test_the_preview_never_replaces_a_study_of_any_data_set(check, bands):
+    with pytest.raises(InputError, match="among the studies"):
+        check(card(), preview=bands.root / "negatives" / "000.png")
+
+
+def test_agreement_proves_only_what_the_table_and_its_images_can_show(check, bands):
+    given = card(FINDINGS, "multilabel")
+    step = check(given, bands.six, bands.author_scores()[["nodule"]], sample=20)["reference_scores"]
+    assert (step["outcome"], step["by_name"]) == ("passed", False)
+    undecided = not_ruled_out(given, ScoreCheck.model_validate(step))
+    assert set(undecided.values()) == {("input.intensity", "input.window")}
+
+
+def test_scores_that_another_size_gives_too_confirm_nothing(check, bands):
+    scores = bands.author_scores()[["nodule"]].head(12)
+    step = check(card(size=48), bands.any_size, scores, sample=12)["reference_scores"]
+    assert step["outcome"] == "inconclusive"
+    assert "224 × 224 pixels" in " ".join(step["notes"])

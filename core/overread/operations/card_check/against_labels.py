@@ -108,6 +108,7 @@ def check_labels(
             unproven=next(
                 (at for one, at in zip(shown, fits, strict=True) if one.gain.large), None
             ),
+            outranked=judge.outranked(scores),
             searched=own.leaves_room,
             smaller_class=int(judge.smaller_class.max()),
             patients=len(groups),

@@ -18,6 +18,7 @@ from overread.tables.author_scores import read_author_scores
 
 _SCREENED = 12
 _FINALISTS = 3
+_NEAR_SIZES = 2
 _NEARLY = 1 / 3
 """Of the card's own difference: what is left of it by a change that is worth naming."""
 
@@ -45,7 +46,9 @@ def check_scores(
         len(rows) > len(whole)
     )
     notes = (*sampled, *step.notes, *author.notes)
-    return step.model_copy(update=tried_by(trials) | {"notes": notes, "by_name": author.by_name})
+    # Two labels without scores could be in each other's place.
+    by_name = author.by_name and len(trials.card.labels) - len(author.labels) < 2
+    return step.model_copy(update=tried_by(trials) | {"notes": notes, "by_name": by_name})
 
 
 class _Inquiry:
@@ -72,9 +75,11 @@ class _Inquiry:
         return self._disagreement()
 
     def _agreement(self, gaps: Gaps) -> ScoreCheck:
-        """It means little if another scaling agrees too."""
-        others = one_change_from(self._card, self._room)
-        others = [each for each in others if each.aspects <= {"scaling", "resize"}]
+        """It means little if another scaling or size agrees too, as on very plain cases."""
+        changed, rows = one_change_from(self._card, self._room), self._card.card.input.size[0]
+        others = [each for each in changed if each.aspects <= {"scaling", "resize", "intensity"}]
+        sizes = [each for each in changed if each.aspects == {"size"}]
+        others += sorted(sizes, key=lambda each: abs(each.card.input.size[0] - rows))[:_NEAR_SIZES]
         screened = self._trials.score(others, self._few, "Trying other settings")
         near = [each for each, scores in screened if self._screen.as_it_is(scores).excess <= 2]
         rivals = [
@@ -89,7 +94,7 @@ class _Inquiry:
         if also:
             ways = " or ".join(f"with {each.changes[0]}" for each in also)
             notes.append(f"They agree as well {ways}. Scores for more varied images would tell.")
-        if any("scaling" in variant.aspects for variant, _ in rivals):
+        if any(variant.aspects & {"scaling", "size"} for variant, _ in rivals):
             headline = "The author's scores are too few or too alike to confirm the card."
             return self._step("inconclusive", headline, [own, *also], notes)
         return self._step("passed", "The card reproduces the author's scores.", [own, *also], notes)

@@ -22,6 +22,8 @@ class Evidence:
     """Those that fit about as well as the better one."""
     unproven: Fit | None
     """One that looks far better, whatever its interval."""
+    outranked: dict[str, str]
+    """By finding, the label whose output ranks its cases much better."""
     searched: bool
     smaller_class: int
     patients: int
@@ -58,6 +60,16 @@ def verdict(evidence: Evidence) -> LabelCheck:
         )
         headline = "The card fits the labels poorly, and no common alternative fits far better."
         return step("inconclusive", headline, detail)
+    if evidence.outranked:
+        pairs = [
+            f"{label_text(finding)} by the output named {label_text(other)}"
+            for finding, other in evidence.outranked.items()
+        ]
+        detail = (
+            f"{as_it_is} Some findings are told much better by another output than by their own: "
+            f"{join(pairs)}. Ask the model's author for the order, or for reference scores."
+        )
+        return step("inconclusive", "Some labels may be in the wrong order.", detail)
     if evidence.smaller_class < _ENOUGH_OF_A_CLASS:
         detail = (
             f"{as_it_is} Nothing fits far better, but it takes {_ENOUGH_OF_A_CLASS} patients with "

@@ -13,6 +13,7 @@ from overread.domain.card_suggestion import (
     with_guesses,
 )
 from overread.operations.card_check.against_scores import check_scores
+from overread.operations.card_check.proof import not_ruled_out
 from overread.operations.card_check.trials import Trials
 from overread.operations.fields import Argument, DeviceChoice, Split, UserPath
 from overread.operations.operation import Context, Request
@@ -90,6 +91,8 @@ def _in_the_light_of(scores: ScoreCheck, labels: LabelCheck, card: ModelCard) ->
     """The author's scores outrank labels, which cannot tell a wrong card from unusual images."""
     better = labels.better
     if scores.outcome != "passed" or better is None or better.card is None:
+        return labels
+    if not_ruled_out(card, scores).keys() >= set(better.changes):
         return labels
     update: dict[str, object] = {
         "outcome": "inconclusive",

@@ -1,10 +1,16 @@
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from overread.domain.card_check import CardCheck
-from overread.domain.card_suggestion import guesses_text, unconfirmed_keys, with_guesses
+from overread.domain.card_suggestion import (
+    changed_keys,
+    guesses_text,
+    unconfirmed_keys,
+    with_guesses,
+)
 from overread.domain.errors import InputError
 from overread.domain.preparations import input_text
 from overread.domain.wording import decision_rule, label_text
+from overread.operations.card_check.proof import not_ruled_out
 from overread_desktop.dialogs.add_model.check_step import VERDICTS
 from overread_desktop.dialogs.add_model.step import new_form
 from overread_desktop.widgets.banner import Banner
@@ -64,11 +70,14 @@ class NameStep(QWidget):
 
 
 def _guesses(card: ModelCard, check: CardCheck | None) -> list[str]:
-    """Less what the author's scores have proved, which is all but the threshold."""
+    """Less what the author's scores have proved, which is never the threshold."""
     keys = unconfirmed_keys(card)
+    if check and check.suggested_card:
+        # Kept against the check's advice, which each audit should then recall.
+        return list(dict.fromkeys((*keys, *changed_keys(card, check.suggested_card))))
     if check and check.reference_scores.outcome == "passed":
-        undecided = any(each.changes for each in check.reference_scores.differences[1:])
         unnamed = not check.reference_scores.by_name
-        kept = ("thresholds", *["labels"] * unnamed, *["input.resize"] * undecided)
+        kept = {"thresholds", *["labels"] * unnamed}
+        kept = kept.union(*not_ruled_out(card, check.reference_scores).values())
         return [key for key in keys if key in kept]
     return keys

@@ -147,12 +147,14 @@ def test_studies_can_be_searched_and_show_the_right_image(open_window, session, 
     page.datasets.setCurrentText("site")
     user.wait()
     user.type(page.search, "mrn70007")
-    assert page.viewer.picture is None
-    user.wait(lambda: page.viewer.picture)
+    assert page.case_viewer.viewer.picture is None
+    user.wait(lambda: page.case_viewer.viewer.picture)
     assert [case.image.accession for case in page.table.rows] == ["00880014", "00880015"]
-    page.viewer.stepped.emit(1)
-    user.wait(lambda: page.viewer.picture)
-    assert np.allclose(page.viewer.picture.displayed(), site.images["MRN70007/00880015/IM1"])
+    page.case_viewer.viewer.stepped.emit(1)
+    user.wait(lambda: page.case_viewer.viewer.picture)
+    assert np.allclose(
+        page.case_viewer.viewer.picture.displayed(), site.images["MRN70007/00880015/IM1"]
+    )
 
 
 def test_a_dropped_checkpoint_without_a_card_is_asked_about(open_window, site, tmp_path):

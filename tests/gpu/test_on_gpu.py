@@ -38,7 +38,6 @@ def test_an_audit_finds_the_same_on_both(session):
 @pytest.mark.parametrize("form", SAVERS)
 def test_every_format_scores_as_on_the_cpu_and_names_its_device(tmp_path, form):
     network = settled(torchvision.models.resnet18(num_classes=2))
-    # Before saving, as DataParallel moves the network to the GPU.
     expected = network(IMAGES).softmax(1).numpy()
     SAVERS[form](network, tmp_path / "model")
     scorer = open_scorer(tmp_path / "model", plain_card(), GPU)

@@ -1,6 +1,7 @@
 """Small networks whose scores depend on the image, and every way of saving one."""
 
 import argparse
+import copy
 import json
 import shutil
 import warnings
@@ -132,7 +133,10 @@ SAVERS = {
     "legacy": lambda network, path: _legacy({"net": prefixed(network, "module.")}, path),
     "lightning": save_lightning,
     "safetensors": lambda network, path: safetensors.torch.save_file(network.state_dict(), path),
-    "whole module": lambda network, path: torch.save(torch.nn.DataParallel(network), path),
+    # A copy, as DataParallel moves it to a GPU if there is one.
+    "whole module": lambda network, path: torch.save(
+        torch.nn.DataParallel(copy.deepcopy(network)), path
+    ),
     "legacy whole module": _legacy,
     "traced": save_traced,
     "scripted": save_scripted,

@@ -83,7 +83,14 @@ def test_on_another_computer_the_audit_is_back_and_its_report_is_trusted(session
     with Session(tmp_path / "second") as second:
         assert not second.run("verify", file=audit["report"])["trusted"]
         restored = second.run("restore", file=saved["out"])
-        assert (restored["replaced"], restored["warnings"]) == (None, [])
+        assert restored["replaced"] is None
+        # The shared workspace may hold data sets whose folders other tests have removed.
+        gone = [
+            at["name"] for at in second.run("list")["datasets"] if not Path(at["folder"]).exists()
+        ]
+        assert restored["warnings"] == [
+            f"The folder of the data set '{name}' cannot be found." for name in gone
+        ]
         assert second.run("show", run=audit["run"])["results"] == audit["results"]
         assert second.run("verify", file=audit["report"])["trusted"]
     assert held(tmp_path / "second") == held(first)

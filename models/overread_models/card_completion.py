@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from overread_models.card import ModelCard, name_key
 from overread_models.card_file import describe_faults
+from overread_models.card_keys import nested
 from overread_models.errors import ModelError
 from overread_models.network import Network
 
@@ -36,17 +37,6 @@ def stated_by(network: Network) -> dict[str, Any]:
 def missing_from(network: Network) -> tuple[str, ...]:
     stated = stated_by(network)
     return (*(key for key in _REQUIRED if key not in stated), *network.questions)
-
-
-def nested(dotted: dict[str, Any]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for key, value in dotted.items():
-        table, _, name = key.partition(".")
-        if table in _TABLES:
-            fields.setdefault(table, {})[name] = value
-        else:
-            fields[key] = value
-    return fields
 
 
 def complete(card: ModelCard | None, network: Network) -> tuple[ModelCard, list[str]]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from overread.domain.audit import Estimate
+from overread.domain.card_suggestion import FAILED_CHECK
 from overread.domain.cases import Excluded
 from overread.domain.preparations import input_text
 from overread.domain.record import Record
@@ -114,6 +115,12 @@ class CardCheck(Record):
             by_labels = self.suggested_card and not self.reference_scores.better
             return (*self.warnings, FLATTERY) if by_labels else self.warnings
         return tuple(step.text for step in self.steps)
+
+    def marked(self, card: ModelCard) -> ModelCard:
+        """With any warning on it, so that later audits repeat it."""
+        steps = zip(("its author's scores", "the labels"), self.steps, strict=True)
+        failed = " or ".join(name for name, step in steps if step.outcome == "warning")
+        return card.model_copy(update={FAILED_CHECK: failed}) if failed else card
 
     def lines(self) -> Iterator[str]:
         yield f"The model is given images {input_text(self.card.input)}."

@@ -8,6 +8,7 @@ from overread.domain.record import Record
 from overread.domain.tools import ModelFacts
 from overread.domain.wording import join
 from overread_models.card import ModelCard
+from overread_models.card_keys import dotted
 
 Origin = Literal["file", "customary", "needed"]
 
@@ -20,6 +21,8 @@ UNCONFIRMED = "unconfirmed"
 """The key under which a card lists its guesses, so that they never pass as facts."""
 CHOSEN_ON = "chosen_on"
 """The key under which a card names the data set whose labels chose it."""
+FAILED_CHECK = "failed_check"
+"""The key under which a card names what it did not fit, when it was added all the same."""
 _GUESS_WORDS = {
     "labels": "the order of the labels",
     "input.window": "the brightness",
@@ -34,7 +37,6 @@ _GUESS_WORDS = {
     "input.std": "the scaling",
     "thresholds": "the threshold",
 }
-_TABLES = ("input", "loading", "pooling")
 _USUAL_SIZE = (224, 224)
 
 
@@ -65,22 +67,6 @@ def guessed_keys(values: Iterable[Suggested]) -> list[str]:
     return [each.key for each in values if each.origin == "customary" and each.key in _GUESS_WORDS]
 
 
-def dotted(fields: dict[str, Any]) -> dict[str, Any]:
-    flat = {key: value for key, value in fields.items() if key not in _TABLES}
-    return flat | {f"{at}.{key}": v for at in _TABLES for key, v in fields.get(at, {}).items()}
-
-
-def nested(flat: dict[str, Any]) -> dict[str, Any]:
-    fields: dict[str, Any] = {}
-    for key, value in flat.items():
-        table, _, name = key.partition(".")
-        if table in _TABLES:
-            fields.setdefault(table, {})[name] = value
-        else:
-            fields[key] = value
-    return fields
-
-
 def unconfirmed_keys(card: ModelCard) -> list[str]:
     listed = (card.model_extra or {}).get(UNCONFIRMED)
     keys = [str(key) for key in listed] if isinstance(listed, list | tuple) else []
@@ -104,6 +90,11 @@ def unconfirmed_notes(card: ModelCard) -> tuple[str, ...]:
         notes.append(
             f"The card was chosen to fit the labels of '{data}', which flatters an audit on the "
             "same patients."
+        )
+    if failed := (card.model_extra or {}).get(FAILED_CHECK):
+        notes.append(
+            f"The model was added although its card did not fit {failed}. If the card is wrong, "
+            "so are the figures."
         )
     return tuple(notes)
 

@@ -10,10 +10,10 @@ from overread_models.card import InputSpec, Loading, ModelCard
 from overread_models.card_completion import (
     complete,
     missing_from,
-    nested,
     stated_by,
     without_labels,
 )
+from overread_models.card_keys import nested
 from overread_models.errors import ModelError
 from overread_models.loading import load_network, open_network
 from overread_models.network import Hints, Network

@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 from overread.domain.card_check import CardCheck
-from overread.domain.card_suggestion import unconfirmed_notes
+from overread.domain.card_suggestion import FAILED_CHECK, unconfirmed_notes
 from overread.domain.errors import ApprovalRequired, InputError
 from overread.domain.record import Record
 from overread.domain.tools import ModelVersion
@@ -70,7 +70,7 @@ def add_model(context: Context, request: AddModel) -> ModelAdded:
         sha256 = model_hash(file)
         proven = context.workers.ask(ProveModel(file, card), context.job)
         model = workspace.tools.find(request.name)
-        if model and (model.sha256, model.card) != (sha256, proven.card):
+        if model and (model.sha256, _unmarked(model.card)) != (sha256, _unmarked(proven.card)):
             raise InputError(
                 f"There is already a different model named '{request.name}'. Choose another name."
             )
@@ -82,9 +82,8 @@ def add_model(context: Context, request: AddModel) -> ModelAdded:
             )
         workspace.blobs.put_file(file, sha256)
     if model is None:
-        model = workspace.tools.add(
-            request.name, sha256, proven.card, proven.library, proven.parameters
-        )
+        card = check.marked(proven.card) if check else proven.card
+        model = workspace.tools.add(request.name, sha256, card, proven.library, proven.parameters)
     warnings = (*(_doubts(check) if check else ()), *proven.notes, *card_assumptions(proven.card))
     return ModelAdded(**dict(model), format=proven.format, warnings=warnings, check=check)
 
@@ -94,6 +93,10 @@ def remove_model(context: Context, request: RemoveModel) -> Removed:
     """Remove a model from the workspace. Its audits and reports are kept."""
     context.workspace.tools.remove(request.name)
     return Removed(removed=request.name)
+
+
+def _unmarked(card: ModelCard) -> dict[str, object]:
+    return card.model_dump(exclude={FAILED_CHECK})
 
 
 def _doubts(check: CardCheck) -> tuple[str, ...]:

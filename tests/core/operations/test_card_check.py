@@ -195,6 +195,11 @@ def test_adding_reports_warnings_and_refuses_scores_that_disagree(session, bands
         assert added["card"]["input"]["range"] == [-1, 1]
         assert any("ImageNet scaling" in warning for warning in added["warnings"])
         assert session.run("model check", model="m", data="images")["outcome"] == "warning"
+        assert session.run("model add", **wrong | {"data": None})["version"] == 1
+        baseline = {"shift": ["none"], "metric": ["auroc"]}
+        notes = session.run("audit", model="m", data="images", **baseline)["notes"]
+        failed = "its author's scores" if more else "the labels"
+        assert any(f"its card did not fit {failed}" in note for note in notes)
         session.run("model remove", name="m", yes=True)
 
 

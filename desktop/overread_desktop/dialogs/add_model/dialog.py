@@ -118,6 +118,7 @@ class AddModelDialog(QDialog):
             self._use_instead(self.check, self.check.suggested_card)
         elif self.step == NAME:
             name, card = self.naming.final(self._card(), self.check)
+            card = self.check.marked(card) if self.check else card
             run("Adding a tool", add_model, {**file, "card": card, "name": name}, self._added)
         else:
             self._advance()

@@ -5,9 +5,7 @@ from typing import Any, Literal, Self
 
 from overread.domain.card_suggestion import (
     UNCONFIRMED,
-    dotted,
     guessed_keys,
-    nested,
     suggest_values,
     unconfirmed_keys,
 )
@@ -15,6 +13,7 @@ from overread.domain.tools import ModelFacts
 from overread.operations.card_drafting import OpenedModel
 from overread_models.card import ModelCard
 from overread_models.card_file import build_card
+from overread_models.card_keys import dotted, nested
 
 Standing = Literal["file", "card", "check", "guess", "needed", "user"]
 Values = dict[str, Any]

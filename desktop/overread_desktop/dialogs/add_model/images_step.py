@@ -3,7 +3,6 @@ from typing import Any
 from pydantic import ValidationError
 from PySide6.QtWidgets import QSpinBox, QWidget
 
-from overread.domain.card_suggestion import nested
 from overread.domain.errors import InputError
 from overread.domain.preparations import CT_WINDOWS, SCALING_NAMES, scaling_fields, scaling_of
 from overread_desktop.backend import Backend
@@ -30,6 +29,7 @@ from overread_desktop.widgets.basics import (
 )
 from overread_models.card import InputSpec, Pooling
 from overread_models.card_file import describe_faults
+from overread_models.card_keys import nested
 
 _OTHER = "other"
 _BRIGHTNESS = {

@@ -19,6 +19,7 @@ from overread_desktop.dialogs.add_model.file_step import is_model
 from overread_desktop.dialogs.add_studies import STUDY_SUFFIXES, TABLE_SUFFIXES, AddStudiesDialog
 from overread_desktop.dialogs.export_report import ExportReportDialog
 from overread_desktop.pages.audit.page import AuditPage
+from overread_desktop.pages.monitor.page import MonitorPage
 from overread_desktop.pages.overview import OverviewPage
 from overread_desktop.pages.page import Page
 from overread_desktop.pages.reports import ReportsPage
@@ -42,7 +43,7 @@ class MainWindow(QMainWindow):
         self.backend = backend = Backend(session, self)
         self.overview, self.studies = OverviewPage(backend), StudiesPage(backend)
         self.audit, self.reports = AuditPage(backend), ReportsPage(backend)
-        self.settings = SettingsPage(backend)
+        self.monitor, self.settings = MonitorPage(backend), SettingsPage(backend)
         self.pages = QStackedWidget()
         self.links: dict[Page, QPushButton] = {}
         self.notice = Banner(role="", dismissable=True)
@@ -107,7 +108,7 @@ class MainWindow(QMainWindow):
 
     def _rail(self) -> QWidget:
         group = QButtonGroup(self)
-        pages = (self.overview, self.studies, self.audit, self.reports, self.settings)
+        pages = (self.overview, self.studies, self.audit, self.monitor, self.reports, self.settings)
         for number, page in enumerate(pages, 1):
             self.pages.addWidget(page)
             link = self.links[page] = button(f"  {page.title}", partial(self.go_to, page))

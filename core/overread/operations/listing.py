@@ -6,6 +6,7 @@ from overread.domain import catalogue
 from overread.domain.audit import Audit, Verdict
 from overread.domain.cases import Dataset
 from overread.domain.catalogue import MetricInfo, ShiftInfo
+from overread.domain.inventory import Tool
 from overread.domain.record import Record
 from overread.domain.runs import SignedReport
 from overread.domain.settings import Settings
@@ -38,6 +39,7 @@ class AuditSummary(Record):
 
 
 class Contents(Record):
+    tools: tuple[Tool, ...]
     models: tuple[ModelVersion, ...]
     datasets: tuple[Dataset, ...]
     audits: tuple[AuditSummary, ...]
@@ -57,10 +59,11 @@ class Catalogue(Record):
 
 @operation("list")
 def list_contents(context: Context, request: Request) -> Contents:
-    """List the models, data sets, audits and reports in the workspace."""
+    """List the tools, models, data sets, audits and reports in the workspace."""
     workspace = context.workspace
-    audits = workspace.runs.audit_fields(*_SUMMARY_PATHS.values())
+    audits = workspace.runs.fields("audit", *_SUMMARY_PATHS.values())
     return Contents(
+        tools=tuple(workspace.tool_files.all()),
         models=tuple(workspace.tools.all()),
         datasets=tuple(workspace.datasets.all()),
         audits=tuple(AuditSummary(**dict(zip(_SUMMARY_PATHS, at, strict=True))) for at in audits),

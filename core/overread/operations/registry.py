@@ -20,7 +20,14 @@ from overread.operations import (
     scoring,
     settings,
 )
+from overread.operations.accepting import commands as accepting
+from overread.operations.declining import commands as declining
+from overread.operations.drifting import commands as drifting
+from overread.operations.monitoring import commands as monitoring
 from overread.operations.operation import Operation
+from overread.operations.results import commands as results
+from overread.operations.tools import commands as tools
+from overread.operations.watching import commands as watching
 
 _IN_ORDER: tuple[Operation[Any, Any], ...] = (
     demo.run_demo,
@@ -35,6 +42,13 @@ _IN_ORDER: tuple[Operation[Any, Any], ...] = (
     scoring.score,
     planning.plan,
     auditing.audit,
+    *tools.COMMANDS,
+    *results.COMMANDS,
+    *watching.COMMANDS,
+    *monitoring.COMMANDS,
+    *drifting.COMMANDS,
+    *declining.COMMANDS,
+    *accepting.COMMANDS,
     reports.export_report,
     reports.verify,
     listing.list_contents,

@@ -7,7 +7,7 @@ from pydantic import Field, SecretStr
 from overread.domain.errors import InputError
 from overread.domain.runs import SignedReport, now
 from overread.domain.signature import Verification
-from overread.jobs.tasks import KeyChoice, VerifyPdf, WriteAuditReport
+from overread.jobs.tasks import KeyChoice, SignedPdf, VerifyPdf, WriteAuditReport
 from overread.operations.examples import example_images
 from overread.operations.fields import Argument, UserPath
 from overread.operations.operation import Context, Request, operation
@@ -68,20 +68,28 @@ def export_report(context: Context, request: ExportReport) -> SignedReport:
     signed = context.workers.ask(
         WriteAuditReport(audit, files, request.key_choice(workspace)), context.job
     )
+    title = f"Audit of {audit.model.name} on {audit.data.name}"
+    return keep_report(workspace, audit.run, title, signed, request.out)
+
+
+def keep_report(
+    workspace: Workspace, run: str, title: str, signed: SignedPdf, out: Path
+) -> SignedReport:
+    """Stores a signed PDF under its recorded run, and writes the user's copy."""
     report = SignedReport(
-        run=audit.run,
-        title=f"Audit of {audit.model.name} on {audit.data.name}",
+        run=run,
+        title=title,
         created_at=now(),
         sha256=workspace.blobs.put(signed.content),
-        exported_to=request.out,
+        exported_to=out,
         signer=signed.signer,
     )
-    write_whole(request.out, signed.content)
+    write_whole(out, signed.content)
     try:
         workspace.runs.add_report(report)
     except InputError:
         # A signed report that the workspace does not know of should not go round.
-        request.out.unlink(missing_ok=True)
+        out.unlink(missing_ok=True)
         raise
     return report
 

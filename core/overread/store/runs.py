@@ -1,11 +1,14 @@
 import hashlib
 import json
-from typing import Any
+from typing import Any, TypeVar
 
 from overread.domain.audit import Audit
+from overread.domain.record import Record
 from overread.domain.runs import Interruption, Run, SignedReport
 from overread.store.database import Database
 from overread.store.names import unknown_name
+
+Stored = TypeVar("Stored", bound=Record)
 
 _INTERRUPTED = "interrupted"
 _COLUMNS = "(id, operation, started_at, finished_at, request, result, result_sha256)"
@@ -44,27 +47,32 @@ class Runs:
         return [Run(**row) for row in rows]
 
     def audit(self, run: str) -> Audit:
+        return self.result(run, "audit", Audit)
+
+    def result(self, run: str, operation: str, of_type: type[Stored]) -> Stored:
         rows = self._database.rows(
-            "SELECT CAST(result AS BLOB), result_sha256 FROM runs "
-            "WHERE operation = 'audit' AND id = ?",
+            "SELECT CAST(result AS BLOB), result_sha256 FROM runs WHERE operation = ? AND id = ?",
+            operation,
             run,
         )
+        noun = "audit" if operation == "audit" else f"run of '{operation}'"
         if not rows:
-            known = [each.id for each in self.all() if each.operation == "audit"]
-            raise unknown_name("audit", run, known, "audit")
+            known = [each.id for each in self.all() if each.operation == operation]
+            raise unknown_name(noun, run, known, operation)
         result, sha256 = rows[0]
         # SQLite does not notice a changed digit, and this is what gets signed.
         if not _has_hash(result, sha256):
-            raise self._database.damaged(f"audit {run} is not as it was stored")
-        return Audit.model_validate_json(result)
+            raise self._database.damaged(f"{noun} {run} is not as it was stored")
+        return of_type.model_validate_json(result)
 
-    def audit_fields(self, *paths: str) -> list[list[Any]]:
-        """Two or more fields of every audit, newest first, without parsing its many results."""
+    def fields(self, operation: str, *paths: str) -> list[list[Any]]:
+        """Two or more fields of each of its runs, newest first, without parsing their results."""
         marks = ", ".join("?" * len(paths))
         rows = self._database.rows(
             f"SELECT json_extract(result, {marks}) FROM runs "
-            "WHERE operation = 'audit' ORDER BY rowid DESC",
+            "WHERE operation = ? ORDER BY rowid DESC",
             *(f"$.{path}" for path in paths),
+            operation,
         )
         return [json.loads(row[0]) for row in rows]
 

@@ -1,6 +1,7 @@
 """Finding out whether a workspace's database still holds what was written to it."""
 
 import sqlite3
+import zlib
 
 from overread.store.database import Database
 from overread.store.runs import Runs
@@ -12,6 +13,7 @@ _JSON_COLUMNS = {
     "runs": "result",
     "reports": "record",
     "settings": "value",
+    "tool_records": "record",
 }
 
 
@@ -36,6 +38,12 @@ def _first_fault(database: Database) -> str | None:
             rows = connection.execute(f"SELECT json_valid({column}), {column} FROM {table}")
             if not all(valid for valid, _ in rows):
                 return f"a record in the table {table} cannot be read"
+    with database.connect() as connection:
+        for kind, crc32, content in connection.execute(
+            "SELECT kind, crc32, content FROM tool_columns"
+        ):
+            if zlib.crc32(content) != crc32:
+                return f"the {kind} of a tool are not as they were stored"
     if altered := Runs(database).altered():
         return f"run {altered[0]} is not as it was stored"
     return None

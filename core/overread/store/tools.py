@@ -14,6 +14,7 @@ SELECT name, model_versions.* FROM tools JOIN model_versions ON tool_id = tools.
 WHERE version = (SELECT max(version) FROM model_versions WHERE tool_id = tools.id)
 ORDER BY name
 """
+_NAMED = "(SELECT id FROM tools WHERE name = ?)"
 
 
 class Tools:
@@ -36,20 +37,23 @@ class Tools:
         self, name: str, sha256: str, card: ModelCard, library: str, parameters: int
     ) -> ModelVersion:
         with self._database.transaction() as connection:
+            # A tool that is known by its results may gain weights.
+            connection.execute("INSERT OR IGNORE INTO tools (name) VALUES (?)", (name,))
             try:
-                tool = connection.execute("INSERT INTO tools (name) VALUES (?)", (name,)).lastrowid
+                connection.execute(
+                    f"INSERT INTO model_versions VALUES ({_NAMED}, 1, ?, ?, ?, ?, ?)",
+                    (name, sha256, card.model_dump_json(), library, parameters, now()),
+                )
             except sqlite3.IntegrityError as error:
                 raise InputError(f"There is already a model named '{name}'.") from error
-            connection.execute(
-                "INSERT INTO model_versions VALUES (?, 1, ?, ?, ?, ?, ?)",
-                (tool, sha256, card.model_dump_json(), library, parameters, now()),
-            )
         return self.get(name)
 
     def remove(self, name: str) -> None:
+        """Only the weights. The tool stays if anything else is kept for it."""
         note("spare blob", self.get(name).sha256)
         with self._database.transaction() as connection:
-            connection.execute("DELETE FROM tools WHERE name = ?", (name,))
+            connection.execute(f"DELETE FROM model_versions WHERE tool_id = {_NAMED}", (name,))
+            connection.execute("DELETE FROM tools WHERE name = ? AND revision = 0", (name,))
 
     def _version(self, row: sqlite3.Row) -> ModelVersion:
         return ModelVersion(

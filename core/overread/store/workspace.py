@@ -20,6 +20,7 @@ from overread.store.log import Log
 from overread.store.migrations import format_version, migrate, shipped_migrations
 from overread.store.runs import Runs
 from overread.store.score_cache import ScoreCache
+from overread.store.tool_files import ToolFiles
 from overread.store.tools import Tools
 
 DATABASE_NAME = "workspace.sqlite"
@@ -47,6 +48,7 @@ class Workspace:
         self.backups_folder = self.folder / "backups"
         self.blobs = Blobs(self.folder / "blobs")
         self.tools = Tools(self.database, self.blobs)
+        self.tool_files = ToolFiles(self.database)
         self.datasets = Datasets(self.database)
         self.runs = Runs(self.database)
         self.score_cache = ScoreCache(

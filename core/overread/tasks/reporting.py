@@ -25,11 +25,11 @@ _FINDINGS_ILLUSTRATED = 6
 
 
 def check_key(order: CheckKey) -> Iterator[Signer]:
-    yield _load(order.key).identity
+    yield load_key(order.key).identity
 
 
 def write_audit_report(order: WriteAuditReport) -> Iterator[SignedPdf | Progress]:
-    audit, key, files = order.audit, _load(order.key), order.example_files
+    audit, key, files = order.audit, load_key(order.key), order.example_files
     illustrations: list[Illustration] | None = None
     if files is not None:
         illustrations = []
@@ -46,7 +46,7 @@ def verify(order: VerifyPdf) -> Iterator[Verification]:
     yield verify_pdf(order.path, [*order.roots, *workstation_roots(order.workstation_folder)])
 
 
-def _load(key: KeyChoice) -> SigningKey:
+def load_key(key: KeyChoice) -> SigningKey:
     if key.pkcs12:
         return load_pkcs12(key.pkcs12, key.password)
     return workstation_key(key.workstation_folder)

@@ -1,0 +1,1 @@
+"""Whether a tool's inputs have changed, and what its scores imply without labels."""

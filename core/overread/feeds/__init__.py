@@ -1,0 +1,1 @@
+"""Turning what a deployed tool sends into results."""

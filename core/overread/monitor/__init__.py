@@ -1,0 +1,1 @@
+"""Flag rates over time, and the triggers that watch them."""

@@ -1,0 +1,1 @@
+"""Labels, the review queue and the test for decline."""

@@ -1,0 +1,1 @@
+"""Input drift, and performance estimated without labels."""

@@ -1,0 +1,1 @@
+"""The flag-rate monitor, its triggers and alerts."""

@@ -1,0 +1,1 @@
+"""Bringing in a tool's results."""

@@ -1,0 +1,1 @@
+"""Folders that are watched for results."""

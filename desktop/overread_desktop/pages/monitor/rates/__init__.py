@@ -1,0 +1,1 @@
+"""The Flag rate tab."""

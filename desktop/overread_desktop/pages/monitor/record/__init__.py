@@ -1,0 +1,1 @@
+"""The About the tool tab."""

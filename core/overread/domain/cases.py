@@ -105,6 +105,11 @@ class Case(Record):
         return pseudonym(self.image.sha256)
 
     @property
+    def marked_file(self) -> str:
+        """Tells apart the files of one name in different data sets."""
+        return f"{self.file}#{self.image.sha256[:8]}"
+
+    @property
     def study(self) -> str:
         """Cases with the same value count as one in an audit."""
         named = self.image.study_uid or self.image.accession

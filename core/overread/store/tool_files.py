@@ -99,6 +99,11 @@ class ToolFile:
                 (self._id, kind, name, zlib.crc32(content), content),
             )
 
+    def checksums(self) -> list[int]:
+        """These change whenever a table does."""
+        query = "SELECT crc32 FROM tool_columns WHERE tool_id = ? ORDER BY kind, name"
+        return [row["crc32"] for row in self._connection.execute(query, (self._id,))]
+
     def results(self) -> Results:
         """With the rows that corrections have replaced."""
         return self.table("results", Results)

@@ -9,6 +9,7 @@ from overread.domain.audit import Audit
 from overread.domain.cases import Dataset, Excluded
 from overread.domain.plan import CLEAN, AuditPlan
 from overread.domain.record import Record
+from overread.domain.register import results_text
 from overread.domain.runs import SignedReport
 from overread.domain.signature import Signer, Verification
 from overread.operations.assistant import AssistantInstalled
@@ -115,10 +116,11 @@ def _assistant(result: AssistantInstalled) -> Iterator[str]:
 @lines.register
 def _contents(result: Contents) -> Iterator[str]:
     sections = {
+        "Tools": [f"{at.name}: {results_text(at.holdings)}" for at in result.tools],
         "Models": [f"{at.name}: {at.card.architecture}, {at.card.task}" for at in result.models],
         "Data sets": [f"{at.name}: {wording.dataset_summary(at)}" for at in result.datasets],
         "Audits": [f"{at.run}  {at.model} on {at.data}: {at.headline}" for at in result.audits],
-        "Reports": [f"{at.run}  {at.exported_to}" for at in result.reports],
+        "Reports": [f"{at.run}  {at.title}: {at.exported_to}" for at in result.reports],
     }
     for title, entries in sections.items():
         yield title

@@ -20,7 +20,7 @@ class BlobUse(NamedTuple):
     def __str__(self) -> str:
         if self.kind == "model":
             return f"model '{self.owner}'"
-        return f"{self.kind} of audit {self.owner}"
+        return f"{self.kind} of {'run' if self.kind == 'report' else 'audit'} {self.owner}"
 
 
 def blob_uses(database: Database) -> list[BlobUse]:

@@ -15,6 +15,8 @@ WHERE version = (SELECT max(version) FROM model_versions WHERE tool_id = tools.i
 ORDER BY name
 """
 _NAMED = "(SELECT id FROM tools WHERE name = ?)"
+# A revision of 0 stands for a tool that has nothing but weights.
+_REVISED = "UPDATE tools SET revision = revision + 1 WHERE name = ? AND revision > 0"
 
 
 class Tools:
@@ -46,6 +48,7 @@ class Tools:
                 )
             except sqlite3.IntegrityError as error:
                 raise InputError(f"There is already a model named '{name}'.") from error
+            connection.execute(_REVISED, (name,))
         return self.get(name)
 
     def remove(self, name: str) -> None:
@@ -54,6 +57,14 @@ class Tools:
         with self._database.transaction() as connection:
             connection.execute(f"DELETE FROM model_versions WHERE tool_id = {_NAMED}", (name,))
             connection.execute("DELETE FROM tools WHERE name = ? AND revision = 0", (name,))
+            connection.execute(_REVISED, (name,))
+
+    def remove_whole(self, name: str) -> None:
+        """The tool, with its weights and all that is kept for it."""
+        if model := self.find(name):
+            note("spare blob", model.sha256)
+        with self._database.transaction() as connection:
+            connection.execute("DELETE FROM tools WHERE name = ?", (name,))
 
     def _version(self, row: sqlite3.Row) -> ModelVersion:
         return ModelVersion(

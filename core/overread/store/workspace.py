@@ -24,6 +24,8 @@ from overread.store.tool_files import ToolFiles
 from overread.store.tools import Tools
 
 DATABASE_NAME = "workspace.sqlite"
+# A tool's results lie wholly in the database, so nothing else need show that there was one.
+_MARK_NAME = "workspace.used"
 
 
 def user_folder() -> Path:
@@ -78,10 +80,15 @@ class Workspace:
         if self._opened:
             return
         # Without this, a lost database would pass for a new workspace.
-        if self.blobs.all() and format_version(self.database) == 0:
-            raise self.database.damaged("it is empty, though the workspace holds stored files")
+        mark = self.folder / _MARK_NAME
+        if (mark.exists() or self.blobs.all()) and format_version(self.database) == 0:
+            raise self.database.damaged("it is empty, though the workspace has been in use")
         with self.locks.turn() if self.locks.entered else nullcontext():
             migrate(self.database, self.backups_folder, shipped_migrations())
+        # A read-only workspace must still open.
+        with suppress(OSError):
+            if not mark.exists():
+                mark.touch(mode=0o600)
         self._opened = True
 
     def why_unwritable(self) -> str | None:

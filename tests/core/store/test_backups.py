@@ -123,9 +123,9 @@ def test_a_damaged_blob_is_warned_of_and_an_older_backup_mends_it(backup, source
     before = held(source)
     (source / "blobs" / hashlib.sha256(b"pdf new").hexdigest()).write_bytes(b"other")
     (warning,) = run(source, "backup", out=tmp_path / "later.zip")["warnings"]
-    assert "report of audit run-new" in warning
+    assert "report of run run-new" in warning
     (warning,) = run(tmp_path / "empty", "restore", file=tmp_path / "later.zip")["warnings"]
-    assert "report of audit run-new" in warning
+    assert "report of run run-new" in warning
     assert run(source, "restore", file=backup, yes=True)["warnings"] == []
     assert held(source) == before
 

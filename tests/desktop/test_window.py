@@ -103,7 +103,7 @@ def test_from_an_empty_window_to_a_signed_report(open_window, site, tmp_path, qt
     assert 0 < (pair.shifted.picture.values - pair.original.picture.values).std() < 0.002
 
     flip = Condition(shift="horizontal_flip")
-    tile = next(spot for spot in results.heat_map.hotspots if spot.condition == flip)
+    tile = next(spot for spot in results.heat_map.hotspots if spot.key == flip)
     qtbot.mouseClick(results.heat_map, LEFT, pos=results.heat_map.box_of(tile).center().toPoint())
     user.wait()
     assert np.array_equal(pair.shifted.picture.values, pair.original.picture.values[:, ::-1])

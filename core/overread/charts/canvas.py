@@ -2,6 +2,7 @@
 
 import io
 import logging
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -12,19 +13,23 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from overread.domain.palette import Palette
-from overread.domain.plan import Condition
 from overread_resources import resource_path
+
+# Matplotlib's settings are global, and the window may draw while an export does.
+_DRAWING = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Hotspot:
-    """A part that stands for one condition, in fractions of the image from its top left."""
+    """A part that stands for its key, in fractions of the image from its top left."""
 
-    condition: Condition
+    key: object
     left: float
     top: float
     width: float
     height: float
+    level: float | None = None
+    """How far down the image its value is plotted, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,11 @@ Drawing = Callable[[Figure, Palette], list[Hotspot]]
 
 
 def render(draw: Drawing, inches: tuple[float, float], dpi: float, palette: Palette) -> Chart:
-    """Not thread-safe: matplotlib's settings are global."""
+    with _DRAWING:
+        return _render(draw, inches, dpi, palette)
+
+
+def _render(draw: Drawing, inches: tuple[float, float], dpi: float, palette: Palette) -> Chart:
     _register_fonts()
     with matplotlib.rc_context(
         {

@@ -16,6 +16,7 @@ class Palette:
     accent: str
     on_accent: str
     second_series: str
+    alert: str
     verdicts: dict[Verdict, str]
 
     def tint(self, colour: str, strength: float) -> str:
@@ -34,6 +35,7 @@ DARK = Palette(
     accent="#5aa9f0",
     on_accent="#08131d",
     second_series="#d5a6f5",
+    alert="#f0b13e",
     verdicts={
         "breaks": "#ff6b61",
         "worse": "#f0b13e",
@@ -51,6 +53,7 @@ LIGHT = Palette(
     accent="#1565b8",
     on_accent="#ffffff",
     second_series="#9340b8",
+    alert="#c26a00",
     verdicts={
         "breaks": "#c4302a",
         "worse": "#a86a00",

@@ -30,6 +30,9 @@ class OverviewPage(Page):
     tool_wanted = Signal()
     audit_wanted = Signal(str)
     result_wanted = Signal(str)
+    monitor_wanted = Signal(str)
+    results_wanted = Signal(str)
+    """For the named tool, or with no name for a new one."""
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend, "Overview")

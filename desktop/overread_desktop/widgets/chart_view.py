@@ -5,7 +5,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from overread.domain.plan import Condition
 from overread_desktop.backend import Backend
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ class ChartView(QWidget):
         self.setMouseTracking(True)
         self._backend = backend
         self._make: Callable[[], Drawing] | None = None
-        self._selected: Condition | None = None
+        self._selected: object = None
         self.image = QImage()
         self.hotspots: tuple[Hotspot, ...] = ()
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
@@ -40,8 +39,8 @@ class ChartView(QWidget):
         self._settle.start()
         self.update()
 
-    def select(self, condition: Condition | None) -> None:
-        self._selected = condition
+    def select(self, key: object) -> None:
+        self._selected = key
         self.update()
 
     def box_of(self, spot: "Hotspot") -> QRectF:
@@ -60,7 +59,7 @@ class ChartView(QWidget):
             painter.drawImage(self.rect(), self.image)
             painter.setPen(QPen(QColor(self._backend.palette.text), 1.5))
             for spot in self.hotspots:
-                if spot.condition == self._selected:
+                if spot.key == self._selected:
                     painter.drawRoundedRect(self.box_of(spot).adjusted(1, 1, -1, -1), 2, 2)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -69,7 +68,7 @@ class ChartView(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if spot := self._spot_at(event.position()):
-            self.clicked.emit(spot.condition)
+            self.clicked.emit(spot.key)
 
     def _spot_at(self, point: QPointF) -> "Hotspot | None":
         return next((spot for spot in self.hotspots if self.box_of(spot).contains(point)), None)

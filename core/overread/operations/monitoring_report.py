@@ -1,0 +1,29 @@
+"""Signing what the monitor found."""
+
+from pathlib import Path
+
+from overread.domain.monitoring import Monitoring
+from overread.domain.monitoring_report import MonitoringReport
+from overread.domain.runs import SignedReport
+from overread.jobs.monitoring_orders import WriteMonitoringReport
+from overread.operations.operation import Context
+from overread.operations.reports import ReportOptions, keep_report
+from overread.operations.tools.history import history
+from overread.operations.tools.showing import entry_of
+from overread.store.files import check_destination
+
+
+def sign_monitoring(
+    context: Context, monitoring: Monitoring, options: ReportOptions, out: Path
+) -> SignedReport:
+    """The run must have been recorded, since the report is kept under it."""
+    workspace = context.workspace
+    check_destination(out, ".pdf")
+    with workspace.tool_files.reading(monitoring.tool.name) as file:
+        changes = history(file)
+    entry = entry_of(workspace, monitoring.tool)
+    report = MonitoringReport(context.run_id, context.started_at, monitoring, entry, changes)
+    context.job.report("Writing the report")
+    order = WriteMonitoringReport(report, options.key_choice(workspace))
+    signed = context.workers.ask(order, context.job)
+    return keep_report(workspace, report.run, report.title, signed, out)

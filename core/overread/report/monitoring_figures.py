@@ -57,12 +57,14 @@ def case_flow(monitoring: Monitoring) -> Iterator[Flowable]:
         yield CondPageBreak(_ROOM_FOR_A_TABLE)
         yield text(title, "above_long_table")
         header = ("Finding", *(at.replace("-\n", "") for at in _FLOW.values()))
-        yield number_table(header, rows, (3, *[1] * len(_FLOW)))
+        yield number_table(header, rows, (3, 1, 1, 0.8, 1.3, 1, 1))
 
 
 def finding_section(monitoring: Monitoring, finding: str) -> Iterator[Flowable]:
     opening: list[Flowable] = [text(f"Flag rate: {finding}", "heading")]
-    for title, span in _spans(monitoring):
+    spans = _spans(monitoring)
+    # The only finding's latest year is on page one.
+    for title, span in spans[-1:] if len(monitoring.findings) == 1 else spans:
         yield KeepTogether(
             [*opening, text(title, "subheading"), rate_chart(monitoring, finding, span)]
         )
@@ -70,7 +72,8 @@ def finding_section(monitoring: Monitoring, finding: str) -> Iterator[Flowable]:
     series = series_of(monitoring, finding)
     for one in foremost(series, _STRATA_TABULATED):
         yield CondPageBreak(_ROOM_FOR_A_TABLE)
-        yield text(f"{_name(finding, one)}, by {monitoring.by}", "above_long_table")
+        days = covered(monitoring, (one.periods[0].start, one.periods[-1].end))
+        yield text(f"{_name(finding, one)}, by {monitoring.by}: {days}", "above_long_table")
         yield from _periods(monitoring, one)
     if monitoring.split and len(series) > _STRATA_TABULATED:
         rest = count(len(series) - _STRATA_TABULATED, "more value")

@@ -56,7 +56,7 @@ class Scorer:
         device: torch.device,
         fixed_batch: int | None = None,
     ) -> None:
-        self._module = module
+        self.module = module
         self._card = card
         self._least = fixed_batch or 1
         self.device = device
@@ -91,12 +91,12 @@ class Scorer:
         self, images: Tensor, hashes: Sequence[str], condition: Condition, seed: int
     ) -> Tensor:
         if not self._placed:
-            self._module.to(self.device)
+            self.module.to(self.device)
             self._placed = True
         with torch.inference_mode():
             shifted = apply_shift(images.to(self.device), condition, seed, hashes)
             inputs = normalise(shifted, self._card.input)
-            outputs: Tensor = self._module(inputs)
+            outputs: Tensor = self.module(inputs)
             return outputs.cpu()
 
     def _recover(self, fault: str) -> bool:

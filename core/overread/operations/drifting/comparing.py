@@ -1,0 +1,136 @@
+"""`drift`: have the images that a tool is given changed?"""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from overread.domain.cases import Excluded
+from overread.domain.drift import Drift, Embedding
+from overread.domain.errors import InputError
+from overread.domain.tools import ModelVersion
+from overread.domain.wording import count
+from overread.drift.episodes import note_episode
+from overread.drift.headers import header_measures
+from overread.operations.drifting import score_measures
+from overread.operations.drifting.describing import Descriptions, by_fixed_features, by_model
+from overread.operations.drifting.sides import Side, SidesWanted, choose_sides
+from overread.operations.fields import DeviceChoice, ToolName
+from overread.operations.operation import Context, operation
+
+_FEWEST_REFERENCE_PATIENTS = 10
+_GENERIC = "Images were compared by fixed features of brightness, layout, texture and spectrum"
+
+
+class CompareInputs(SidesWanted):
+    tool: ToolName
+    embedding: Literal["auto", "model", "generic"] = Field(
+        "auto", description="the model's own features, or fixed ones (default: its own if it can)"
+    )
+    device: DeviceChoice = None
+
+
+@operation("drift", recorded=True)
+def drift(context: Context, request: CompareInputs) -> Drift:
+    """Compare a tool's current images, headers and scores with those of a reference."""
+    from overread.drift.comparison import compare
+
+    workspace = context.workspace
+    with workspace.tool_files.reading(request.tool):
+        model = workspace.tools.find(request.tool)
+    *asked, notes = choose_sides(workspace, request)
+    _require_a_reference(asked[0], [])
+    found, embedding, method = _described(context, request, model, asked)
+    unreadable = [each for side in asked for each in found.unreadable(side)]
+    reference, current = sides = [side.readable(set(found.described)) for side in asked]
+    if not current.drawn:
+        raise InputError(
+            f"No current image can be read. {_first_fault(found.unreadable(asked[1]))}"
+        )
+    _require_a_reference(reference, found.unreadable(asked[0]))
+    cases = [*reference.drawn, *current.drawn]
+    described = [found.described[case.image.sha256] for case in cases]
+    if model is None:
+        scores = score_measures.stored_scores(context, request.tool, cases)
+    elif embedding == "model":
+        scores = score_measures.scores_beside_features(model.card, described)
+    else:
+        scores = score_measures.scores_of_model(context, model, sides, request.device)
+    headers = header_measures([at.image for at in cases], [at.acquisition for at in described])
+    context.job.report("Comparing")
+    compared = compare(
+        cases,
+        np.arange(len(cases)) >= len(reference.drawn),
+        [np.array(group) for group in zip(*(at.features for at in described), strict=True)],
+        [*headers, *scores],
+        request.seed,
+    )
+    result = Drift(
+        **vars(compared),
+        run=context.run_id,
+        created_at=context.started_at,
+        tool=request.tool,
+        reference=reference.sample(),
+        current=current.sample(),
+        embedding=embedding,
+        method=f"{method} Scores are {'the model’s' if model else 'those the tool reported'}.",
+        unreadable=tuple(unreadable),
+        notes=(*dict.fromkeys(notes), *_notes(sides, unreadable)),
+        seed=request.seed,
+    )
+    with workspace.tool_files.changing(request.tool) as file:
+        result = result.model_copy(update={"alert": note_episode(file, result)})
+        file.put("drift", result)
+    return result
+
+
+def _described(
+    context: Context, request: CompareInputs, model: ModelVersion | None, sides: list[Side]
+) -> tuple[Descriptions, Embedding, str]:
+    if request.embedding == "generic":
+        return by_fixed_features(context, sides), "generic", f"{_GENERIC}, as was asked."
+    if model and (found := by_model(context, sides, model, request.device)):
+        return found, "model", "Images were compared by the model’s own features."
+    why = (
+        "the model is a compiled graph, which does not expose its features"
+        if model
+        else "the workspace holds no weights for this tool"
+    )
+    if request.embedding == "model":
+        raise InputError(f"The model's features cannot be used: {why}. Use --embedding generic.")
+    return by_fixed_features(context, sides), "generic", f"{_GENERIC}, as {why}."
+
+
+def _require_a_reference(reference: Side, unreadable: list[Excluded]) -> None:
+    if (patients := reference.sample().patients) < _FEWEST_REFERENCE_PATIENTS:
+        raise InputError(
+            f"The reference has readable images of {count(patients, 'patient')}, and needs at "
+            f"least {_FEWEST_REFERENCE_PATIENTS}. "
+            + (
+                _first_fault(unreadable)
+                if unreadable
+                else "Choose a longer period, or more images."
+            )
+        )
+
+
+def _first_fault(unreadable: list[Excluded]) -> str:
+    return (
+        f"The first fault is in {unreadable[0].file}: {unreadable[0].reason}. Connect the folder "
+        "again, or add the studies anew."
+    )
+
+
+def _notes(sides: list[Side], unreadable: list[Excluded]) -> list[str]:
+    cases = [case for side in sides for case in side.drawn]
+    notes = []
+    if unreadable:
+        notes.append(f"Left out as unreadable: {count(len(unreadable), 'image')}.")
+    if nameless := sum(not case.patient_known for case in cases):
+        notes.append(
+            f"{count(nameless, 'image')} without a patient id count as separate patients. If "
+            "they are not, a change can be shown where there is none."
+        )
+    if not any(case.image.is_dicom for case in cases):
+        notes.append("The images are not DICOM, so how they were acquired could not be compared.")
+    return notes

@@ -1,0 +1,63 @@
+"""A model's own features of each image, with the scores from the same pass."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import torch
+
+from overread.domain.pooling import chosen_slices
+from overread.domain.record import Floats
+from overread.imaging.acquisition import read_acquisition
+from overread.imaging.faults import ImageFault
+from overread.imaging.read import Reader
+from overread.inference.devices import lanes_for
+from overread.inference.features import tap_features
+from overread.inference.preprocess import to_channels, to_input_size
+from overread.inference.scorer import open_scorer
+from overread.jobs.drift_orders import Described, EmbedImages
+from overread.jobs.image_orders import Unreadable
+from overread.jobs.job import Progress
+
+_Decoded = tuple[Described, torch.Tensor]
+"""An image's header, and its slices at the model's input size."""
+
+
+def embed_images(order: EmbedImages) -> Iterator[Described | Unreadable | Progress]:
+    yield Progress("Loading the model")
+    card = order.model.card
+    scorer = open_scorer(order.model.weights, card, order.device)
+    if (tap := tap_features(scorer, card.input.size)) is None:
+        return
+
+    def embedded(waiting: list[_Decoded]) -> Iterator[Described]:
+        batches = torch.cat([pixels for _, pixels in waiting]).split(scorer.batch_size)
+        ends = np.cumsum([len(pixels) for _, pixels in waiting])[:-1]
+        answers = zip(*pool.map(tap.features_and_scores, batches), strict=True)
+        features, scores = (np.split(np.concatenate(each), ends) for each in answers)
+        for (begun, _), own, values in zip(waiting, features, scores, strict=True):
+            yield Described(begun.image, begun.acquisition, (_mean(own),), values)
+
+    with Reader() as reader, lanes_for(scorer.device) as lanes, ThreadPoolExecutor(lanes) as pool:
+        waiting: list[_Decoded] = []
+        for done, source in enumerate(order.sources):
+            yield Progress("Describing images", done / len(order.sources))
+            frames = reader.frames(
+                source, chosen_slices(card.pooling, source.count, source.positions)
+            )
+            try:
+                pictures = (frame.for_model(card.input, source.span) for frame in frames)
+                slices = [to_channels(to_input_size(at, card.input), card.input) for at in pictures]
+                begun = Described(source.sha256, read_acquisition(reader, source), ())
+                waiting.append((begun, torch.cat(slices)))
+            except ImageFault as fault:
+                yield Unreadable(source.sha256, str(fault))
+            if sum(len(pixels) for _, pixels in waiting) >= scorer.batch_size * lanes:
+                yield from embedded(waiting)
+                waiting = []
+        if waiting:
+            yield from embedded(waiting)
+
+
+def _mean(slices: Floats) -> Floats:
+    return np.asarray(slices.mean(axis=0))

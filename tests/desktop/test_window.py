@@ -35,6 +35,7 @@ def test_from_an_empty_window_to_a_signed_report(open_window, site, tmp_path, qt
     window, page = user.window, user.window.audit
 
     user.press("Add a tool")
+    user.press("From a checkpoint")
     dialog = user.dialog(AddModelDialog)
     user.type(dialog.source.file.edit, site.weights)
     for _ in range(4):
@@ -181,6 +182,7 @@ def test_a_dropped_checkpoint_without_a_card_is_asked_about(open_window, site, t
 
     for answer, left in (("Keep", 1), ("Remove", 0)):
         user.press("Remove")
+        user.wait()
         user.press(answer, user.dialog(QMessageBox))
         user.wait()
         assert len(user.window.backend.contents.models) == left

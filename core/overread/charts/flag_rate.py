@@ -48,13 +48,13 @@ def draw_flag_rate(
         middle = (box.left + box.right) / 2, (box.top + box.bottom) / 2
         sheet.text(*middle, "No dated studies to chart", ha="center", size=10)
         return
-    days = _days_shown(monitoring, series)
+    days = days_shown(monitoring, series)
     events = rate_marks.within(days, monitoring.tool.events)
     chart = Panels(sheet, monitoring.by, days, events, marked, {"event"} if events else set())
     # The legend lists what was drawn, so its room is set aside from what may be.
     entries = rate_legend.rate_entries(monitoring.by, one_year=_is_latest_year(monitoring, days))
     likely = _likely_entries(series, days) | chart.used
-    key = box.inset(left=_AXIS_INCHES, right=0.08)
+    key = box.inset(left=_AXIS_INCHES, right=0.1)
     room = rate_legend.legend_height(sheet, _among(entries, likely), key.width)
     body = key.inset(top=room + 0.06)
     if monitoring.split:
@@ -64,7 +64,7 @@ def draw_flag_rate(
     rate_legend.legend(sheet, _among(entries, chart.used), key)
 
 
-def _days_shown(monitoring: Monitoring, series: list[Series]) -> Scale:
+def days_shown(monitoring: Monitoring, series: list[Series]) -> Scale:
     first = min(one.periods[0].start for one in series).toordinal()
     stop = max(one.periods[-1].end for one in series).toordinal() + 1
     raised = (alert.date.toordinal() + 1 for one in series for alert in one.alerts)

@@ -36,6 +36,11 @@ def legend_height(sheet: Sheet, entries: dict[str, str], width: float) -> float:
     return ROW * (1 + max((row for _, row in _places(sheet, entries, width)), default=0))
 
 
+def legend_width(sheet: Sheet, entries: dict[str, str]) -> float:
+    """On one row."""
+    return sum(_width(sheet, *entry) + _BETWEEN for entry in entries.items()) - _BETWEEN
+
+
 def legend(sheet: Sheet, entries: dict[str, str], box: Box) -> None:
     places = _places(sheet, entries, box.width)
     for (name, text), (x, row) in zip(entries.items(), places, strict=True):
@@ -49,10 +54,14 @@ def _sample_width(name: str) -> float:
     return 0.26 if name in _LINES else 0.12
 
 
+def _width(sheet: Sheet, name: str, text: str) -> float:
+    return _sample_width(name) + 0.06 + sheet.width_of(text)
+
+
 def _places(sheet: Sheet, entries: dict[str, str], room: float) -> list[tuple[float, int]]:
     places, x, row = [], 0.0, 0
     for name, text in entries.items():
-        width = _sample_width(name) + 0.06 + sheet.width_of(text)
+        width = _width(sheet, name, text)
         if x and x + width > room:
             x, row = 0.0, row + 1
         places.append((x, row))

@@ -50,7 +50,7 @@ def rate_ceiling(periods: Sequence[Period]) -> float:
 
 def rate_axis(sheet: Sheet, scale: Scale, *, labelled: bool) -> None:
     box, palette = scale.box, sheet.palette
-    steps = MaxNLocator(int(np.clip(box.height / 0.36, 3, 7)), steps=[1, 2, 5, 10])
+    steps = MaxNLocator(int(np.clip(box.height / 0.28, 3, 7)), steps=[1, 2, 5, 10])
     ticks = [at for at in steps.tick_values(0, scale.ceiling) if at <= scale.ceiling * 1.001]
     levels = scale.y(ticks)
     grid = palette.tint(palette.line, 0.6)
@@ -132,10 +132,10 @@ def _gaps(sheet: Sheet, scale: Scale, periods: Sequence[Period]) -> set[str]:
         sheet.fill(box, sheet.palette.muted, alpha=GAP_ALPHA, zorder=2, gid="gap")
         middle, length = (box.left + box.right) / 2, sheet.width_of(reason) + 0.1
         if box.width > length:
-            sheet.text(middle, box.bottom - 0.14, reason, ha="center")
+            sheet.text(middle, box.top + 0.2, reason, ha="center")
         elif box.width > 0.1 and box.height > length:
-            upright = {"rotation": 90, "ha": "center", "va": "bottom", "size": SMALL - 0.5}
-            sheet.text(middle, box.bottom - 0.06, reason, **upright)
+            upright = {"rotation": 90, "ha": "center", "va": "top", "size": SMALL - 0.5}
+            sheet.text(middle, box.top + 0.07, reason, **upright)
     return used
 
 

@@ -14,6 +14,7 @@ LANE = 0.22
 _MARK = 0.085
 """Half the width of a mark."""
 _URGENCY: tuple[AlertStatus, ...] = ("open", "acknowledged", "closed")
+_SEEN_IN_THE_RATE = ("rate", "case_mix", "volume")
 Dated = TypeVar("Dated", Alert, Event)
 
 
@@ -108,7 +109,7 @@ def _episode(sheet: Sheet, scale: Scale, alert: Alert, is_subject: bool, is_mark
     box = scale.box.across(*scale.x((first, alert.until.toordinal() if alert.until else stop)))
     colour = _colour(sheet, alert.status)
     sheet.fill(box.down(box.top - 0.028, box.top), colour, zorder=3, gid="episode")
-    if is_subject or is_marked:
+    if is_marked or (is_subject and alert.kind in _SEEN_IN_THE_RATE):
         sheet.fill(box, colour, alpha=0.15 if is_marked else 0.08, zorder=1.5, gid="shading")
     if is_marked:
         sides = [box.left, box.right]

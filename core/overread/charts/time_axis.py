@@ -12,7 +12,7 @@ _DAYS_A_MONTH = 30.4
 _MOST_DAYS_BY_WEEK = 125
 
 
-def time_axis(sheet: Sheet, scale: Scale, by: Step, *, years: bool = True) -> None:
+def time_axis(sheet: Sheet, scale: Scale, by: Step, *, one_row: bool = False) -> None:
     ticks, foot = _ticks(scale, by), scale.box.bottom
     places = scale.x([day.toordinal() for day, _ in ticks])
     sheet.strokes((places, foot, places, foot + 0.05), sheet.palette.line, linewidths=0.8)
@@ -23,9 +23,14 @@ def time_axis(sheet: Sheet, scale: Scale, by: Step, *, years: bool = True) -> No
             x = scale.x(day.toordinal() + _DAYS_A_MONTH / 2)
         if x > scale.box.right - 0.1:
             continue
+        if day.year != year and text != str(day.year):
+            if one_row:
+                text = str(day.year) if text == MONTHS[0] else text
+            else:
+                sheet.text(
+                    x, foot + 0.28, str(day.year), ha="center", weight="bold", size=SMALL - 0.5
+                )
         sheet.text(x, foot + 0.13, text, ha="center")
-        if years and day.year != year and text != str(day.year):
-            sheet.text(x, foot + 0.28, str(day.year), ha="center", weight="bold", size=SMALL - 0.5)
         year = day.year
 
 

@@ -52,7 +52,7 @@ def volume_bars(sheet: Sheet, scale: Scale, periods: Sequence[Period]) -> set[st
     before = column(periods, "last_year_studies")
     if before.any():
         steps = np.repeat(scale.y(np.where(before > 0, before, np.nan)), 2)
-        sheet.line(np.c_[left, right].ravel(), steps, palette.muted, lw=0.7, alpha=0.75, zorder=4)
+        sheet.line(np.c_[left, right].ravel(), steps, palette.muted, lw=0.7, alpha=0.55, zorder=4)
         used.add("volume last year")
     sheet.strokes((box.left, box.bottom, box.right, box.bottom), palette.line, linewidths=0.9)
     return used

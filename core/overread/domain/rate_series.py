@@ -55,9 +55,11 @@ def series_of(monitoring: Monitoring, finding: str, span: Span | None = None) ->
     for period in monitoring.periods:
         if period.finding == finding and period.end >= span[0] and period.start <= span[1]:
             by_stratum.setdefault(period.stratum, []).append(period)
+    order = monitoring.strata.get(monitoring.split, ()) if monitoring.split else ()
+    listed = {stratum: by_stratum[stratum] for stratum in order if stratum in by_stratum}
     return [
         _series(monitoring, finding, stratum, periods)
-        for stratum, periods in by_stratum.items()
+        for stratum, periods in {**listed, **by_stratum}.items()
         if stratum is None or any(at.eligible or at.last_year_studies for at in periods)
     ]
 

@@ -5,8 +5,9 @@ from datetime import date
 from overread.domain.alerts import Alert
 from overread.domain.inventory import EVENT_TITLES, Event
 from overread.domain.monitoring import Monitoring, Period, Step
+from overread.domain.results import ONLY_FINDING
 from overread.domain.strata import FACTOR_TITLES, Factor
-from overread.domain.wording import number
+from overread.domain.wording import label_text, number
 
 # Not strftime's, which follow the computer's language once Qt has started.
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -49,7 +50,7 @@ def no_rate_text(period: Period) -> str:
     """Why a period has no rate."""
     if not period.eligible:
         return "No data"
-    return "No flags to count" if period.analysed else "No results"
+    return "Rate unknown" if period.analysed else "No results"
 
 
 def stratum_of(alert: Alert) -> tuple[Factor, str] | None:
@@ -64,6 +65,10 @@ def alert_title(alert: Alert) -> str:
 
 def stratum_text(factor: Factor, value: str) -> str:
     return f"{FACTOR_TITLES[factor]}: {value}"
+
+
+def subject_text(finding: str) -> str:
+    return "flag rate" if finding == ONLY_FINDING else f"flag rate for {label_text(finding)}"
 
 
 def selection_text(monitoring: Monitoring) -> str:

@@ -1,5 +1,7 @@
+import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
@@ -13,55 +15,85 @@ from overread_desktop.dialogs.form import FormDialog
 from overread_desktop.widgets.basics import label
 from overread_desktop.widgets.path_field import PathField
 
+_LONGEST_STEM = 60
 
-class ExportReportDialog(FormDialog):
+
+class SaveDialog(FormDialog):
+    """Asks where to save one file, and asks again before replacing another."""
+
     def __init__(
-        self, parent: QWidget, backend: Backend, run: str, on_done: Callable[[SignedReport], object]
+        self, parent: QWidget, backend: Backend, title: str, intro: str, verb: str, name: str
     ) -> None:
-        intro = "The signature lets anyone show later that the report has not been changed."
-        super().__init__(parent, backend, "Export a signed PDF", intro, "Sign and export")
-        self._run, self._on_done = run, on_done
+        super().__init__(parent, backend, title, intro, verb)
         self._replace_agreed: Path | None = None
-        self.out = PathField("Save the report as", "new", "PDF (*.pdf)")
+        stem, _, suffix = name.rpartition(".")
+        self.out = PathField("Save as", "new", f"{suffix.upper()} (*.{suffix})")
         documents = QStandardPaths.writableLocation(
             QStandardPaths.StandardLocation.DocumentsLocation
         )
-        self.out.set_path(Path(documents, f"overread-audit-{run}.pdf"))
-        self.key = PathField("Signing key", "file", "PKCS#12 (*.p12 *.pfx)", "Workstation key")
-        self.password = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
-        self.images = QCheckBox("Include example images")
-        self.images.setChecked(True)
-        self._caveat = label(WORKSTATION_KEY_CAVEAT, "small")
+        # A tool's name may hold anything, a path included.
+        stem = re.sub(r"\W+", "-", stem).strip("-")[:_LONGEST_STEM]
+        self.out.set_path(Path(documents, f"{stem}.{suffix}"))
         self.form.addRow("Save as", self.out)
-        self.form.addRow("Sign with", self.key)
-        self.form.addRow("", self._caveat)
-        self.form.addRow("Key password", self.password)
-        self.form.addRow("", self.images)
-        self.form.addRow("", label("Leave them out if patient details are burned in.", "small"))
-        self.key.edit.textChanged.connect(self._match_key)
-        self.key.set_path(backend.contents.settings.signing_key if backend.contents else None)
-        self._match_key()
 
-    def send(self) -> None:
+    def destination(self) -> Path:
         out = self.out.path()
         if out is None:
-            raise InputError("Choose where to save the report.")
+            raise InputError("Choose where to save it.")
         if out.is_file() and out != self._replace_agreed:
             self._replace_agreed = out
             raise InputError(
                 f"{out.name} exists. Choose another name, or export again to replace it."
             )
-        arguments = {
-            "run": self._run,
-            "out": out,
+        return out
+
+
+class SignDialog(SaveDialog):
+    """Asks where to save a PDF, and with which key to sign it."""
+
+    def __init__(self, parent: QWidget, backend: Backend, name: str) -> None:
+        intro = "The signature lets anyone show later that the report has not been changed."
+        super().__init__(parent, backend, "Export a signed PDF", intro, "Sign and export", name)
+        self.key = PathField("Signing key", "file", "PKCS#12 (*.p12 *.pfx)", "Workstation key")
+        self.password = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self._caveat = label(WORKSTATION_KEY_CAVEAT, "small")
+        self.form.addRow("Sign with", self.key)
+        self.form.addRow("", self._caveat)
+        self.form.addRow("Key password", self.password)
+        self.key.edit.textChanged.connect(self._match_key)
+        self.key.set_path(backend.contents.settings.signing_key if backend.contents else None)
+        self._match_key()
+
+    def key_arguments(self) -> dict[str, Any]:
+        """The fields of ReportOptions that choose the key."""
+        return {
             "signing_key": self.key.path(),
             "workstation_key": self.key.path() is None,
             "key_password": self.password.text() or None,
-            "no_images": not self.images.isChecked(),
         }
-        self.run("Signing the report", export_report, arguments, self._on_done)
 
     def _match_key(self) -> None:
         own_key = self.key.path() is not None
         self.form.setRowVisible(self.password, own_key)
         self.form.setRowVisible(self._caveat, not own_key)
+
+
+class ExportReportDialog(SignDialog):
+    def __init__(
+        self, parent: QWidget, backend: Backend, run: str, on_done: Callable[[SignedReport], object]
+    ) -> None:
+        super().__init__(parent, backend, f"overread-audit-{run}.pdf")
+        self._run, self._on_done = run, on_done
+        self.images = QCheckBox("Include example images")
+        self.images.setChecked(True)
+        self.form.addRow("", self.images)
+        self.form.addRow("", label("Leave them out if patient details are burned in.", "small"))
+
+    def send(self) -> None:
+        arguments = {
+            "run": self._run,
+            "out": self.destination(),
+            "no_images": not self.images.isChecked(),
+            **self.key_arguments(),
+        }
+        self.run("Signing the report", export_report, arguments, self._on_done)

@@ -1,25 +1,29 @@
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QWidget
+from functools import partial
 
-from overread.domain import wording
-from overread.domain.tools import ModelVersion
-from overread.operations.listing import AuditSummary, Contents
-from overread.operations.models import RemoveModel, remove_model
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QGridLayout
+
+from overread.operations.listing import Contents
+from overread.operations.tools.removing import (
+    WHAT_STAYS,
+    RemoveTool,
+    ToolRemoved,
+    describe_removal,
+    remove_tool,
+)
 from overread_desktop.backend import Backend
+from overread_desktop.dialogs.add_tool import AddToolDialog
+from overread_desktop.pages.overview_card import CardActions, ToolCard
 from overread_desktop.pages.page import Page
-from overread_desktop.widgets.banner import Banner
 from overread_desktop.widgets.basics import (
     STRETCH,
     button,
-    card,
     column,
     confirm,
     empty_page,
     holder,
-    label,
-    row,
     scrolling,
-    set_content,
 )
 
 _COLUMNS = 2
@@ -28,6 +32,7 @@ _COLUMNS = 2
 class OverviewPage(Page):
     demo_wanted = Signal()
     tool_wanted = Signal()
+    """From a checkpoint."""
     audit_wanted = Signal(str)
     result_wanted = Signal(str)
     monitor_wanted = Signal(str)
@@ -36,61 +41,72 @@ class OverviewPage(Page):
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend, "Overview")
-        self._cards = scrolling()
-        self._add = button("Add a tool", self.tool_wanted.emit)
+        self.cards: dict[str, ToolCard] = {}
+        self._actions = CardActions(
+            monitor=self.monitor_wanted.emit,
+            import_results=self.results_wanted.emit,
+            audit=self.audit_wanted.emit,
+            open_audit=self.result_wanted.emit,
+            remove=self._remove,
+        )
+        self._grid = QGridLayout()
+        self._grid.setSpacing(14)
+        for index in range(_COLUMNS):
+            self._grid.setColumnStretch(index, 1)
+        self._add = button("Add a tool", self._add_tool)
         self._demo = button("Open the demo", self.demo_wanted.emit, "primary")
         empty = empty_page(
             "Give your imaging AI a second reading",
-            "Add a tool and some studies, and Overread finds where the tool breaks. You can drop "
-            "a checkpoint, a folder or a label table on this window. The demo does the whole job "
-            "on phantoms in about a minute.",
+            "Add a tool from its results, and Overread charts its flag rate against last year. Add "
+            "its checkpoint and some studies, and Overread finds where it breaks. You can drop "
+            "files on this window. The demo shows both, on simulated data.",
             self._demo,
-            button("Add a tool", self.tool_wanted.emit),
+            button("Add a tool", self._add_tool),
         )
-        self.arrange((STRETCH, self._add), self._cards, empty)
+        cards = scrolling(holder(column(self._grid, STRETCH, gap=0)))
+        self.arrange((STRETCH, self._add), cards, empty)
         backend.jobs_changed.connect(lambda: self._demo.setEnabled(not backend.jobs))
 
     def show_contents(self, contents: Contents) -> None:
-        self.set_empty(not contents.models)
-        self._add.setVisible(bool(contents.models))
-        grid = QGridLayout()
-        grid.setSpacing(14)
-        for position, model in enumerate(contents.models):
-            audits = (
-                audit
-                for audit in contents.audits
-                if (audit.model, audit.model_sha256) == (model.name, model.sha256)
-            )
-            grid.addWidget(self._card(model, next(audits, None)), *divmod(position, _COLUMNS))
-        for index in range(_COLUMNS):
-            grid.setColumnStretch(index, 1)
-        set_content(self._cards, holder(column(grid, STRETCH)))
+        self.set_empty(not contents.tools)
+        self._add.setVisible(bool(contents.tools))
+        old, self.cards = self.cards, {}
+        for card in old.values():
+            self._grid.removeWidget(card)
+        models = {model.name: model for model in contents.models}
+        audits = {(at.model, at.model_sha256): at for at in reversed(contents.audits)}
+        watched_first = sorted(contents.tools, key=lambda tool: not tool.holdings.results)
+        for position, tool in enumerate(watched_first):
+            card = old.pop(tool.name, None) or ToolCard(self.backend, tool.name, self._actions)
+            self.cards[tool.name], model = card, models.get(tool.name)
+            self._grid.addWidget(card, *divmod(position, _COLUMNS))
+            card.show_tool(tool, model, audits.get((model.name, model.sha256)) if model else None)
+            if self.isVisible():
+                card.summarise()
+        for card in old.values():
+            card.pause()
+            card.hide()
+            card.deleteLater()
 
-    def _card(self, model: ModelVersion, audit: AuditSummary | None) -> QWidget:
-        findings = wording.join([wording.label_text(name) for name in model.card.findings])
-        status = Banner()
-        buttons = [button("New audit", lambda: self.audit_wanted.emit(model.name), "primary")]
-        if audit:
-            when = f"Audited {wording.local_time(audit.created_at)} on {audit.data}."
-            status.say(audit.verdict, audit.headline, f"{when} {audit.summary}")
-            buttons.append(button("Open last audit", lambda: self.result_wanted.emit(audit.run)))
-        else:
-            status.say("inconclusive", "Not audited yet", "Nothing is known of how it does here.")
-        return card(
-            label(model.name, "heading"),
-            label(f"Version {model.version}  ·  {model.card.architecture}  ·  {findings}", "muted"),
-            label(model.card.intended_use or "The card states no intended use."),
-            status,
-            STRETCH,
-            row(*buttons, STRETCH, button("Remove", lambda: self._remove(model.name))),
-            gap=10,
-            margin=18,
-        )
+    def showEvent(self, event: QShowEvent) -> None:
+        for card in self.cards.values():
+            card.summarise()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        for card in self.cards.values():
+            card.pause()
+
+    def _add_tool(self) -> None:
+        AddToolDialog(self, partial(self.results_wanted.emit, ""), self.tool_wanted.emit).open()
 
     def _remove(self, name: str) -> None:
-        confirm(
-            self,
-            f"Remove '{name}'? Its audits and reports are kept, and so is your own file.",
-            "Remove",
-            lambda: self.backend.start("Removing a tool", remove_model, RemoveModel(name=name)),
-        )
+        def ask(going: ToolRemoved) -> None:
+            confirm(
+                self,
+                f"Remove '{name}'? That deletes {going.losses}. {WHAT_STAYS}",
+                "Remove",
+                lambda: self.backend.start("Removing a tool", remove_tool, request),
+            )
+
+        request = RemoveTool(name=name)
+        self.backend.fetch(self, describe_removal, request, ask)

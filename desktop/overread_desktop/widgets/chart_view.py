@@ -1,7 +1,8 @@
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -31,11 +32,13 @@ class ChartView(QWidget):
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._settle.timeout.connect(self._render)
         backend.palette_changed.connect(self._settle.start)
+        self._request = object()
+        self.destroyed.connect(partial(_forget, backend, self._request))
 
     def draw(self, make: Callable[[], "Drawing"] | None) -> None:
         """The old chart goes at once, so that it is never read under a new heading."""
         self._make, self.image, self.hotspots = make, QImage(), ()
-        self._backend.forget(self)
+        self._backend.forget(self._request)
         self._settle.start()
         self.update()
 
@@ -49,6 +52,11 @@ class ChartView(QWidget):
             spot.left * width, spot.top * height, spot.width * width, spot.height * height
         )
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.DevicePixelRatioChange:
+            self._settle.start()
+        return super().event(event)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._settle.start()
 
@@ -58,7 +66,7 @@ class ChartView(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.drawImage(self.rect(), self.image)
             painter.setPen(QPen(QColor(self._backend.palette.text), 1.5))
-            for spot in self.hotspots:
+            for spot in self.hotspots if self._selected is not None else ():
                 if spot.key == self._selected:
                     painter.drawRoundedRect(self.box_of(spot).adjusted(1, 1, -1, -1), 2, 2)
 
@@ -71,7 +79,11 @@ class ChartView(QWidget):
             self.clicked.emit(spot.key)
 
     def _spot_at(self, point: QPointF) -> "Hotspot | None":
-        return next((spot for spot in self.hotspots if self.box_of(spot).contains(point)), None)
+        x, y = point.x() / self.width(), point.y() / self.height()
+        for spot in self.hotspots:
+            if 0 <= x - spot.left <= spot.width and 0 <= y - spot.top <= spot.height:
+                return spot
+        return None
 
     def _render(self) -> None:
         make, palette = self._make, self._backend.palette
@@ -89,8 +101,23 @@ class ChartView(QWidget):
             chart = render(make(), inches, dpi, palette)
             return QImage.fromData(chart.png), chart.hotspots
 
-        self._backend.compute(self, "charts", work, self._show)
+        self._backend.compute(self._request, "charts", work, self._show)
 
     def _show(self, chart: tuple[QImage, tuple["Hotspot", ...]]) -> None:
         self.image, self.hotspots = chart
         self.update()
+
+
+def _forget(backend: Backend, request: object, *_: object) -> None:
+    backend.forget(request)
+
+
+def warm_up(backend: Backend) -> None:
+    """Loads matplotlib and its fonts, so that the first chart need not wait for them."""
+
+    def work() -> None:
+        from overread.charts.canvas import render
+
+        render(lambda figure, palette: [], (1, 1), PIXELS_PER_INCH, backend.palette)
+
+    backend.compute(warm_up, "charts", work, lambda _: None)

@@ -14,6 +14,7 @@ from overread_desktop.pages.monitor.rates.panel import RatesPanel
 from overread_desktop.pages.monitor.record.panel import RecordPanel
 from overread_desktop.pages.page import Page
 from overread_desktop.widgets.basics import STRETCH, button, choose, chooser, empty_page, refill
+from overread_desktop.widgets.chart_view import warm_up
 
 
 class MonitorPage(Page):
@@ -42,6 +43,9 @@ class MonitorPage(Page):
         self.arrange((self.tools, STRETCH, self._import), self.tabs, empty)
         self.tools.currentIndexChanged.connect(self._show_tool)
         self.tabs.currentChanged.connect(self._show_tool)
+        self.rates.results_wanted.connect(self._import_results)
+        self.rates.feed_wanted.connect(lambda: self.tabs.setCurrentWidget(self.feed))
+        self.rates.record_wanted.connect(lambda: self.tabs.setCurrentWidget(self.record))
 
     def open_tool(self, name: str, panel: ToolPanel | None = None) -> None:
         choose(self.tools, name)
@@ -57,6 +61,7 @@ class MonitorPage(Page):
         self._show_tool()
 
     def showEvent(self, event: QShowEvent) -> None:
+        warm_up(self.backend)
         self._show_tool()
 
     def _import_results(self) -> None:

@@ -1,8 +1,11 @@
 """All that a monitoring report says."""
 
 from dataclasses import dataclass
+from datetime import date, datetime
 
 from overread.domain.monitoring import Monitoring
+from overread.domain.rate_series import Span
+from overread.domain.rate_wording import days_text
 from overread.domain.register import Change, Entry
 
 
@@ -13,7 +16,15 @@ class MonitoringReport:
     monitoring: Monitoring
     entry: Entry
     history: tuple[Change, ...]
+    as_of: date | None = None
 
     @property
     def title(self) -> str:
         return f"Monitoring of {self.entry.name}"
+
+    def covered(self, span: Span) -> str:
+        """Whole weeks or months, but no day of the last one that was still to come."""
+        first, last = span
+        today = self.as_of or datetime.fromisoformat(self.created_at).astimezone().date()
+        ends_early = any(at.start <= today <= at.end == last for at in self.monitoring.periods)
+        return days_text(first, today if ends_early else last)

@@ -45,9 +45,14 @@ class Change(Record):
     after: str
     """As a person reads them. Empty where nothing was recorded."""
 
-    @property
-    def subject(self) -> str:
-        return FIELD_TITLES[self.field] if self.finding is None else f"Finding {self.finding}"
+    def text(self, longest: int | None = None) -> str:
+        """On one line, with each value cut at `longest` characters."""
+        before, after = (
+            " ".join(words[:longest].split()) + "…" * (words != words[:longest])
+            for words in (self.before, self.after)
+        )
+        subject = FIELD_TITLES[self.field] if self.finding is None else f"Finding {self.finding}"
+        return f"{subject}: {after or 'removed'}" + f" (was {before})" * bool(before)
 
 
 class VersionSeen(Record):

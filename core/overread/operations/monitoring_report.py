@@ -6,6 +6,7 @@ from overread.domain.monitoring import Monitoring
 from overread.domain.monitoring_report import MonitoringReport
 from overread.domain.runs import SignedReport
 from overread.jobs.monitoring_orders import WriteMonitoringReport
+from overread.operations.monitoring.charting import View
 from overread.operations.operation import Context
 from overread.operations.reports import ReportOptions, keep_report
 from overread.operations.tools.history import history
@@ -22,7 +23,8 @@ def sign_monitoring(
     with workspace.tool_files.reading(monitoring.tool.name) as file:
         changes = history(file)
     entry = entry_of(workspace, monitoring.tool)
-    report = MonitoringReport(context.run_id, context.started_at, monitoring, entry, changes)
+    as_of = options.as_of if isinstance(options, View) else None
+    report = MonitoringReport(context.run_id, context.started_at, monitoring, entry, changes, as_of)
     context.job.report("Writing the report")
     order = WriteMonitoringReport(report, options.key_choice(workspace))
     signed = context.workers.ask(order, context.job)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
+from reportlab.platypus import CondPageBreak, Flowable, KeepTogether, PageBreak
 
 from overread.charts.flag_rate import flag_rate
 from overread.domain.monitoring import Monitoring, Period
+from overread.domain.monitoring_report import MonitoringReport
 from overread.domain.rate_series import Series, Span, foremost, latest, series_of
 from overread.domain.rate_wording import days_text, interval, no_rate_text, percent, period_text
 from overread.domain.strata import FACTOR_TITLES
@@ -25,12 +26,7 @@ _FLOW = {
 _CHART_HEIGHT, _SPLIT_CHART_HEIGHT = 215, 330
 _STRATA_TABULATED = 8
 _ROOM_FOR_A_TABLE = 90
-
-
-def covered(monitoring: Monitoring, span: Span) -> str:
-    """A part period at either end does not stretch the dates beyond the studies."""
-    held = monitoring.tool.holdings
-    return days_text(max(span[0], min(held.first or span[0], span[1])), span[1])
+_LONGEST_HEADER = 80
 
 
 def rate_chart(monitoring: Monitoring, finding: str, span: Span | None = None) -> Flowable:
@@ -42,13 +38,14 @@ def totals(periods: Sequence[Period]) -> dict[str, int]:
     return {name: sum(getattr(period, name) for period in periods) for name in _FLOW}
 
 
-def case_flow(monitoring: Monitoring) -> Iterator[Flowable]:
+def case_flow(report: MonitoringReport) -> Iterator[Flowable]:
+    monitoring = report.monitoring
     yield text("Case flow", "heading")
     yield text(
         "Each eligible study was analysed, failed, was indeterminate or had no result. Only "
         "analysed studies count towards a flag rate: a missing result is not a negative."
     )
-    for title, span in _spans(monitoring):
+    for title, span in _spans(report):
         rows = [
             (text(_name(finding, one), "figure"), *_counts(one.periods))
             for finding in monitoring.findings
@@ -60,9 +57,12 @@ def case_flow(monitoring: Monitoring) -> Iterator[Flowable]:
         yield number_table(header, rows, (3, 1, 1, 0.8, 1.3, 1, 1))
 
 
-def finding_section(monitoring: Monitoring, finding: str) -> Iterator[Flowable]:
+def finding_section(report: MonitoringReport, finding: str) -> Iterator[Flowable]:
+    monitoring = report.monitoring
+    if len(monitoring.findings) > 1:
+        yield PageBreak()
     opening: list[Flowable] = [text(f"Flag rate: {finding}", "heading")]
-    spans = _spans(monitoring)
+    spans = _spans(report)
     # The only finding's latest year is on page one.
     for title, span in spans[-1:] if len(monitoring.findings) == 1 else spans:
         yield KeepTogether(
@@ -72,7 +72,7 @@ def finding_section(monitoring: Monitoring, finding: str) -> Iterator[Flowable]:
     series = series_of(monitoring, finding)
     for one in foremost(series, _STRATA_TABULATED):
         yield CondPageBreak(_ROOM_FOR_A_TABLE)
-        days = covered(monitoring, (one.periods[0].start, one.periods[-1].end))
+        days = report.covered((one.periods[0].start, one.periods[-1].end))
         yield text(f"{_name(finding, one)}, by {monitoring.by}: {days}", "above_long_table")
         yield from _periods(monitoring, one)
     if monitoring.split and len(series) > _STRATA_TABULATED:
@@ -81,14 +81,14 @@ def finding_section(monitoring: Monitoring, finding: str) -> Iterator[Flowable]:
         yield text(f"For {rest} of {factor}, the case flow gives the totals.", "small")
 
 
-def _spans(monitoring: Monitoring) -> list[tuple[str, Span]]:
-    year, whole = latest(monitoring), latest(monitoring, None)
+def _spans(report: MonitoringReport) -> list[tuple[str, Span]]:
+    year, whole = latest(report.monitoring), latest(report.monitoring, None)
     if year is None or whole is None:
         return []
-    everything = (f"All results: {covered(monitoring, whole)}", whole)
+    everything = (f"All results: {report.covered(whole)}", whole)
     if year == whole:
         return [everything]
-    return [(f"Latest 12 months: {covered(monitoring, year)}", year), everything]
+    return [(f"Latest 12 months: {report.covered(year)}", year), everything]
 
 
 def _name(finding: str, series: Series) -> str:
@@ -101,7 +101,8 @@ def _counts(periods: Sequence[Period]) -> list[str]:
 
 def _periods(monitoring: Monitoring, series: Series) -> Iterator[Flowable]:
     header = (
-        monitoring.by.capitalize(),
+        # The header is repeated, so a table that runs on still says whose it is.
+        text(_name(series.periods[0].finding, series)[:_LONGEST_HEADER], "head"),
         *_FLOW.values(),
         "Flag rate\n(95% interval)",
         "Last year\n(95% interval)",

@@ -82,11 +82,8 @@ def profile(report: MonitoringReport) -> Iterator[Flowable]:
     if report.history:
         yield CondPageBreak(_ROOM_FOR_A_SECTION)
         yield text("Changes to the profile", "above_long_table")
-        changes = [
-            (utc(at.at), at.subject, at.before or NOT_RECORDED, at.after or NOT_RECORDED)
-            for at in report.history
-        ]
-        yield table(("When", "What", "From", "To"), changes, (2.2, 2.2, 2.6, 2.6))
+        changes = [(utc(at.at), at.text()) for at in report.history]
+        yield table(None, changes, (1, 3.4))
 
 
 def limits(monitoring: Monitoring) -> Iterator[Flowable]:

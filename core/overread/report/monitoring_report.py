@@ -23,13 +23,17 @@ _LONGEST_NAME, _LONGEST_QUOTE = 80, 300
 
 def monitoring_pdf(report: MonitoringReport, signer: Signer) -> bytes:
     monitoring = report.monitoring
+    page_one = list(_page_one(report, signer))
+    for part in page_one:
+        # Tables would be centred once a full page is shrunk to fit.
+        part.hAlign = "LEFT"
     story = [
-        KeepInFrame(WIDTH, HEIGHT, list(_page_one(report, signer)), mode="shrink"),
+        KeepInFrame(WIDTH, HEIGHT, page_one, mode="shrink"),
         PageBreak(),
-        *figures.case_flow(monitoring),
+        *figures.case_flow(report),
         *record.alerts(monitoring),
         *record.events(report.entry),
-        *(part for at in monitoring.findings for part in figures.finding_section(monitoring, at)),
+        *(part for at in monitoring.findings for part in figures.finding_section(report, at)),
         *record.triggers(monitoring),
         *record.profile(report),
         *record.limits(monitoring),
@@ -40,7 +44,8 @@ def monitoring_pdf(report: MonitoringReport, signer: Signer) -> bytes:
 
 def _page_one(report: MonitoringReport, signer: Signer) -> Iterator[Flowable]:
     monitoring, status = report.monitoring, report.monitoring.status
-    yield text("OVERREAD  ·  MONITORING REPORT", "kicker")
+    as_of = f" AS OF {day_text(report.as_of).upper()}" if report.as_of else ""
+    yield text(f"OVERREAD  ·  MONITORING REPORT{as_of}", "kicker")
     yield text(report.entry.name, "title")
     # Never the colour of a pass: outputs alone cannot show that a tool works.
     colour: Verdict = "inconclusive" if status.standing == "no_alert" else "worse"
@@ -58,7 +63,7 @@ def _subject(report: MonitoringReport, signer: Signer) -> Iterator[Flowable]:
     pairs = (
         {
             "Vendor": entry.vendor,
-            "Period": figures.covered(report.monitoring, span) if span else "",
+            "Period": report.covered(span) if span else "",
         },
         {"Version": _version(report), "Go-live": _day(entry.go_live)},
         {"Owner": entry.owner, "Next review": _day(entry.review_date, entry.review_overdue)},

@@ -11,7 +11,9 @@ from overread.report.layout import WIDTH
 
 
 def number_table(
-    header: Sequence[str], rows: Sequence[Sequence[str | Flowable]], shares: Sequence[float]
+    header: Sequence[str | Flowable],
+    rows: Sequence[Sequence[str | Flowable]],
+    shares: Sequence[float],
 ) -> Table:
     """Strings are set as they are, which is quick. A user's text must come as a paragraph."""
     return Table(

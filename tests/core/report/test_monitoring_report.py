@@ -15,11 +15,13 @@ NOW = "2025-06-01T09:00:00+00:00"
 SIGNER = Signer(name="Signing key", issuer="Root", fingerprint="ab" * 32, workstation_key=False)
 
 
-def pdf(monitoring, **stated):
+def pdf(monitoring, as_of=None, **stated):
     profile = Profile(**stated)
     listed = entry(monitoring.tool.model_copy(update={"profile": profile}), None, date(2025, 6, 1))
     history = tuple(changes(Profile(), profile, NOW))
-    return monitoring_pdf(MonitoringReport("run-7", NOW, monitoring, listed, history), SIGNER)
+    return monitoring_pdf(
+        MonitoringReport("run-7", NOW, monitoring, listed, history, as_of), SIGNER
+    )
 
 
 def pages(monitoring, **stated):
@@ -92,7 +94,9 @@ def test_many_alerts_and_long_text_lose_nothing_and_keep_page_one_whole():
 
 def test_a_split_report_counts_each_stratum_and_does_not_add_versions_up():
     periods = [week(0, 5, 50 + number, stratum=f"v{number}") for number in range(10)]
-    first, *rest = pages(monitoring_of(periods, split="version"))
+    first, *rest = pages(monitoring_of(periods, split="version"), as_of=date(2025, 1, 8))
+    assert "AS OF 8 JAN 2025" in first
+    assert "Period 6 to 8 Jan 2025" in first
     assert "eligible" not in first
     record = " ".join(rest)
     assert all(f"{FINDING}, v{at} {50 + at} {50 + at} 0 0 0 5" in record for at in range(10))

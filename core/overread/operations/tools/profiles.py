@@ -8,7 +8,7 @@ from pydantic import Field
 
 from overread.domain.errors import InputError
 from overread.domain.inventory import Profile, Tool
-from overread.domain.register import NOT_RECORDED, Change, Entry, ProfileField
+from overread.domain.register import Change, Entry, ProfileField
 from overread.domain.wording import join
 from overread.operations.fields import Argument
 from overread.operations.operation import Context, Request, operation
@@ -63,9 +63,7 @@ class ToolSaved(Entry):
 
     def lines(self) -> Iterator[str]:
         yield f"'{self.name}' is in the inventory."
-        for at in self.changes:
-            was = f" (was {at.before})" if at.before else ""
-            yield f"  {at.subject}: {at.after or NOT_RECORDED}{was}"
+        yield from (f"  {change.text()}" for change in self.changes)
         yield from (f"Warning: {warning}" for warning in self.warnings)
 
 

@@ -46,15 +46,11 @@ class ToolShown(Entry):
             "Findings": [f"{name}: {self.threshold_text(name)}" for name in self.findings],
             "Versions in the results": list(map(_seen_text, self.versions_seen)),
             "Events": list(map(event_text, self.events)),
-            "Changes": [
-                f"{local_time(at.at)}  {at.subject}: from {at.before or NOT_RECORDED} "
-                f"to {at.after or NOT_RECORDED}"
-                for at in self.history
-            ],
+            "Changes": [f"{local_time(at.at)}  {at.text()}" for at in self.history],
         }
         for title, rows in sections.items():
             yield title
-            yield from (f"  {' '.join(row.splitlines())}" for row in rows or ["none"])
+            yield from (f"  {row}" for row in rows or ["none"])
 
 
 @operation("tool show")

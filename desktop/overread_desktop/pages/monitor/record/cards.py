@@ -88,27 +88,17 @@ def history_card(changes: Sequence[Change], on_more: Callable[[], object] | None
     shown = changes[-_RECENT_CHANGES:] if on_more else changes
     longest = _LONGEST_QUOTE if on_more else None
     rows = [
-        (label(local_time(at.at), "muted", wrap=False), _value(_change_text(at, longest)))
+        (label(local_time(at.at), "muted", wrap=False), _value(at.text(longest)))
         for at in reversed(shown)
     ]
     for when, _ in rows:
         when.setAlignment(Qt.AlignmentFlag.AlignTop)
-    is_cut = len(shown) < len(changes) or any(
-        _change_text(at, longest) != _change_text(at, None) for at in shown
-    )
+    is_cut = len(shown) < len(changes) or any(at.text(longest) != at.text() for at in shown)
     more = [button("Show all", on_more, "tool")] if on_more and is_cut else []
     return card(
         row(label("Changes to the profile", "heading", wrap=False), STRETCH, *more),
         _grid(rows, (0, 1)) if rows else label("Each edit will be listed here.", "muted"),
     )
-
-
-def _change_text(change: Change, longest: int | None) -> str:
-    before, after = (
-        f"{words[:longest]}…" if longest and len(words) > longest else words
-        for words in (" ".join(change.before.split()), " ".join(change.after.split()))
-    )
-    return f"{change.subject}: {after or 'removed'}" + f" (was {before})" * bool(before)
 
 
 def _seen_text(seen: VersionSeen | None, listed: bool) -> str:

@@ -1,11 +1,17 @@
 """Triggers' alerts are worked out afresh from the results. Only those with notes are stored."""
 
+import zlib
 from collections.abc import Sequence
+from datetime import date
 
 from overread.domain.alerts import Alert
 
 # Late results can move an alert by a week or two, and its notes must follow it.
 _NEAR_DAYS = 28
+
+
+def alert_id(day: date, *subject: str | None) -> str:
+    return f"{day:%Y%m%d}-{zlib.crc32(repr(subject).encode()) >> 8:06x}"
 
 
 def with_notes(raised: Sequence[Alert], stored: Sequence[Alert]) -> tuple[list[Alert], list[Alert]]:

@@ -28,14 +28,18 @@ class Tally:
     """How much patients with several studies widen the variance."""
 
     def rate(self, group: int) -> Rate:
-        """Wilson's 95% interval, on the number of independent studies that the group is worth."""
-        if not (studies := int(self.studies[group])):
-            return Rate(None, None, None)
-        share = int(self.flagged[group]) / studies
-        pull = _Z**2 * float(self.design_effect[group]) / studies
-        centre = (share + pull / 2) / (1 + pull)
-        half = (pull * share * (1 - share) + pull**2 / 4) ** 0.5 / (1 + pull)
-        return Rate(share, min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half)))
+        effect = float(self.design_effect[group])
+        return wilson(int(self.flagged[group]), int(self.studies[group]), effect)
+
+
+def wilson(flagged: int, studies: int, design_effect: float = 1.0) -> Rate:
+    """Wilson's 95% interval, on the number of independent studies that these are worth."""
+    if not studies:
+        return Rate(None, None, None)
+    share, pull = flagged / studies, _Z**2 * design_effect / studies
+    centre = (share + pull / 2) / (1 + pull)
+    half = (pull * share * (1 - share) + pull**2 / 4) ** 0.5 / (1 + pull)
+    return Rate(share, min(share, max(0.0, centre - half)), max(share, min(1.0, centre + half)))
 
 
 def tally(results: Results, groups: Integers, size: int) -> Tally:

@@ -1,0 +1,76 @@
+"""Whether a change in flags belongs to the whole tool, or to one scanner, site or class."""
+
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+
+import numpy as np
+
+from overread.domain.record import Floats
+from overread.monitor.series import RATE, STRATA, Belief, Series
+from overread.monitor.step_filter import ONSETS, StepFilter
+
+_STANDS_OUT_Z = 2.6
+_SUSPECT_Z = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """The weeks from an onset to an alarm, against what was expected before them.
+
+    Each array has an entry for each series. Those before RATE have no counts.
+    """
+
+    onset: int
+    turn: int
+    z: Floats
+    sizes: Floats
+    """Of the step, on each series' own scale."""
+    studies: Floats
+    flagged: Floats
+    expected: Floats
+
+    @property
+    def turns(self) -> slice:
+        return slice(self.onset, self.turn + 1)
+
+
+def window(series: Series, before: Belief, now: StepFilter, onset: int, turn: int) -> Window:
+    turns, weeks = range(onset, turn + 1), slice(onset, turn + 1)
+    weekly = [series.counts(before, at) for at in turns]
+    weights = np.array([series.studies[weeks], 1 / series.ranks.variance[weeks]]).T
+    errors = np.array([series.measured_errors(before, at) for at in turns])
+    measured = (errors * weights).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-12)
+    members = np.vstack([np.ones(series.members.shape[1]), series.members])
+    expected = np.sum([series.expected_flags(before, at) for at in turns], axis=0)
+    none = np.zeros(RATE)
+    return Window(
+        onset=onset,
+        turn=turn,
+        z=now.z_scores()[:, onset % ONSETS],
+        sizes=np.append(measured, reduce(add, weekly).log_odds_ratio()),
+        studies=np.append(none, members @ series.weekly.studies[weeks].sum(axis=0)),
+        flagged=np.append(none, members @ series.weekly.flagged[weeks].sum(axis=0)),
+        expected=np.append(none, expected),
+    )
+
+
+def blame(alarmed: int, seen: Window) -> int:
+    """When one scanner flags more, the tool does too, and the others' shares fall."""
+    if alarmed < RATE:
+        return alarmed
+    excess = seen.flagged - seen.expected
+    ratio = np.maximum(seen.flagged, 1e-9) / np.maximum(seen.expected, 1e-9)
+    # The log likelihood ratio of a change in this stratum alone.
+    gain = seen.flagged * np.log(ratio) - excess
+    candidates = [
+        at
+        for at in range(STRATA, len(seen.z))
+        if abs(seen.z[at]) >= _STANDS_OUT_Z
+        and seen.z[at] * excess[at] > 0
+        and gain[at] >= _SUSPECT_Z**2 / 2
+        and (alarmed != RATE or seen.z[at] * seen.z[RATE] > 0)
+    ]
+    if candidates:
+        return max(candidates, key=lambda at: gain[at])
+    return RATE if abs(seen.z[RATE]) >= _SUSPECT_Z else alarmed

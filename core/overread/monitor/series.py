@@ -1,0 +1,148 @@
+"""The weekly series that are watched for one finding.
+
+In order: the case mix, the scores, the flag rate at equal case mix, and then each scanner's,
+site's and patient class's share of the week's flags, from which season and wobble cancel.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from overread.domain.monitoring import Triggers
+from overread.domain.record import Floats
+from overread.domain.strata import NOT_STATED, Factor
+from overread.monitor.case_mix import CaseMix
+from overread.monitor.cells import Weekly
+from overread.monitor.counts import Counts, logistic
+from overread.monitor.score_ranks import ScoreRanks
+from overread.monitor.step_filter import OFFSET, Reading, StepFilter, design
+
+MIX, SCORE, RATE, STRATA = range(4)
+_WATCHED: tuple[Factor, ...] = ("scanner", "site", "patient_class")
+# These have an entry for each of MIX, SCORE, RATE and STRATA.
+_SHARE_OF_FALSE_ALERTS = np.array([0.02, 0.03, 0.8, 0.15])
+_PRIOR_WOBBLE = np.array([0.03, 0.015, 0.11, 0.08])
+_PRIOR_SEASON = np.array([0.08, 0.025, 0.2, 0.06])
+_MOST_EVIDENCE = np.array([2.8, 2.8, np.inf, np.inf])
+"""So that a holiday week or two cannot pass for a new case mix."""
+_BY_HARMONIC = np.array([1, 0.25, 0.12])
+_SCORE_STEP = 0.1
+_STRATUM_TIMES_CHANGE = 2.5
+_NEW_STRATUM_DOUBT = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """All that is known at the start of a week."""
+
+    filter: StepFilter
+    unread: Counts
+
+
+class Series:
+    def __init__(self, weekly: Weekly, mix: CaseMix, ranks: ScoreRanks, baseline: int) -> None:
+        self.weekly, self.mix, self.ranks, self.baseline = weekly, mix, ranks, baseline
+        cells, studies = weekly.cells, weekly.studies
+        self.strata = [
+            (factor, level)
+            for factor in _WATCHED
+            for level, name in enumerate(cells.names[factor])
+            if name != NOT_STATED and len(cells.names[factor]) > 1
+        ]
+        inside = [cells.levels[factor] == level for factor, level in self.strata]
+        self.members = np.array(inside, float).reshape(-1, cells.size)
+        self._is_class = np.array([factor == "patient_class" for factor, _ in self.strata], bool)
+        self._kind = np.minimum(np.arange(STRATA + len(self.strata)), STRATA)
+        self.studies, self.flagged = studies.sum(axis=1), weekly.flagged.sum(axis=1)
+        self.mix_factor, self._mix_variance = _mix_factor(studies, mix.risk)
+        self._seen = np.cumsum(studies @ self.members.T, axis=0) > 0
+        self.first_judged = np.where(self._kind == SCORE, ranks.first_judged, baseline)
+        if len(with_flags := np.flatnonzero(self.studies)) > baseline:
+            self.first_judged[self._kind != SCORE] = with_flags[baseline]
+        else:
+            self.first_judged[self._kind != SCORE] = len(studies)
+        early = with_flags[:baseline]
+        self._usual_rate = (self.flagged[early].sum() + 0.5) / (self.studies[early].sum() + 1)
+
+    def start(self) -> Belief:
+        level, doubt = np.zeros(len(self._kind)), np.ones(len(self._kind))
+        level[SCORE], level[RATE] = 0.5, np.log(self._usual_rate / (1 - self._usual_rate))
+        # A stratum that comes later is expected to behave like the others.
+        doubt[STRATA:][~self._seen[self.first_judged[RATE] - 1]] = _NEW_STRATUM_DOUBT
+        season = _PRIOR_SEASON[self._kind, None] * _BY_HARMONIC
+        nothing = np.zeros(len(self._kind) - RATE)
+        return Belief(
+            StepFilter.start(level, doubt, season, _PRIOR_WOBBLE[self._kind]),
+            Counts(nothing, nothing, nothing),
+        )
+
+    def steps(self, triggers: Triggers) -> Floats:
+        change = np.log1p(triggers.change)
+        in_log_odds = change / max(1 - self._usual_rate, 0.5)
+        stratum = np.log1p(_STRATUM_TIMES_CHANGE * triggers.change)
+        return np.array([change, _SCORE_STEP, in_log_odds, stratum])[self._kind]
+
+    def shares_of_false_alerts(self, turn: int) -> Floats:
+        shares = _SHARE_OF_FALSE_ALERTS[self._kind]
+        shares[STRATA:] /= max(self._seen[turn].sum(), 1)
+        return np.asarray(shares)
+
+    def after(self, belief: Belief, turn: int, triggers: Triggers) -> Belief:
+        errors, variances, unread = (belief.unread + self.counts(belief, turn)).read()
+        reading = Reading(
+            error=np.concatenate([self.measured_errors(belief, turn), errors]),
+            variance=np.concatenate(
+                [[self._mix_variance[turn], self.ranks.variance[turn]], variances]
+            ),
+            may_begin=turn >= self.first_judged,
+            step=self.steps(triggers),
+            most_evidence=_MOST_EVIDENCE[self._kind],
+        )
+        terms = design(self.weekly.weeks[turn])
+        return replace(belief, filter=belief.filter.after(turn, terms, reading), unread=unread)
+
+    def measured_errors(self, belief: Belief, turn: int) -> Floats:
+        """Of MIX and SCORE."""
+        expected = belief.filter.state[:RATE] @ design(self.weekly.weeks[turn])
+        return np.asarray([np.log(self.mix_factor[turn]), self.ranks.mean[turn]] - expected)
+
+    def counts(self, belief: Belief, turn: int) -> Counts:
+        """Of RATE and the strata."""
+        due, shares = self._expectation(belief, turn)
+        compared = (shares > 0) & (shares < 1)
+        trials = self.flagged[turn] * compared
+        return Counts(
+            np.append(self.flagged[turn], self.members @ self.weekly.flagged[turn] * compared),
+            np.append(due, trials * shares),
+            np.append(self.studies[turn], trials),
+        )
+
+    def expected_flags(self, belief: Belief, turn: int) -> Floats:
+        """Of the tool, and then of each stratum."""
+        due, shares = self._expectation(belief, turn)
+        return due * np.append(1, shares)
+
+    def _expectation(self, belief: Belief, turn: int) -> tuple[float, Floats]:
+        state = belief.filter.state
+        log_odds = state[RATE:] @ design(self.weekly.weeks[turn])
+        # A stratum that is known to have changed must not set off the other series too.
+        offsets = state[STRATA:, OFFSET]
+        studies = self.weekly.studies[turn] * np.exp(offsets @ self.members)
+        due = logistic(log_odds[:1]) * (studies @ self.mix.risk[turn])
+        weights = np.where(self._is_class[:, None], studies, studies * self.mix.patient_risk[turn])
+        own = (weights * self.members).sum(axis=1)
+        rest = (weights * (1 - self.members)).sum(axis=1)
+        compared = (own > 0) & (rest > 0)
+        odds = np.where(compared, own, 1) / np.where(compared, rest, 1)
+        # Its own offset is in both terms.
+        shares = np.where(compared, logistic(log_odds[1:] + np.log(odds) - offsets), own > 0)
+        return min(float(due[0]), 0.995 * self.studies[turn]), shares
+
+
+def _mix_factor(studies: Floats, risk: Floats) -> tuple[Floats, Floats]:
+    """What each week's mix multiplies the rate by, and the sampling variance of its logarithm."""
+    total = studies.sum(axis=1)
+    shares = studies / np.maximum(total, 1)[:, None]
+    mean = np.where(total > 0, (shares * risk).sum(axis=1), 1)
+    spread = (shares * (risk / mean[:, None] - 1) ** 2).sum(axis=1)
+    return mean, np.where(total >= 10, spread / np.maximum(total, 1), np.inf)

@@ -1,0 +1,166 @@
+"""Looking for a lasting step in several weekly series at once.
+
+Each series is a level, an offset from past steps and a yearly cycle, learnt by a Kalman filter.
+For each recent week as the onset, the filter's errors give the exact likelihood ratio of a step,
+with all that is unknown of level and season allowed for (Willsky and Jones, 1976). Summed over
+onsets this is the Shiryaev-Roberts statistic, which without a step takes at least as many weeks,
+on average, to reach a limit as that limit is high (Pollak, 1987).
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from overread.domain.record import Booleans, Floats
+
+LEVEL, OFFSET = 0, 1
+ONSETS = 26
+_HARMONICS = np.array([1, 2, 3])
+_WEEKS_A_YEAR = 365.25 / 7
+# The newest weeks may hold a step, which must not be mistaken for week-to-week variation.
+_WEEKS_UNTIL_LEARNT = 8
+_WEEKS_OF_PRIOR = 6
+_LARGEST_ERROR_LEARNT = 4.0
+# A sum that moves in weekly jumps overshoots its limit (Siegmund, 1985).
+_OVERSHOOT = 0.583
+
+
+def design(week: int) -> Floats:
+    angles = 2 * np.pi * week / _WEEKS_A_YEAR * _HARMONICS
+    return np.concatenate([[1, 1], np.cos(angles), np.sin(angles)])
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """One week, with a value for each series."""
+
+    error: Floats
+    """Observed less expected."""
+    variance: Floats
+    """From sampling alone. Infinite where there is nothing to read."""
+    may_begin: Booleans
+    """Whether a step may have begun this week: not during the baseline."""
+    step: Floats
+    """The size of step that is looked for."""
+    most_evidence: Floats
+    """The largest log likelihood ratio that one week may give."""
+
+
+@dataclass(frozen=True, eq=False)
+class StepFilter:
+    """Immutable, so that an earlier week's can be returned to. The first axis is the series."""
+
+    state: Floats
+    covariance: Floats
+    prior_wobble: Floats
+    absorbed: Floats
+    """For each onset, what a step of 1 would by now have done to the state."""
+    signal: Floats
+    information: Floats
+    """For each onset; their ratio estimates the step. No information means no such onset."""
+    learnt: Floats
+    """Sums of weight, weighted excess variance, neighbouring errors' products, and weeks."""
+    waiting: Floats
+    last_error: Floats
+    spread: Floats
+    """The standard deviation of the latest error."""
+
+    @classmethod
+    def start(cls, level: Floats, doubt: Floats, season: Floats, wobble: Floats) -> "StepFilter":
+        """`doubt`, `season` (series x harmonics) and `wobble` are prior standard deviations."""
+        size = len(level)
+        deviations = np.column_stack([doubt, np.zeros(size), season, season])
+        width = deviations.shape[1]
+        return cls(
+            state=np.column_stack([level, np.zeros((size, width - 1))]),
+            covariance=deviations[:, :, None] ** 2 * np.eye(width),
+            prior_wobble=wobble,
+            absorbed=np.zeros((size, ONSETS, width)),
+            signal=np.zeros((size, ONSETS)),
+            information=np.zeros((size, ONSETS)),
+            learnt=np.zeros((size, 4)),
+            waiting=np.zeros((size, _WEEKS_UNTIL_LEARNT, 4)),
+            last_error=np.zeros(size),
+            spread=np.full(size, np.inf),
+        )
+
+    def after(self, turn: int, terms: Floats, reading: Reading) -> "StepFilter":
+        """`turn` counts the calls. The onset that it opens is `turn % ONSETS`."""
+        read = np.isfinite(reading.variance)
+        toward = self.covariance @ terms
+        known = np.where(read, reading.variance, 1) + toward @ terms
+        total = known + self._wobble(known)
+        error, gain = reading.error * read, toward * (read / total)[:, None]
+
+        live, slot = self.information > 0, turn % ONSETS
+        live[:, slot] = False
+        absorbed = self.absorbed * live[:, :, None]
+        signal, information = self.signal * live, self.information * live
+        live[:, slot] = reading.may_begin
+        trace = (1 - absorbed @ terms) * live * read[:, None]
+        limited = np.isfinite(reading.most_evidence)
+        counted = np.where(limited, np.clip(error, -1.5 * reading.step, 1.5 * reading.step), error)
+        weight = 1 / np.maximum(total * self._caution(), reading.step**2 / reading.most_evidence)
+
+        standard = np.clip(error / np.sqrt(total), -_LARGEST_ERROR_LEARNT, _LARGEST_ERROR_LEARNT)
+        worth = read / (known + self.prior_wobble**2) ** 2
+        excess = standard**2 * total - known
+        lesson = np.array([worth, worth * excess, standard * self.last_error, read]).T
+        waiting, due = self.waiting.copy(), turn % _WEEKS_UNTIL_LEARNT
+        waiting[:, due] = lesson * reading.may_begin[:, None]
+        return StepFilter(
+            state=self.state + gain * error[:, None],
+            covariance=self.covariance - gain[:, :, None] * toward[:, None, :],
+            prior_wobble=self.prior_wobble,
+            absorbed=absorbed + trace[:, :, None] * gain[:, None, :],
+            signal=signal + trace * (counted * weight)[:, None],
+            information=information + trace**2 * weight[:, None],
+            learnt=self.learnt + self.waiting[:, due] + lesson - waiting[:, due],
+            waiting=waiting,
+            last_error=np.where(read, standard, self.last_error),
+            spread=np.where(read, weight**-0.5, self.spread),
+        )
+
+    def evidence(self, step: Floats) -> Floats:
+        """Series x onsets: the log likelihood ratio of a step of that size, up or down."""
+        moved = self.signal * step[:, None]
+        ratio = np.logaddexp(moved, -moved) - np.log(2) - self.information * step[:, None] ** 2 / 2
+        return np.where(self.information > 0, ratio, -np.inf)
+
+    def margin(self, step: Floats, weeks_between_false_alarms: Floats) -> Floats:
+        """Above 0 for a series that calls for an alarm."""
+        overshoot = _OVERSHOOT * np.minimum(step / self.spread, 2)
+        summed = np.logaddexp.reduce(self.evidence(step), axis=1)
+        return np.asarray(summed - np.log(weeks_between_false_alarms) + overshoot)
+
+    def z_scores(self) -> Floats:
+        return np.asarray(self.signal / np.sqrt(np.maximum(self.information, 1e-300)))
+
+    def stepped(self, series: int, size: float, doubt: float) -> "StepFilter":
+        state, covariance = self.state.copy(), self.covariance.copy()
+        state[series, OFFSET] += size
+        covariance[series, OFFSET, OFFSET] += doubt**2
+        return replace(self._without_evidence(series), state=state, covariance=covariance)
+
+    def without_offset(self, series: int) -> "StepFilter":
+        """Back to the level before any step, which the weeks since have not been let to move."""
+        state, covariance = self.state.copy(), self.covariance.copy()
+        state[series, OFFSET] = covariance[series, OFFSET] = covariance[series, :, OFFSET] = 0
+        return replace(self._without_evidence(series), state=state, covariance=covariance)
+
+    def _without_evidence(self, series: int) -> "StepFilter":
+        others = (np.arange(len(self.state)) != series)[:, None]
+        return replace(self, signal=self.signal * others, information=self.information * others)
+
+    def _wobble(self, known: Floats) -> Floats:
+        """The variance from week to week beyond sampling: the overdispersion."""
+        prior = self.prior_wobble**2
+        worth = _WEEKS_OF_PRIOR / (known + prior) ** 2
+        estimate = (worth * prior + self.learnt[:, 1]) / (worth + self.learnt[:, 0])
+        return np.asarray(np.maximum(estimate, prior / 9))
+
+    def _caution(self) -> Floats:
+        """Evidence counts for less while the wobble is barely known, or if errors come in runs."""
+        weeks = self.learnt[:, 3] + _WEEKS_OF_PRIOR
+        runs = np.clip(self.learnt[:, 2] / weeks - weeks**-0.5, 0, 0.7)
+        return np.asarray((1 + 4 / weeks) * (1 + runs) / (1 - runs))

@@ -13,13 +13,23 @@ from overread.domain.record import Floats, Integers
 
 
 class Resampling:
-    """Row 0 of every result is the sample itself, and the other rows are the draws."""
+    """Row 0 of every result is the sample itself, and the other rows are the draws.
 
-    def __init__(self, patients: Integers, seed: int, resamples: int) -> None:
+    `most_weights` bounds the memory. Beyond it, patients are dealt at random into that many
+    groups, which are as independent as patients are, and a group shares a weight.
+    """
+
+    def __init__(
+        self, patients: Integers, seed: int, resamples: int, most_weights: int | None = None
+    ) -> None:
         self.patients: Integers = np.unique(patients, return_inverse=True)[1]
         self._seed = seed
         generator = np.random.default_rng([seed, 0])
-        self._weights = generator.standard_exponential((self.patients.max() + 1, resamples + 1))
+        weights, self._weight_of_case = self.patients.max() + 1, self.patients
+        if most_weights and weights > most_weights:
+            self._weight_of_case = (generator.permutation(weights) % most_weights)[self.patients]
+            weights = most_weights
+        self._weights = generator.standard_exponential((weights, resamples + 1))
         self._weights[:, 0] = 1
 
     def totals(
@@ -28,9 +38,8 @@ class Resampling:
         """Draws x size: the weight of the cases in each group, or their weighted values."""
         amounts = np.ones(len(cases)) if values is None else values
         shape = (size, len(self._weights))
-        return np.asarray(
-            sparse.csr_array((amounts, (groups, self.patients[cases])), shape) @ self._weights
-        ).T
+        members = sparse.csr_array((amounts, (groups, self._weight_of_case[cases])), shape)
+        return np.asarray(members @ self._weights).T
 
     def imaginary(self, shares: Floats, stream: int) -> Floats:
         """Weights for imaginary patients, with the given means; none in the sample itself."""
@@ -45,4 +54,4 @@ class Resampling:
         return float((sizes**2).sum() / len(cases)) if len(cases) else 1.0
 
     def count_patients(self, cases: Integers) -> int:
-        return len(np.unique(self.patients[cases]))
+        return int(np.count_nonzero(np.bincount(self.patients[cases])))

@@ -4,9 +4,12 @@ from typing import Annotated
 
 from pydantic import Field, SecretStr
 
+from overread.domain.acceptance import Acceptance
 from overread.domain.errors import InputError
 from overread.domain.runs import SignedReport, now
 from overread.domain.signature import Verification
+from overread.jobs.acceptance_orders import WriteAcceptanceReport
+from overread.jobs.order import Order
 from overread.jobs.tasks import KeyChoice, SignedPdf, VerifyPdf, WriteAuditReport
 from overread.operations.examples import example_images
 from overread.operations.fields import Argument, UserPath
@@ -38,7 +41,9 @@ class ReportOptions(Request):
 
 
 class ExportReport(ReportOptions):
-    run: Annotated[str, Argument("RUN", positional=True)] = Field(description="an audit's run id")
+    run: Annotated[str, Argument("RUN", positional=True)] = Field(
+        description="the run id of an audit or an acceptance test"
+    )
     out: Annotated[UserPath, Argument("X.pdf")]
 
     def needs_approval(self) -> str:
@@ -59,17 +64,34 @@ class Verify(Request):
 
 @operation("report", recorded=True, asking_approves=True)
 def export_report(context: Context, request: ExportReport) -> SignedReport:
-    """Write a finished audit as a signed PDF."""
-    workspace = context.workspace
-    audit = workspace.runs.audit(request.run)
+    """Write a finished audit or acceptance test as a signed PDF."""
+    title, order = _report_of(context.workspace, request)
     check_destination(request.out, ".pdf")
-    files = None if request.no_images else example_images(workspace, audit)
     context.job.report("Writing the report")
-    signed = context.workers.ask(
-        WriteAuditReport(audit, files, request.key_choice(workspace)), context.job
-    )
+    signed = context.workers.ask(order, context.job)
+    return keep_report(context.workspace, request.run, title, signed, request.out)
+
+
+def _report_of(workspace: Workspace, request: ExportReport) -> tuple[str, Order[SignedPdf]]:
+    key = request.key_choice(workspace)
+    kinds = {run.id: run.operation for run in workspace.runs.all()}
+    if kinds.get(request.run) == "accept":
+        test = workspace.runs.result(request.run, "accept", Acceptance)
+        return f"Acceptance of {test}", WriteAcceptanceReport(test, key)
+    if kinds.get(request.run) == "monitor":
+        raise InputError(
+            "A monitoring report shows a tool as it is now. Write one with `overread monitor "
+            "--report`, or save a copy of an earlier one from the Reports page."
+        )
+    if request.run not in kinds and "accept" in kinds.values():
+        raise InputError(
+            f"There is no audit or acceptance test '{request.run}'. `overread list` gives the "
+            "audits, and `overread criteria show` a tool's acceptance tests."
+        )
+    audit = workspace.runs.audit(request.run)
+    files = None if request.no_images else example_images(workspace, audit)
     title = f"Audit of {audit.model.name} on {audit.data.name}"
-    return keep_report(workspace, audit.run, title, signed, request.out)
+    return title, WriteAuditReport(audit, files, key)
 
 
 def keep_report(

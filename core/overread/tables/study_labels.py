@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from overread.domain.acceptance import RefusedLabel
 from overread.domain.columns import Array, Coded
 from overread.domain.errors import InputError
-from overread.domain.record import Booleans, Integers, Record
+from overread.domain.record import Booleans, Integers
 from overread.domain.results import Labels, Results
 from overread.domain.scores import UNKNOWN
 from overread.domain.wording import count, join
@@ -17,12 +18,6 @@ from overread.tables.study_facts import describes_study, other_patients, read_fa
 from overread.tables.study_keys import is_study_column, study_keys
 from overread.tables.table import Table
 from overread_models.card import name_key
-
-
-class RefusedLabel(Record):
-    line: int
-    reason: str
-    """Never quotes an identifier."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,6 +25,7 @@ _COLUMNS: tuple[Column, ...] = (
 
 class ReportsPage(Page):
     audit_wanted = Signal()
+    monitor_wanted = Signal()
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend, "Reports")
@@ -42,8 +43,10 @@ class ReportsPage(Page):
         self._list.addWidget(
             empty_page(
                 "No reports yet",
-                "Run an audit, then choose Export signed PDF. A copy of each report is kept here.",
-                button("Go to Audit", self.audit_wanted.emit, "primary"),
+                "Export a signed PDF of a tool's monitoring or of an acceptance test under "
+                "Monitor, or of an audit under Audit. A copy of each report is kept here.",
+                button("Go to Monitor", self.monitor_wanted.emit, "primary"),
+                button("Go to Audit", self.audit_wanted.emit),
             )
         )
         controls = (STRETCH, button("Check another PDF…", self._check_another))

@@ -1,0 +1,140 @@
+"""Each labelled study of one finding, beside what the tool said of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from overread.domain.columns import Coded
+from overread.domain.record import Booleans, Floats, Integers
+from overread.domain.results import ANALYSED, INDETERMINATE, NO_RESULT, Labels, Results
+from overread.domain.scores import UNKNOWN
+
+_DESCRIBING = ("patient_id", "scanner", "site", "patient_class", "sex")
+# Tools that score only what they flag differ by far more than this.
+_SCORED_ALIKE = 0.25
+_FEWEST_TO_SUSPECT = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    finding: str
+    truth: Integers
+    """1, 0 or UNKNOWN."""
+    said: Results
+    """A row for each label, with NO_RESULT where the tool has none."""
+    patients: Integers
+    in_zero_to_one: bool
+    """Of all the tool's scores for the finding, labelled or not."""
+    flag_rate_elsewhere: float | None
+    """Among its results that have no label."""
+
+    @cached_property
+    def positive(self) -> Booleans:
+        return np.asarray(self.truth == 1)
+
+    @cached_property
+    def flagged(self) -> Booleans:
+        return np.asarray(self.said.flag == 1)
+
+    @cached_property
+    def analysed(self) -> Booleans:
+        return np.asarray((self.truth != UNKNOWN) & (self.said.status == ANALYSED))
+
+    @cached_property
+    def decided(self) -> Booleans:
+        return self.analysed & self.said.decided
+
+    @cached_property
+    def scored(self) -> Booleans:
+        return np.asarray(self.analysed & np.isfinite(self.said.score))
+
+    def no_decisions(self) -> str | None:
+        """Why nothing can be counted, if so."""
+        if not self.analysed.any():
+            return "no study has both a result and a definite label"
+        if not self.decided.any():
+            return "the tool has scores but no threshold"
+        return None
+
+    def only_flags_labelled(self) -> bool:
+        """Then sensitivity is 100% whatever the tool misses."""
+        return bool(
+            self.flagged[self.decided].all()
+            and (self.decided & ~self.positive).sum() >= _FEWEST_TO_SUSPECT
+            and self.flag_rate_elsewhere is not None
+            and self.flag_rate_elsewhere < 0.5
+        )
+
+    def no_scores(self) -> str | None:
+        """Why nothing can be ranked, if so."""
+        if not self.analysed.any():
+            return self.no_decisions()
+        if not self.scored.any():
+            return "the tool gives flags and no scores"
+        groups = (self.decided & self.flagged, self.decided & ~self.flagged)
+        shares = [self.scored[group].mean() for group in groups if group.any()]
+        if shares and np.ptp(shares) > _SCORED_ALIKE:
+            return "whether a study has a score depends on its flag"
+        return None
+
+
+def cases_of(finding: str, labels: Labels, results: Results) -> Cases:
+    """`labels` are of this finding alone, and `results` have each study at most once."""
+    results = results.of_finding(finding)
+    row_of_study = np.full(len(results.accession.values) + 1, -1)
+    row_of_study[results.accession.codes] = np.arange(len(results))
+    rows = row_of_study[labels.accession.codes_in(results.accession)]
+    nothing = Results.build(status=[NO_RESULT])
+    found = _with_last(results, nothing)[rows]
+    empty = (found.status == ANALYSED) & (found.flag == UNKNOWN) & ~np.isfinite(found.score)
+    columns = found.columns() | {
+        "accession": labels.accession,
+        "status": np.where(empty, INDETERMINATE, found.status),
+        "age": np.where(np.isnan(found.age), labels.age, found.age),
+        **{name: _either(getattr(found, name), getattr(labels, name)) for name in _DESCRIBING},
+    }
+    said = Results.build(**columns)
+    elsewhere = results.decided
+    elsewhere[rows[rows >= 0]] = False
+    return Cases(
+        finding,
+        labels.value,
+        said,
+        _patients(labels.accession, found.patient_id, labels.patient_id),
+        _in_zero_to_one(results.score),
+        float(results.flag[elsewhere].mean()) if elsewhere.any() else None,
+    )
+
+
+def _with_last(results: Results, row: Results) -> Results:
+    # Identifiers are many, and the labels have them already.
+    kept = {name: at for name, at in results.columns().items() if name != "accession"}
+    return Results.joined([Results.build(**kept), row])
+
+
+def _either(first: Coded, second: Coded) -> Coded:
+    both = Coded.joined([first, second])
+    codes = np.where(first.equals(""), both.codes[len(first) :], both.codes[: len(first)])
+    return Coded(codes, both.values)
+
+
+def _patients(studies: Coded, *ids: Coded) -> Integers:
+    """The fuller list of ids comes first, since two files may number their patients apart.
+
+    Numbered in sorted order, so that the order of a table's rows changes no interval.
+    """
+    numbers, used = _ranks(studies), len(studies.values)
+    for column in sorted(ids, key=lambda column: -column.equals("").sum()):
+        numbers = np.where(column.equals(""), numbers, used + _ranks(column))
+        used += len(column.values)
+    return np.unique(numbers, return_inverse=True)[1]
+
+
+def _ranks(column: Coded) -> Integers:
+    order = sorted(range(len(column.values)), key=column.values.__getitem__)
+    return np.argsort(order)[column.codes]
+
+
+def _in_zero_to_one(scores: Floats) -> bool:
+    return not ((scores < 0) | (scores > 1)).any()

@@ -1,0 +1,57 @@
+"""An acceptance test as a person reads it in a terminal."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from overread.domain import acceptance_tables as tables
+from overread.domain.acceptance import Acceptance
+from overread.domain.signature import Signer
+
+_REFUSALS_LISTED = 10
+
+
+class AcceptanceFinished(Acceptance):
+    report: Path | None = None
+    signer: Signer | None = None
+
+    def lines(self) -> Iterator[str]:
+        yield f"{self}. {self.headline}."
+        yield self.summary
+        yield self.criteria_origin.text
+        yield f"Labels: {tables.labels_text(self)}."
+        yield f"Flagged by: {self.decision_rule}."
+        yield from _lines(tables.criteria(self))
+        label, *others = self.findings
+        if others:
+            yield from _lines(tables.overview(self))
+            yield "--report and --json add each finding's daily figures, subgroups and case flow."
+        else:
+            for section in (tables.figures, tables.daily, tables.flow, tables.subgroups):
+                yield from _lines(section(self, label))
+        for label in self.findings:
+            if section := tables.comparison(self, label):
+                yield from _lines(section, f"{tables.heading(label)}. " * bool(others))
+        yield ""
+        for row in self.refused[:_REFUSALS_LISTED]:
+            yield f"Refused, line {row.line}: {row.reason}"
+        if more := self.refused[_REFUSALS_LISTED:]:
+            yield f"--json lists {len(more):,} more refused rows."
+        yield from (f"Note: {note}" for note in (*self.warnings, *self.notes))
+        yield f"Run: {self.run}"
+        if self.report:
+            yield f"Report: {self.report}"
+
+
+def _lines(section: tables.Section, before_title: str = "") -> Iterator[str]:
+    if not section.rows:
+        return
+    rows = [
+        [str(cell).replace("\xa0", " ") for cell in row] for row in (section.header, *section.rows)
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    yield ""
+    yield before_title + section.title
+    for row in rows:
+        yield "  " + "  ".join(map(str.ljust, row, widths)).rstrip()
+    if section.caption:
+        yield f"  {section.caption}"

@@ -1,0 +1,89 @@
+"""Criteria as rows of plain controls."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from overread.domain import catalogue
+from overread.domain.acceptance_tables import heading
+from overread.domain.criteria import Criterion
+from overread.domain.errors import InputError
+from overread_desktop.widgets.basics import STRETCH, button, choose, chooser, column, label, row
+
+_USUAL = ("sensitivity", "specificity", "ppv", "npv", "auroc")
+_COMPARATORS = (("at least", ">="), ("above", ">"), ("at most", "<="), ("below", "<"))
+
+
+class CriterionRow(QWidget):
+    def __init__(self, findings: Sequence[str]) -> None:
+        super().__init__()
+        metrics = catalogue.metrics()
+        names = dict.fromkeys([*_USUAL, *metrics])
+        offered = [name for name in names if metrics[name].family != "without_labels"]
+        self.finding = chooser(
+            "Finding", [("Every finding", ""), *((heading(at), at) for at in findings)]
+        )
+        self.metric = chooser("Metric", [(metrics[name].title, name) for name in offered])
+        self.comparator = chooser("Must be", _COMPARATORS, letters=6)
+        self.bar = QLineEdit()
+        self.bar.setAccessibleName("Bar")
+        self.bar.setFixedWidth(70)
+        self._unit = label(wrap=False)
+        self._unit.setFixedWidth(14)
+        self.remove = button("Remove", self.hide, "tool")
+        parts = (self.finding, (self.metric, 1), self.comparator, self.bar, self._unit, self.remove)
+        self.setLayout(row(*parts, gap=6))
+        self.finding.setVisible(len(findings) > 1)
+        self.metric.currentIndexChanged.connect(self._match_metric)
+        self._match_metric()
+
+    def fill(self, criterion: Criterion) -> None:
+        if criterion.finding and self.finding.findData(criterion.finding) < 0:
+            self.finding.addItem(heading(criterion.finding), criterion.finding)
+        choose(self.finding, criterion.finding or "")
+        choose(self.metric, criterion.metric)
+        choose(self.comparator, criterion.comparator)
+        self.bar.setText(f"{criterion.bar * (100 if self._unit.text() else 1):.10g}")
+
+    def text(self) -> str | None:
+        """As `--require` takes it. None while the bar is blank."""
+        if not (bar := self.bar.text().strip().removesuffix("%")):
+            return None
+        # 0.85 beside a percent sign would be a bar that any tool clears.
+        is_floor = self.comparator.currentData().startswith(">")
+        if self._unit.text() and is_floor and bar.startswith(("0.", "0,", ".", ",")):
+            raise InputError(f"Write {self.metric.currentText()} as a percentage, such as 85.")
+        finding = f"{self.finding.currentData()}:".removeprefix(":")
+        unit = "%" if self._unit.text() or "%" in self.bar.text() else ""
+        return f"{finding}{self.metric.currentData()}{self.comparator.currentData()}{bar}{unit}"
+
+    def _match_metric(self) -> None:
+        info = catalogue.metric(self.metric.currentData())
+        self._unit.setText("%" if info.percent else "")
+        self.bar.setPlaceholderText("e.g. 85" if info.percent else "e.g. 0.9")
+        self.bar.clear()
+        choose(self.comparator, "<=" if info.better == "lower" else ">=")
+
+
+class CriteriaEditor(QWidget):
+    def __init__(self, findings: Sequence[str], criteria: Sequence[Criterion]) -> None:
+        super().__init__()
+        self._findings = findings
+        self.rows: list[CriterionRow] = []
+        self._list = column(gap=4)
+        self.setLayout(
+            column(self._list, row(button("Add a criterion", self.add, "tool"), STRETCH), gap=4)
+        )
+        for criterion in criteria:
+            self.add().fill(criterion)
+        for metric in () if criteria else _USUAL[:2]:
+            choose(self.add().metric, metric)
+
+    def add(self) -> CriterionRow:
+        self.rows.append(added := CriterionRow(self._findings))
+        self._list.addWidget(added)
+        added.remove.clicked.connect(lambda: self.rows.remove(added))
+        return added
+
+    def texts(self) -> list[str]:
+        return [text for each in self.rows if (text := each.text())]

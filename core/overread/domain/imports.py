@@ -57,7 +57,8 @@ class Layout(Record):
 
     mapping: dict[str, str] = {}  # noqa: RUF012
     """The column of each field."""
-    unused: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
+    """Columns that the user has said to leave out."""
     date_order: DayOrder | None = None
     decimal_mark: Mark | None = None
     sheet: str | None = None
@@ -72,6 +73,10 @@ class Counts(Record):
     corrected: int = 0
     completed: int = 0
     """Duplicates that filled in something which the stored result lacked."""
+
+    @property
+    def changed_rows(self) -> bool:
+        return bool(self.added or self.corrected or self.completed)
 
     def summary(self, kind: ImportKind = "results") -> str:
         return (
@@ -128,7 +133,7 @@ class Imported(Stored):
     date_order: DayOrder | None
     decimal_mark: Mark | None
     preview: tuple[dict[str, str], ...] = ()
-    """In a dry run, the first results as they were understood."""
+    """In a dry run, results from all along the file, as they were understood."""
 
     def headline(self) -> str:
         return f"{self.summary(self.kind)}; {count(self.refused_rows, 'row')} refused."
@@ -148,7 +153,7 @@ class Imported(Stored):
         if self.date_order:
             yield f"Dates are read {self.date_order.replace('_', ' ')}."
         if self.preview:
-            yield "The first rows, as understood"
+            yield "Some rows, as understood"
             yield f"  {' | '.join(self.preview[0])}"
             yield from (f"  {' | '.join(row.values())}" for row in self.preview)
         yield from _listed("Refused", self.refused, self.refused_rows)

@@ -1,6 +1,7 @@
 """Dates, with the order of day and month decided by the whole column."""
 
 import re
+import sys
 from collections import defaultdict
 from datetime import date
 
@@ -12,9 +13,25 @@ _Readings = dict[str, dict[DateOrder, date]]
 _REMEDY = "Write the dates with the year first, as in 2024-01-31."
 
 
+class UnknownOrder(AmbiguousColumn):
+    def __init__(self, fault: str, possible: list[DateOrder]) -> None:
+        """No order is possible in a column that mixes them."""
+        super().__init__(f"{fault} {_REMEDY}")
+        self.fault, self.possible = fault, possible
+
+
+def shown_order(column: Column) -> DateOrder | None:
+    """None where it makes no difference, as when the years come first in full."""
+    days = _days(column)
+    spellings = (text for text in dict.fromkeys(days) if not text[:4].isdecimal())
+    alike = {text: readings for text in spellings if (readings := possible_dates(text)[1])}
+    orders = _orders(column, days, alike)
+    return orders[0] if alike and (len(orders) == 1 or "month_first" not in orders) else None
+
+
 def read_dates(column: Column, order: DateOrder | None = None) -> Parsed[date]:
     """Without `order`, 01/02/2024 needs another cell, written alike, that shows the order."""
-    days = [without_time(text) for text in column.texts]
+    days = _days(column)
     meanings = {text: certain_date(text) for text in dict.fromkeys(days)}
     if any(re.fullmatch(r"\d{6}", text) for text in meanings):
         # Among dates such as 240131, 50131 has lost a zero and is no serial number.
@@ -26,32 +43,39 @@ def read_dates(column: Column, order: DateOrder | None = None) -> Parsed[date]:
             by_separator[separator][text] = readings
     _refuse_half_converted(column, days, meanings, by_separator)
     for alike in by_separator.values():
-        chosen = order or _order(column, days, alike)
+        chosen = order or _orders(column, days, alike)[0]
         meanings |= {text: readings.get(chosen) for text, readings in alike.items()}
     return by_row(days, meanings)
 
 
-def _order(column: Column, days: list[str], alike: _Readings) -> DateOrder:
+def _days(column: Column) -> list[str]:
+    """Equal days share their memory, which matters among a million times."""
+    return [sys.intern(str(without_time(text))) for text in column.texts]
+
+
+def _orders(column: Column, days: list[str], alike: _Readings) -> list[DateOrder]:
+    """Those that fit, which all give the same dates."""
     orders: list[DateOrder] = ["day_first", "month_first", "year_first"]
     witness = ""
     for text, readings in alike.items():
         fitting = [order for order in orders if order in readings]
         if not fitting:
-            raise AmbiguousColumn(
+            raise UnknownOrder(
                 f"{column.title} mixes orders of day and month: "
-                f"{column.quote(days.index(witness))} and {column.quote(days.index(text))}. "
-                + _REMEDY
+                f"{column.quote(days.index(witness))} and {column.quote(days.index(text))}.",
+                [],
             )
         if fitting != orders:
             orders, witness = fitting, text
     for text, readings in alike.items():
         first, *others = sorted({readings[order] for order in orders})
         if others:
-            raise AmbiguousColumn(
+            raise UnknownOrder(
                 f"{column.title} does not show the order of day and month: "
-                f"{column.quote(days.index(text))} could be {first} or {others[0]}. {_REMEDY}"
+                f"{column.quote(days.index(text))} could be {first} or {others[0]}.",
+                orders,
             )
-    return orders[0]
+    return orders
 
 
 def _refuse_half_converted(

@@ -13,6 +13,8 @@ DecimalMark = Literal[".", ","]
 
 _SIGNS = str.maketrans("−–’", "--'")
 _MARKS: tuple[DecimalMark, ...] = (".", ",")
+# The commonest score has one reading, and a million of them take a tenth of the time.
+_PLAIN_FRACTION = re.compile(r"0\.\d+", re.ASCII)
 _SPELLINGS = {
     mark: re.compile(
         rf"(?P<sign>[-+]?)(?=[{mark}]?\d)"
@@ -33,6 +35,10 @@ def read_numbers(column: Column, decimal_mark: DecimalMark | None = None) -> Par
     for text in typed:
         if decimal_mark:
             meanings[text] = read_number(text, decimal_mark)
+            continue
+        if _PLAIN_FRACTION.fullmatch(text):
+            meanings[text] = float(text)
+            shown.add(".")
             continue
         point = read_number(text, ".")
         comma = read_number(text, ",")
@@ -56,6 +62,19 @@ def read_numbers(column: Column, decimal_mark: DecimalMark | None = None) -> Par
         if isinstance(text, StoredNumber):
             parsed.values[position] = float(text)
     return parsed
+
+
+def shown_marks(column: Column) -> set[DecimalMark]:
+    """Those that some cell has, and that can only be a decimal mark."""
+    return {
+        mark
+        for mark, other in zip(_MARKS, reversed(_MARKS), strict=True)
+        if any(
+            read_number(text, mark) is not None and read_number(text, other) is None
+            for text in column.texts
+            if mark in text and not isinstance(text, StoredNumber)
+        )
+    }
 
 
 def read_number(text: str, decimal_mark: DecimalMark) -> float | None:

@@ -1,7 +1,7 @@
 """The one reader of users' tables. Every cell stays text, so identifiers keep their zeros."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -17,8 +17,9 @@ from overread.tables.text import delimited_rows
 from overread.tables.workbook import Workbook, is_workbook
 from overread_models.card import name_key
 
-__all__ = ["Table", "TableRow", "read_table"]
+__all__ = ["Table", "TableRow", "read_table", "sheet_titles"]
 
+_LINES_BETWEEN_REPORTS = 20_000
 _NOT_TABLES = {
     (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!"): "is compressed. Unpack it",
     (b"%PDF", b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff"): "is not a table. Save it as CSV or XLSX",
@@ -32,9 +33,16 @@ class _Sheet:
 
 
 def read_table(
-    path: Path, is_known_column: Callable[[str], bool], needs: str, sheet: str | None = None
+    path: Path,
+    is_known_column: Callable[[str], bool],
+    needs: str,
+    sheet: str | None = None,
+    on_line: Callable[[int], None] = lambda line: None,
 ) -> Table:
-    """The header is a row that has a known column; `needs` describes one to the user."""
+    """The header is a row that has a known column; `needs` describes one to the user.
+
+    `on_line` is told now and then how far a long table has been read.
+    """
     name, content = path.name, _content(path)
     sha256 = hashlib.sha256(content).hexdigest()
     warnings: list[str] = []
@@ -42,7 +50,9 @@ def read_table(
     if is_workbook(content):
         book = Workbook(content, name)
         sheets = {
-            title: _read_sheet(book.rows(title), is_known_column, name, delimited=False)
+            title: _read_sheet(
+                _told(book.rows(title), on_line), is_known_column, name, delimited=False
+            )
             for title in _titles(book, sheet, name)
         }
         if book.hidden and sheet is None:
@@ -52,13 +62,25 @@ def read_table(
     else:
         text, warnings = decode(content, name)
         del content
-        rows = delimited_rows(text, name, is_known_column)
+        rows = _told(delimited_rows(text, name, is_known_column), on_line)
         sheets = {name: _read_sheet(rows, is_known_column, name, delimited=True)}
     bodies = {title: at.body for title, at in sheets.items() if at.body and at.body.lines}
     if not bodies:
         raise InputError(f"The table {name} {_lack(list(sheets.values()), needs)}{aside}")
     body = _only(bodies, name)
     return Table(name, sha256, body.lines, body.cells, (*warnings, *body.warnings))
+
+
+def sheet_titles(path: Path) -> list[str]:
+    """The visible sheets of a workbook, and none for any other file."""
+    return Workbook(content, path.name).visible if is_workbook(content := _content(path)) else []
+
+
+def _told(rows: Iterable[Row], on_line: Callable[[int], None]) -> Iterator[Row]:
+    for row in rows:
+        if not row[0] % _LINES_BETWEEN_REPORTS:
+            on_line(row[0])
+        yield row
 
 
 def _content(path: Path) -> bytes:

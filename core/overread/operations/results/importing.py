@@ -1,20 +1,103 @@
-from typing import Annotated
+"""Importing a tool's results, and the exam list that they are counted against."""
 
-from pydantic import Field
+from collections.abc import Callable
 
 from overread.domain.errors import InputError
 from overread.domain.imports import Imported
-from overread.operations.fields import Argument, ToolName, UserPath
-from overread.operations.operation import Context, Request, operation
+from overread.domain.wording import count
+from overread.feeds.mapping import Guess
+from overread.feeds.reading import read_feed
+from overread.operations.operation import Context, operation
+from overread.operations.results.requests import ImportExams, ImportResults, ImportTable
+from overread.operations.results.sources import (
+    Source,
+    as_refusals,
+    kind_of,
+    open_source,
+    recall,
+    to_sheet,
+)
+from overread.operations.results.storing import Delivery, deliver, rehearse
 
+__all__ = ["ImportExams", "ImportResults", "import_exams", "import_results", "run_import"]
 
-class ImportResults(Request):
-    file: Annotated[UserPath, Argument("FILE", positional=True)]
-    tool: ToolName
-    dry_run: bool = Field(False, description="show how the file would be read, and store nothing")
+_SHARE_THAT_BIASES = 0.02
 
 
 @operation("results import", recorded=True)
 def import_results(context: Context, request: ImportResults) -> Imported:
     """Import a tool's results from a table, HL7 messages or DICOM structured reports."""
-    raise InputError("Tables of results cannot be read yet.")
+    return run_import(context, request)
+
+
+@operation("results exams", recorded=True)
+def import_exams(context: Context, request: ImportExams) -> Imported:
+    """Import a RIS list of the exams that were eligible for a tool, as its denominator."""
+    return run_import(context, request)
+
+
+def run_import(
+    context: Context, request: ImportTable, on_opened: Callable[[Guess], None] | None = None
+) -> Imported:
+    source, delivery, unused, warnings = _read(context, request, on_opened)
+    context.job.report("Comparing with what is stored")
+    receipt = (rehearse if request.dry_run else deliver)(context, request.tool, delivery)
+    layout, refused = delivery.layout, delivery.refused.rows
+    if refused.mean() > _SHARE_THAT_BIASES:
+        warnings.append(
+            f"{refused.sum():,} of {count(len(refused), 'row')} cannot be used. If they differ "
+            "from the rest, rates will be biased: mend them and import the file again."
+        )
+    return Imported(
+        **receipt.merged.counts.model_dump(),
+        refused=source.refusals(delivery.refused),
+        warnings=tuple(dict.fromkeys([*warnings, *receipt.warnings])),
+        tool=request.tool,
+        kind=delivery.kind,
+        file=source.name,
+        dry_run=request.dry_run,
+        refused_rows=int(refused.sum()) + delivery.unread,
+        skipped=as_refusals(source.skipped),
+        statuses=receipt.statuses,
+        findings={name: receipt.profile.findings[name] for name in receipt.findings},
+        mapping=layout.mapping if layout else {},
+        unused=unused,
+        date_order=layout.date_order if layout else None,
+        decimal_mark=layout.decimal_mark if layout else None,
+        preview=receipt.preview if request.dry_run else (),
+    )
+
+
+def _read(
+    context: Context, request: ImportTable, on_opened: Callable[[Guess], None] | None
+) -> tuple[Source, Delivery, tuple[str, ...], list[str]]:
+    """The table's cells, which are most of the memory, do not outlive this."""
+    memory, kind = recall(context, request), kind_of(request)
+    source, guess = open_source(context, request, memory)
+    is_table = source.origins is None
+    try:
+        sheet = to_sheet(source, guess, request, memory)
+    finally:
+        if on_opened and is_table:
+            on_opened(guess)
+    context.job.report("Reading the results")
+    feed = read_feed(sheet, kind, memory.findings, getattr(request, "finding", None))
+    if not len(feed.rows):
+        refusals = source.refusals(sheet.refused)
+        why = f"The first is {refusals[0].place}: {refusals[0].reason}." if refusals else ""
+        raise InputError(f"No row of {source.name} can be used. {why or ' '.join(sheet.warnings)}")
+    delivery = Delivery(
+        feed,
+        sheet.refused,
+        source.name,
+        kind,
+        source.sha256,
+        layout=sheet.layout if is_table else None,
+        thresholds=getattr(request, "threshold", ()),
+        positives_only=getattr(request, "positives_only", False),
+        as_written=request.as_written or not is_table,
+        unread=len(source.unread),
+        also_store=source.also_store,
+    )
+    unused = tuple(at for at in guess.table.columns if at not in guess.mapping.values())
+    return source, delivery, unused if is_table else (), sheet.warnings

@@ -7,6 +7,7 @@ import numpy as np
 
 from overread.domain.columns import Columns
 from overread.domain.imports import ImportKind, Layout, PastImport
+from overread.domain.inventory import Profile
 from overread.domain.record import Integers, Record
 from overread.domain.results import Results
 from overread.feeds.entries import CANCELLED, FINAL, Entries
@@ -31,10 +32,38 @@ class ProfileChange(Record):
     """Before and after."""
     made_positives_only: bool = False
 
+    @classmethod
+    def between(cls, before: Profile, after: Profile) -> "ProfileChange":
+        old = before.findings
+        return cls(
+            new_findings=tuple(name for name in after.findings if name not in old),
+            thresholds={
+                name: (old.get(name), limit)
+                for name, limit in after.thresholds.items()
+                if old.get(name) != limit
+            },
+            made_positives_only=after.positives_only and not before.positives_only,
+        )
+
+    def taken_back(self, profile: Profile) -> Profile:
+        """What the user has edited since then stays."""
+        findings = dict(profile.findings)
+        for name, (before, after) in self.thresholds.items():
+            if findings.get(name) == after:
+                findings[name] = before
+        for name in self.new_findings:
+            if findings.get(name) is None:
+                findings.pop(name, None)
+        positives_only = profile.positives_only and not self.made_positives_only
+        return profile.model_copy(update={"findings": findings, "positives_only": positives_only})
+
 
 class LedgerEntry(PastImport):
     layout: Layout | None = None
     profile_change: ProfileChange = ProfileChange()
+
+    def public(self) -> PastImport:
+        return PastImport(**self.model_dump(exclude={"layout", "profile_change"}))
 
 
 def read_entries(file: ToolFile, kind: ImportKind) -> Entries:
@@ -59,6 +88,13 @@ def write_entries(file: ToolFile, kind: ImportKind, entries: Entries) -> None:
 def past_imports(file: ToolFile) -> list[LedgerEntry]:
     """Oldest first, with those that were undone."""
     return file.records("import", LedgerEntry)
+
+
+def layouts(file: ToolFile, kind: ImportKind) -> list[Layout]:
+    """Newest first. That of an import which was undone is forgotten."""
+    standing = [at for at in reversed(past_imports(file)) if at.kind == kind and not at.undone_at]
+    distinct = {at.layout.model_dump_json(): at.layout for at in standing if at.layout}
+    return list(distinct.values())
 
 
 def keep(file: ToolFile, entry: LedgerEntry) -> None:

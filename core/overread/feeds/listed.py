@@ -1,0 +1,93 @@
+"""Tables that name only the findings that were seen, as in "Effusion|Nodule" or "No finding"."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from overread.domain.columns import Coded
+from overread.domain.record import Booleans, Integers
+from overread.domain.results import ANALYSED, ONLY_FINDING
+from overread.domain.wording import join
+from overread.feeds.entries import PRELIMINARY
+from overread.feeds.outcomes import Outcomes, read_words, under
+from overread.feeds.sheet import Sheet
+from overread.feeds.spellings import finding_key
+from overread.feeds.words import Meaning, flag_meaning
+from overread.tables.table import Column
+from overread_models.card import means_no_finding
+
+Part = tuple[str, Integers, Outcomes]
+"""A finding, positions in the table, and what those rows say of it."""
+_SEPARATOR = re.compile(r"\s*[|;,\n]\s*")
+_DENIED_OR_DOUBTED = re.compile(
+    r"\?|\b(no|not|without|negative|absent|possible|excluded)\b", re.IGNORECASE
+)
+MOST_FINDINGS = 300
+
+
+def names_nothing(text: str) -> bool:
+    meaning = flag_meaning(text)
+    return meaning is not None or (means_no_finding(text) and " " not in text)
+
+
+def cell_meaning(text: str) -> Meaning | None:
+    """None for a sentence such as "possible nodule", which is neither a yes nor a no."""
+    if text.casefold() == "none":
+        return Meaning(flag=0)
+    if meaning := flag_meaning(text):
+        return None if meaning.flag == 1 else meaning
+    return None if _DENIED_OR_DOUBTED.search(text) else Meaning(flag=1)
+
+
+def read_list(sheet: Sheet, column: Column, stated: Outcomes) -> Outcomes:
+    return under(stated, read_words(sheet, column, cell_meaning, "a list of findings"))
+
+
+def listed_parts(
+    sheet: Sheet, column: Column, said: Outcomes, accession: Coded, known: Sequence[str]
+) -> list[Part]:
+    """A study that was analysed is negative for each finding that is not listed."""
+    cells = Coded.of(column.texts)
+    lists = [
+        [] if cell_meaning(text) != Meaning(flag=1) else list(filter(None, _SEPARATOR.split(text)))
+        for text in cells.values
+    ]
+    keys = [set(map(finding_key, names)) for names in lists]
+    findings: dict[str, str] = {}
+    for name in (*known, *(name for names in lists for name in names)):
+        findings.setdefault(finding_key(name), name)
+    one_a_row = max(map(len, lists)) < 2
+    names_some = np.array(list(map(bool, lists)))[cells.codes] & (said.flag == 1)
+    # Without a sign that the lists are whole, silence must not overturn a stored flag.
+    is_doubtful = one_a_row and not (said.flag == 0).any()
+    parts = []
+    for key, name in list((findings or {"": ONLY_FINDING}).items())[: MOST_FINDINGS + 1]:
+        listed = np.array([key in each for each in keys])[cells.codes]
+        implied = ~listed & names_some
+        outcomes = replace(
+            said,
+            flag=np.where(implied, 0, said.flag).astype(np.int8),
+            stage=np.where(implied & is_doubtful, PRELIMINARY, said.stage).astype(np.int8),
+            score=said.score
+            if len(findings) < 2
+            else np.where(listed & one_a_row, said.score, np.nan),
+        )
+        needless = _covered(accession, listed, implied) if one_a_row else np.zeros(len(said), bool)
+        rows = np.flatnonzero(~needless)
+        parts.append((name, rows, outcomes[rows]))
+    if len(findings) > 1 and (said.status == ANALYSED).any():
+        sheet.warnings.append(
+            f"'{column.name}' is read as the findings that were flagged. An analysed study counts "
+            f"as negative for those of {join(list(findings.values())[:20])} that it does not list."
+        )
+    return parts
+
+
+def _covered(accession: Coded, listed: Booleans, implied: Booleans) -> Booleans:
+    """Where a study has a row for each of its findings, one row does not deny the next."""
+    needed = np.flatnonzero(implied & ~np.isin(accession.codes, accession.codes[listed]))
+    covered = implied.copy()
+    covered[needed[np.unique(accession.codes[needed], return_index=True)[1]]] = False
+    return covered

@@ -1,0 +1,64 @@
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from overread.domain.imports import DayOrder, Layout, Mark
+from overread.operations.fields import Argument, NewName, ToolName, UserPath
+from overread.operations.operation import Request
+
+
+def _texts(given: Any) -> Any:
+    """From Python, one value or a dictionary does as well as a list of NAME=VALUE."""
+    if isinstance(given, dict):
+        return [f"{name}={value}" for name, value in given.items()]
+    several = given if isinstance(given, list | tuple) else [] if given is None else [given]
+    return [str(each) if isinstance(each, int | float) else each for each in several]
+
+
+_Texts = BeforeValidator(_texts)
+
+
+class ImportTable(Request):
+    file: Annotated[UserPath, Argument("FILE", positional=True)] = Field(
+        description="a CSV or XLSX table"
+    )
+    tool: ToolName = Field(description="the tool's name; it is created if it is new")
+    map: Annotated[tuple[str, ...], _Texts, Argument("FIELD=COLUMN")] = Field(
+        (), description="the column that holds a field, such as accession=ACC; it is remembered"
+    )
+    ignore: Annotated[tuple[str, ...], _Texts, Argument("COLUMN")] = Field(
+        (), description="a column to leave out; it is remembered"
+    )
+    date_order: DayOrder | None = Field(None, description="how to read 01/02/2024")
+    sheet: Annotated[str | None, Argument("NAME")] = Field(
+        None, description="the workbook's sheet, where several hold data"
+    )
+    as_written: bool = Field(
+        False, description="take accession numbers that seem to have lost leading zeros"
+    )
+    dry_run: bool = Field(False, description="show how the file would be read, and store nothing")
+
+    def layout(self, mapping: dict[str, str]) -> Layout:
+        return Layout(
+            mapping=mapping, ignored=self.ignore, date_order=self.date_order, sheet=self.sheet
+        )
+
+
+class ImportResults(ImportTable):
+    file: Annotated[UserPath, Argument("FILE", positional=True)] = Field(
+        description="a CSV or XLSX table; or HL7 messages or DICOM SR, as a file, folder or zip"
+    )
+    threshold: Annotated[tuple[str, ...], _Texts, Argument("[FINDING=]X")] = Field(
+        (), description="a score at or above this is a flag; it is remembered"
+    )
+    finding: NewName | None = Field(None, description="the finding of a table that names none")
+    decimal_mark: Mark | None = Field(None, description="how to read a score such as 1,250")
+
+    def layout(self, mapping: dict[str, str]) -> Layout:
+        return super().layout(mapping).model_copy(update={"decimal_mark": self.decimal_mark})
+
+
+class ImportExams(ImportTable):
+    positives_only: bool = Field(
+        False, description="the tool sends only positives, so a listed exam without one is negative"
+    )

@@ -19,13 +19,16 @@ DRIFT_CAVEAT = (
     "Changed inputs need not mean worse performance, and unchanged inputs do not prove that the "
     "tool works. Only labelled cases show that."
 )
+RULE_TEXT = (
+    "Shares of images, with 95% intervals, where the sides differ most. A change is beyond chance, "
+    "allowing for all the measures tested, and at least as large as 10% becoming 17%."
+)
 # Never "holds", whose tick would read as "performing well".
 DRIFT_SIGNS: dict[DriftVerdict, Verdict] = {
     "changed": "worse",
     "not_shown": "inconclusive",
     "inconclusive": "inconclusive",
 }
-ASPECT_TITLES: dict[Aspect, str] = {"images": "Images", "metadata": "Headers", "scores": "Scores"}
 
 
 class Sample(Record):

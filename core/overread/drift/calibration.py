@@ -12,7 +12,7 @@ from overread.metrics.resampling import Resampling
 DRAWS = 1000
 _BANDS = 40
 _CERTAIN = 1e-6
-_NEWTON_STEPS = 30
+_NEWTON_STEPS, _CLOSE_ENOUGH = 50, 1e-4
 # On the slope for one standard deviation of the scores. It only keeps a perfect fit finite.
 _SLOPE_PENALTY = 1 / 5**2
 # Patients are resampled in this many lots at most, which bounds memory and leaves them whole.
@@ -95,9 +95,11 @@ def _logistic(positions: Floats, counts: Floats) -> Floats:
     for _ in range(_NEWTON_STEPS):
         chance = expit(coefficients @ design.T)
         slope = (found - sizes * chance) @ design - coefficients @ penalty
-        bend = np.einsum("dp,pi,pj->dij", sizes * chance * (1 - chance), design, design) + penalty
+        bend = (design.T * (sizes * chance * (1 - chance))[:, None]) @ design + penalty
         step = np.linalg.solve(bend, slope[..., None])[..., 0]
         coefficients += step / np.maximum(1, np.abs(step).max(axis=1, keepdims=True))
+        if np.abs(step).max() < _CLOSE_ENOUGH:
+            break
     return coefficients
 
 

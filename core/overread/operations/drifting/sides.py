@@ -62,7 +62,7 @@ class Side:
 def choose_sides(workspace: Workspace, wanted: SidesWanted) -> tuple[Side, Side, list[str]]:
     """The reference, the current side, and notes on what was left out of them."""
     one_data_set = wanted.reference_data in (None, wanted.data)
-    split = wanted.reference_split or (wanted.split if one_data_set else None)
+    split = wanted.reference_split or (None if wanted.reference_data else wanted.split)
     new = select(workspace, wanted.data, wanted.split)
     one_source = one_data_set and split == wanted.split
     old = new if one_source else select(workspace, wanted.reference_data or wanted.data, split)

@@ -6,7 +6,7 @@ from overread.charts.sheet import SMALL, Scale, Sheet
 from overread.domain.monitoring import Step
 from overread.domain.rate_wording import MONTHS
 
-HEIGHT = 0.36
+HEIGHT = 0.38
 _MONTH_ROOM, _DAY_ROOM = 0.42, 0.62
 _DAYS_A_MONTH = 30.4
 _MOST_DAYS_BY_WEEK = 125

@@ -46,7 +46,9 @@ def volume_bars(sheet: Sheet, scale: Scale, periods: Sequence[Period]) -> set[st
         counts = column(periods, name)
         if (some := counts > 0).any():
             sides = (left + gap, scale.y(below + counts), right - gap, scale.y(below))
-            sheet.bars([side[some] for side in sides], colour, gid=name, zorder=3, **style)
+            bars = [side[some] for side in sides]
+            # Snapped to pixels, a thin slice would be either doubled or lost.
+            sheet.bars(bars, colour, gid=name, zorder=3, snap=False, **style)
             used.add(name)
         below += counts
     before = column(periods, "last_year_studies")

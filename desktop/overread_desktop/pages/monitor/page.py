@@ -1,4 +1,4 @@
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
@@ -41,6 +41,9 @@ class MonitorPage(Page):
             button("Import results", self._import_results, "primary"),
         )
         self.arrange((self.tools, STRETCH, self._import), self.tabs, empty)
+        backend.contents_changed.connect(
+            lambda _: warm_up(backend), Qt.ConnectionType.SingleShotConnection
+        )
         self.tools.currentIndexChanged.connect(self._show_tool)
         self.tabs.currentChanged.connect(self._show_tool)
         self.rates.results_wanted.connect(self._import_results)
@@ -61,7 +64,6 @@ class MonitorPage(Page):
         self._show_tool()
 
     def showEvent(self, event: QShowEvent) -> None:
-        warm_up(self.backend)
         self._show_tool()
 
     def _import_results(self) -> None:

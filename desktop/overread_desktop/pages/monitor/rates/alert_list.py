@@ -49,7 +49,8 @@ class AlertList(QScrollArea):
         if listed == self._listed:
             return
         self._listed, several = listed, len(monitoring.tool.holdings.findings) > 1
-        alerts = sorted(monitoring.alerts[::-1], key=lambda at: _ORDER.index(at.status))
+        newest_first = monitoring.alerts[::-1]
+        alerts = sorted(newest_first, key=lambda at: _ORDER.index(at.status))
         self.cards = [AlertCard(self, alert, several) for alert in alerts]
         parts: list[QWidget] = list(self.cards)
         if not alerts:

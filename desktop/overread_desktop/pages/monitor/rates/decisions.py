@@ -25,7 +25,9 @@ class _SignedOff(FormDialog):
         with suppress(InputError):
             self.by.setText(person(None))
         self.form.addRow(title, self.note)
-        self.form.addRow("", label("It goes into signed reports: name no patient.", "small"))
+        self.form.addRow(
+            "", label("It goes into signed reports: name no patient.", "small", wrap=False)
+        )
         self.form.addRow("Your name", self.by)
 
     def why_and_who(self) -> tuple[str, str]:
@@ -68,7 +70,7 @@ class TriggersDialog(_SignedOff):
             f"Version {current.version + 1} will judge only the weeks after the latest result. "
             "Earlier weeks and their alerts stay as they were judged."
         )
-        super().__init__(parent, backend, "Fix new triggers", intro, "Fix triggers")
+        super().__init__(parent, backend, "Set new triggers", intro, "Set triggers")
         self._tool, self._current = tool, current
         self.change = QSpinBox(minimum=10, maximum=100, suffix="%")
         self.change.setValue(round(100 * current.change))
@@ -91,6 +93,7 @@ class TriggersDialog(_SignedOff):
             field.setFixedWidth(80)
             self.form.addRow(title, row(field, label(hint, "small", wrap=False), STRETCH))
         self.ask_why_and_who("Reason", "Why the triggers should change")
+        self.change.setFocus()
 
     def send(self) -> None:
         reason, by = self.why_and_who()
@@ -100,4 +103,4 @@ class TriggersDialog(_SignedOff):
             arguments["change"] = self.change.value() / 100
         if self.false_alerts.value() != round(self._current.false_alerts_per_year, 2):
             arguments["false_alerts_per_year"] = self.false_alerts.value()
-        self.run("Fixing the triggers", set_triggers, arguments, lambda _: None)
+        self.run("Setting the triggers", set_triggers, arguments, lambda _: None)

@@ -71,13 +71,14 @@ class RatesPanel(ToolPanel):
         self.chart.moved_to.connect(lambda at: self._scroll.ensureVisible(at.x(), at.y(), 0, 70))
         self.side.alerts.chosen.connect(self._choose_alert)
         self.side.alerts.note_wanted.connect(self._note)
-        self.side.triggers_wanted.connect(self._fix_triggers)
+        self.side.triggers_wanted.connect(self._set_triggers)
 
     def show_tool(self, tool: Tool) -> None:
         if not (self._tool and self._tool.name == tool.name and tool.holdings.results):
             # One tool's figures must never stand under another's name.
             self.monitoring = self.marked = None
             self.controls.reset()
+            self._set_current(False)
             self.obstacle.wait()
             self._stack.setCurrentWidget(self.obstacle)
         self._tool = tool
@@ -142,9 +143,8 @@ class RatesPanel(ToolPanel):
         elif isinstance(key, tuple) and isinstance(key[0], Alert):
             # Each click goes on to the next of those that share a mark.
             ids = [alert.id for alert in key]
-            self._choose_alert(
-                key[(ids.index(self.marked) + 1) % len(key) if self.marked in ids else 0]
-            )
+            following = ids.index(self.marked) + 1 if self.marked in ids else 0
+            self._choose_alert(key[following % len(key)])
 
     def _choose_alert(self, alert: Alert) -> None:
         assert self.monitoring
@@ -162,7 +162,7 @@ class RatesPanel(ToolPanel):
         assert self._tool
         AlertNoteDialog(self, self.backend, self._tool.name, alert, status).open()
 
-    def _fix_triggers(self) -> None:
+    def _set_triggers(self) -> None:
         assert self.monitoring
         name, current = self.monitoring.tool.name, self.monitoring.triggers[-1]
         TriggersDialog(self, self.backend, name, current).open()

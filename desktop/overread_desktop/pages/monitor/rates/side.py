@@ -34,7 +34,7 @@ class Side(QTabWidget):
         waiting, notes = sum(at.status != "closed" for at in monitoring.alerts), monitoring.notes
         self.setTabText(0, f"Alerts ({waiting})" if waiting else "Alerts")
         self.setTabText(2, f"Notes ({len(notes)})" if notes else "Notes")
-        change = row(button("Fix new triggers…", self.triggers_wanted.emit, "tool"), STRETCH)
+        change = row(button("Set new triggers…", self.triggers_wanted.emit, "tool"), STRETCH)
         versions = map(_version, reversed(monitoring.triggers))
         text = paragraph(monitoring.triggers_text)
         set_content(self.triggers, holder(column(text, change, *versions, STRETCH, gap=12)))
@@ -46,7 +46,7 @@ def _version(triggers: Triggers) -> QWidget:
     weeks = f"from {day_text(triggers.applies_from)}" if triggers.applies_from else "from the start"
     origin = "As Overread ships."
     if triggers.fixed_at:
-        origin = f"Fixed by {triggers.by}, {local_time(triggers.fixed_at)}: {triggers.reason}"
+        origin = f"Set by {triggers.by}, {local_time(triggers.fixed_at)}: {triggers.reason}"
     rule = f"{triggers.change:.0%} change; {triggers.false_alerts_per_year:g} false alerts a year."
     title = label(f"Version {triggers.version}, {weeks}", "strong")
     return holder(column(title, paragraph(rule), paragraph(origin, "small"), gap=1))

@@ -1,0 +1,127 @@
+"""The comparison of two sets, and how far it rests on what had to be assumed."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import get_args
+
+import numpy as np
+
+from overread.decline.comparison import Sets, compare, verdict_of
+from overread.decline.measures import measure
+from overread.decline.sample import BY_TRUTH, NOT_STATED, Sample, Studies, sample_of
+from overread.decline.shares import Share
+from overread.domain.decline import Compared, Counted, Reading, Side
+from overread.domain.scores import UNKNOWN
+
+_BEYOND_CHANCE = 3.0
+_MATTERS = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    studies: Mapping[str, tuple[Studies, Studies]]
+    """For each finding, the reference and the current studies."""
+
+    @cached_property
+    def samples(self) -> Sets:
+        return {name: (sample_of(old), sample_of(new)) for name, (old, new) in self.studies.items()}
+
+    @cached_property
+    def results(self) -> list[Compared]:
+        return compare(self.samples)
+
+    def each(self) -> Iterator[tuple[str, Side, Studies, Sample]]:
+        for name, pair in self.studies.items():
+            for side, studies, sample in zip(get_args(Side), pair, self.samples[name], strict=True):
+                yield name, side, studies, sample
+
+    def counts(self) -> Iterator[Counted]:
+        for name, side, studies, sample in self.each():
+            flag, truth = sample.studies.flag, sample.studies.truth
+            yield Counted(
+                finding=name,
+                set=side,
+                flagged=int(studies.flag.sum()),
+                unflagged=int((studies.flag == 0).sum()),
+                flagged_labelled=int(flag.sum()),
+                unflagged_labelled=int((flag == 0).sum()),
+                present=int((truth == 1).sum()),
+                absent=int((truth == 0).sum()),
+                uncertain=int((truth == UNKNOWN).sum()),
+                left_out=sample.left_out,
+                weighting="truth" if sample.by_truth else "flag" if sample.weighted else "none",
+            )
+
+    @cached_property
+    def readings(self) -> tuple[Reading, ...]:
+        others = {}
+        if any((sample.studies.truth == UNKNOWN).any() for *_, sample in self.each()):
+            for name, truth in (("uncertain_present", 1), ("uncertain_absent", 0)):
+                others[name] = {
+                    finding: (old.with_uncertain(truth), new.with_uncertain(truth))
+                    for finding, (old, new) in self.samples.items()
+                }
+        # A table is chosen in one way throughout, so doubt about one set is doubt about both.
+        if doubtful := {
+            name for name, _, at, sample in self.each() if _may_be_enriched(at, sample)
+        }:
+            others["chosen_by_truth"] = dict(self.samples) | {
+                name: (_as_enriched(old), _as_enriched(new))
+                for name, (old, new) in self.studies.items()
+                if name in doubtful
+            }
+        compared = {name: tuple(compare(sets)) for name, sets in others.items()}
+        return tuple(
+            Reading.model_validate(
+                {"assumption": name, "verdict": verdict_of(rows), "results": rows}
+            )
+            for name, rows in compared.items()
+        )
+
+    @property
+    def if_enriched(self) -> Reading | None:
+        return next((at for at in self.readings if at.assumption == "chosen_by_truth"), None)
+
+    @property
+    def wrongly_called_enriched(self) -> bool:
+        return any(
+            sample.by_truth and not _fits_truth(at, sample) for *_, at, sample in self.each()
+        )
+
+    @property
+    def confirmed(self) -> list[Compared]:
+        """The declines that stand however the studies were chosen."""
+        other = self.if_enriched.results if self.if_enriched else self.results
+        also = {row.finding for row in other if row.verdict == "declined"}
+        return [row for row in self.results if row.verdict == "declined" and row.finding in also]
+
+
+def _as_enriched(studies: Studies) -> Sample:
+    unstated = (studies.chosen_by == NOT_STATED) & ~studies.drawn
+    return sample_of(replace(studies, chosen_by=np.where(unstated, BY_TRUTH, studies.chosen_by)))
+
+
+def _may_be_enriched(studies: Studies, sample: Sample) -> bool:
+    """Nobody has said how they were chosen, it may have been by the truth, and it would matter."""
+    if not sample.weighted or not (other := _as_enriched(studies)).by_truth:
+        return False
+    rate = sample.sizes[1::2].sum() / sample.sizes.sum()
+    error = math.sqrt(rate * (1 - rate) / len(other.studies))
+    if abs(other.studies.flag.mean() - rate) <= _BEYOND_CHANCE * error:
+        return False
+    pairs = [(measure(sample, at), measure(other, at)) for at in ("sensitivity", "specificity")]
+    return _fits_truth(studies, other) and any(
+        isinstance(one, Share) and isinstance(two, Share) and abs(one.value - two.value) > _MATTERS
+        for one, two in pairs
+    )
+
+
+def _fits_truth(studies: Studies, sample: Sample) -> bool:
+    """At any prevalence, the flag rate lies between the rate of false flags and the sensitivity."""
+    caught, cleared = (measure(sample, at) for at in ("sensitivity", "specificity"))
+    if not (isinstance(caught, Share) and isinstance(cleared, Share)):
+        return True
+    lowest, highest = 1 - cleared.limit(_BEYOND_CHANCE), caught.limit(_BEYOND_CHANCE)
+    return bool(min(lowest, highest) <= studies.flag.mean() <= max(lowest, highest))

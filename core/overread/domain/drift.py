@@ -1,7 +1,7 @@
 """How a tool's current images differ from those of a reference."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 from typing import Literal
 
 from overread.domain.audit import Estimate, Verdict
@@ -128,6 +128,11 @@ class Drift(Record):
     seed: int
     alert: str | None = None
     """The id of the episode's alert."""
+
+    @property
+    def day(self) -> date:
+        """Of the last current image. For images without dates, the day of the comparison."""
+        return self.current.last or datetime.fromisoformat(self.created_at).astimezone().date()
 
     @property
     def changed(self) -> list[Difference]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from overread.domain.drift import Drift
 from overread.domain.monitoring import Monitoring
 from overread.domain.rate_series import Span
 from overread.domain.rate_wording import days_text
@@ -17,6 +18,7 @@ class MonitoringReport:
     entry: Entry
     history: tuple[Change, ...]
     as_of: date | None = None
+    drift: Drift | None = None
 
     @property
     def title(self) -> str:

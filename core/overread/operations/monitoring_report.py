@@ -6,6 +6,7 @@ from overread.domain.monitoring import Monitoring
 from overread.domain.monitoring_report import MonitoringReport
 from overread.domain.runs import SignedReport
 from overread.jobs.monitoring_orders import WriteMonitoringReport
+from overread.operations.drifting.latest import latest_drift
 from overread.operations.monitoring.charting import View
 from overread.operations.operation import Context
 from overread.operations.reports import ReportOptions, keep_report
@@ -24,7 +25,15 @@ def sign_monitoring(
         changes = history(file)
     entry = entry_of(workspace, monitoring.tool)
     as_of = options.as_of if isinstance(options, View) else None
-    report = MonitoringReport(context.run_id, context.started_at, monitoring, entry, changes, as_of)
+    report = MonitoringReport(
+        context.run_id,
+        context.started_at,
+        monitoring,
+        entry,
+        changes,
+        as_of,
+        drift=latest_drift(workspace, monitoring.tool.name),
+    )
     context.job.report("Writing the report")
     order = WriteMonitoringReport(report, options.key_choice(workspace))
     signed = context.workers.ask(order, context.job)

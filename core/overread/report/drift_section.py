@@ -1,6 +1,7 @@
 """A comparison of inputs, as a section of a report. It names no file, and shows no image."""
 
 from collections.abc import Iterator
+from datetime import date
 from functools import partial
 
 from reportlab.platypus import Flowable
@@ -15,8 +16,17 @@ _CHARTS, _CHART_HEIGHT = 4, 150
 _UNUSUAL_NAMED = 6
 
 
-def drift_section(result: Drift) -> Iterator[Flowable]:
+def drift_section(result: Drift | None, as_of: date | None = None) -> Iterator[Flowable]:
     yield text("Inputs", "heading")
+    if result is None:
+        yield text("The tool’s images have not been compared with a reference.")
+    elif as_of and result.day > as_of:
+        yield text("The latest comparison of the tool’s images is of a later day, and is left out.")
+    else:
+        yield from _comparison(result)
+
+
+def _comparison(result: Drift) -> Iterator[Flowable]:
     sign = DRIFT_SIGNS[result.verdict]
     yield layout.banner(
         sign, [layout.judged(sign, result.headline, "verdict"), text(result.summary)]

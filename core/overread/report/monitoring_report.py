@@ -15,10 +15,11 @@ from overread.domain.register import NOT_RECORDED
 from overread.domain.signature import Signer
 from overread.report import monitoring_figures as figures
 from overread.report import monitoring_record as record
-from overread.report.layout import HEIGHT, WIDTH, banner, build_pdf, table, text
+from overread.report.drift_section import drift_section
+from overread.report.layout import HEIGHT, WIDTH, Content, banner, build_pdf, table, text
 
 _ALERTS_ON_PAGE_ONE = 3
-_LONGEST_NAME, _LONGEST_QUOTE = 80, 300
+_LONGEST_NAME, _LONGEST_QUOTE = 80, 400
 
 
 def monitoring_pdf(report: MonitoringReport, signer: Signer) -> bytes:
@@ -34,6 +35,7 @@ def monitoring_pdf(report: MonitoringReport, signer: Signer) -> bytes:
         *record.alerts(monitoring),
         *record.events(report.entry),
         *(part for at in monitoring.findings for part in figures.finding_section(report, at)),
+        *drift_section(report.drift, report.as_of),
         *record.triggers(monitoring),
         *record.profile(report),
         *record.limits(monitoring),
@@ -128,7 +130,7 @@ def _open_alerts(monitoring: Monitoring) -> Iterator[Flowable]:
         closed = f" {len(monitoring.alerts):,} closed: see Every alert." * bool(monitoring.alerts)
         yield text(f"None for the findings in this report.{closed}")
         return
-    rows = [
+    rows: list[tuple[Content, ...]] = [
         (
             day_text(alert.date),
             [

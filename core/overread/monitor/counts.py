@@ -35,7 +35,7 @@ class Counts:
         ready = enough | (np.abs(self.observed - self.expected) >= _PLAIN_EXCESS)
         trials = np.where(ready, self.trials, 2)
         seen = np.where(ready, self.observed, 1)
-        due = np.clip(np.where(ready, self.expected, 1), 0.05, trials - 0.05)
+        due = bounded(np.where(ready, self.expected, 1), 0.05, trials - 0.05)
         deviance = 2 * (_surprise(seen, due) + _surprise(trials - seen, trials - due))
         deviation = np.sqrt(due * (1 - due / trials))
         # The signed root of the deviance, with the first correction for skew.
@@ -49,5 +49,10 @@ def _surprise(seen: Floats, due: Floats) -> Floats:
     return np.asarray(seen * np.log(np.maximum(seen, 1e-12) / due))
 
 
+def bounded(values: Floats, low: Floats | float, high: Floats | float) -> Floats:
+    """On arrays this small, several times quicker than `np.clip`."""
+    return np.minimum(np.maximum(values, low), high)
+
+
 def logistic(log_odds: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-np.clip(log_odds, -30, 30))))
+    return np.asarray(1 / (1 + np.exp(-bounded(log_odds, -30, 30))))

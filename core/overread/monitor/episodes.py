@@ -9,8 +9,10 @@ import numpy as np
 
 from overread.domain.monitoring import Triggers
 from overread.monitor.attribution import Window, blame, window
-from overread.monitor.series import RATE, SCORE, Belief, Series
+from overread.monitor.series import RATE, SCORE, STRATA, Belief, Series
 from overread.monitor.step_filter import OFFSET, ONSETS, StepFilter
+
+Edit = Callable[[StepFilter], StepFilter]
 
 _WEEKS_A_YEAR = 52
 _FURTHER_STEP_WEEKS = 26
@@ -34,6 +36,7 @@ class Episode:
     alerts: bool
     """False for a shift in scores that belongs to an episode of the rate or the mix."""
     ended: int | None = None
+    traced_to: "Episode | None" = None
 
 
 class EpisodeFinder:
@@ -41,7 +44,8 @@ class EpisodeFinder:
         """For each week, the triggers in force and how many findings share their false alerts."""
         self._series, self._triggers, self._findings = series, triggers, findings
         self._beliefs: list[Belief] = [series.start()]
-        self._edits: dict[int, list[Callable[[StepFilter], StepFilter]]] = defaultdict(list)
+        self._edits: dict[int, dict[int, Edit]] = defaultdict(dict)
+        """By week and series."""
         self._episodes: list[Episode] = []
         self._latest: dict[int, Episode] = {}
 
@@ -61,7 +65,7 @@ class EpisodeFinder:
 
     def _at(self, turn: int) -> Belief:
         belief = self._beliefs[turn]
-        for edit in self._edits.get(turn, ()):
+        for edit in self._edits[turn].values():
             belief = replace(belief, filter=edit(belief.filter))
         return belief
 
@@ -88,15 +92,31 @@ class EpisodeFinder:
 
     def _explain(self, alarmed: int, turn: int) -> int:
         """Puts a step in the series that is to blame, and goes through the weeks since again."""
-        onset = self._onset(alarmed, turn)
-        seen = window(self._series, self._at(onset), self._beliefs[-1].filter, onset, turn)
+        onset = first = self._onset(alarmed, turn)
+        before, vague = self._at(onset), self._unattributed(alarmed, onset)
+        if vague:
+            first = min(onset, vague.window.onset)
+            before = self._beliefs[first]
+        seen = window(self._series, before, self._beliefs[-1].filter, onset, turn)
         series = blame(alarmed, seen)
         self._note(series, seen)
+        if vague and series >= STRATA and vague.direction * seen.z[series] > 0:
+            vague.traced_to = self._latest[series]
+            del self._latest[RATE], self._edits[vague.window.onset][RATE]
         doubt = 2 * self._series.steps(self._triggers[turn])[series]
-        step = partial(StepFilter.stepped, series=series, size=seen.sizes[series], doubt=doubt)
-        self._edits[onset].append(step)
-        self._advance(onset, turn)
+        self._edits[onset][series] = partial(
+            StepFilter.stepped, series=series, size=seen.sizes[series], doubt=doubt
+        )
+        self._advance(first, turn)
         return series
+
+    def _unattributed(self, alarmed: int, onset: int) -> Episode | None:
+        """A recent alert for the whole tool, which may have come before its stratum stood out."""
+        episode = self._latest.get(RATE)
+        if alarmed < STRATA or episode is None or episode.ended is not None:
+            return None
+        is_alike = abs(episode.window.onset - onset) <= _SAME_CAUSE_WEEKS
+        return episode if is_alike and episode.last_step == episode.window.onset else None
 
     def _note(self, series: int, seen: Window) -> None:
         direction = 1 if seen.z[series] > 0 else -1
@@ -136,4 +156,4 @@ class EpisodeFinder:
             recently = turn - episode.last_alarm <= _SAME_CAUSE_WEEKS
             episode.ended = episode.last_step if stepped_back and recently else turn + 1
             if abs(episode.offset_before) < negligible:
-                self._edits[turn + 1].append(partial(StepFilter.without_offset, series=series))
+                self._edits[turn + 1][series] = partial(StepFilter.without_offset, series=series)

@@ -37,7 +37,8 @@ class Explainer:
         told = {MIX: self._mix, SCORE: self._scores}.get(episode.series, self._rate)()
         day = self.weeks.judged_on(weeks[episode.window.turn])
         told["message"] = " ".join([told["message"], *self._coincidences()])
-        until = None if episode.ended is None else self.weeks.start(weeks[episode.ended - 1] + 1)
+        ended = (episode.traced_to or episode).ended
+        until = None if ended is None else self.weeks.start(weeks[ended - 1] + 1)
         return Alert(
             id=alert_id(day, self.finding, told["kind"], told.get("stratum")),
             finding=self.finding,
@@ -97,9 +98,10 @@ class Explainer:
             "title": f"The case mix changed: {FACTOR_TITLES[factor].lower()} {value}",
             "message": f"Since about {day_text(self._since)}, {FACTOR_TITLES[factor].lower()} "
             f"{value} makes up {became:.0%} of studies, from {was:.0%}. The new mix alone moves "
-            f"the flag rate of {label_text(self.finding)} by {now / then - 1:+.0%}. The tool flagged "
-            f"{_rate_text(flagged, studies)}. Adjusted to the earlier mix that is {adjusted:.1%}, "
-            f"where {expected:.1%} was expected. The adjusted rate is still being watched.",
+            f"the flag rate of {label_text(self.finding)} by {now / then - 1:+.0%}. The tool "
+            f"flagged {_rate_text(flagged, studies)}. Adjusted to the earlier mix that is "
+            f"{adjusted:.1%}, where {expected:.1%} was expected. The adjusted rate is still "
+            "being watched.",
             "rate": flagged / studies,
             "adjusted_rate": adjusted,
             "expected_rate": expected,

@@ -29,6 +29,7 @@ _BY_HARMONIC = np.array([1, 0.25, 0.12])
 _SCORE_STEP = 0.1
 _STRATUM_TIMES_CHANGE = 2.5
 _NEW_STRATUM_DOUBT = 0.1
+_SETTLED_DOUBT = 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,8 @@ class Series:
         ]
         inside = [cells.levels[factor] == level for factor, level in self.strata]
         self.members = np.array(inside, float).reshape(-1, cells.size)
-        self._is_class = np.array([factor == "patient_class" for factor, _ in self.strata], bool)
+        self._others, self._terms = 1 - self.members, design(weekly.weeks)
+        self._is_class = np.array([at == "patient_class" for at, _ in self.strata], bool)[:, None]
         self._kind = np.minimum(np.arange(STRATA + len(self.strata)), STRATA)
         self.studies, self.flagged = studies.sum(axis=1), weekly.flagged.sum(axis=1)
         self.mix_factor, self._mix_variance = _mix_factor(studies, mix.risk)
@@ -98,45 +100,49 @@ class Series:
             step=self.steps(triggers),
             most_evidence=_MOST_EVIDENCE[self._kind],
         )
-        terms = design(self.weekly.weeks[turn])
-        return replace(belief, filter=belief.filter.after(turn, terms, reading), unread=unread)
+        return replace(
+            belief, filter=belief.filter.after(turn, self._terms[turn], reading), unread=unread
+        )
 
     def measured_errors(self, belief: Belief, turn: int) -> Floats:
         """Of MIX and SCORE."""
-        expected = belief.filter.state[:RATE] @ design(self.weekly.weeks[turn])
+        expected = belief.filter.state[:RATE] @ self._terms[turn]
         return np.asarray([np.log(self.mix_factor[turn]), self.ranks.mean[turn]] - expected)
 
     def counts(self, belief: Belief, turn: int) -> Counts:
         """Of RATE and the strata."""
         due, shares = self._expectation(belief, turn)
+        studies, flagged = self.weekly.studies[turn], self.weekly.flagged[turn]
+        # While the size of a stratum's step is in doubt, the rest speak for the tool.
+        in_doubt = belief.filter.covariance[STRATA:, OFFSET, OFFSET] > _SETTLED_DOUBT**2
+        settled = in_doubt @ self.members == 0
         compared = (shares > 0) & (shares < 1)
-        trials = self.flagged[turn] * compared
-        return Counts(
-            np.append(self.flagged[turn], self.members @ self.weekly.flagged[turn] * compared),
-            np.append(due, trials * shares),
-            np.append(self.studies[turn], trials),
-        )
+        counts = np.empty((3, 1 + len(shares)))
+        counts[:, 0] = flagged @ settled, due @ settled, studies @ settled
+        counts[0, 1:] = self.members @ flagged * compared
+        counts[2, 1:] = self.flagged[turn] * compared
+        counts[1, 1:] = counts[2, 1:] * shares
+        return Counts(*counts)
 
     def expected_flags(self, belief: Belief, turn: int) -> Floats:
         """Of the tool, and then of each stratum."""
         due, shares = self._expectation(belief, turn)
-        return due * np.append(1, shares)
+        return np.asarray(due.sum() * np.append(1, shares))
 
-    def _expectation(self, belief: Belief, turn: int) -> tuple[float, Floats]:
-        state = belief.filter.state
-        log_odds = state[RATE:] @ design(self.weekly.weeks[turn])
+    def _expectation(self, belief: Belief, turn: int) -> tuple[Floats, Floats]:
+        """The flags due in each cell, and each stratum's share of the week's."""
+        state, studies = belief.filter.state, self.weekly.studies[turn]
+        log_odds = state[RATE:] @ self._terms[turn]
         # A stratum that is known to have changed must not set off the other series too.
         offsets = state[STRATA:, OFFSET]
-        studies = self.weekly.studies[turn] * np.exp(offsets @ self.members)
-        due = logistic(log_odds[:1]) * (studies @ self.mix.risk[turn])
-        weights = np.where(self._is_class[:, None], studies, studies * self.mix.patient_risk[turn])
-        own = (weights * self.members).sum(axis=1)
-        rest = (weights * (1 - self.members)).sum(axis=1)
+        changed = studies * np.exp(offsets @ self.members)
+        due = np.minimum(logistic(log_odds[:1]) * changed * self.mix.risk[turn], 0.995 * studies)
+        weights = np.where(self._is_class, changed, changed * self.mix.patient_risk[turn])
+        own, rest = (weights * self.members).sum(axis=1), (weights * self._others).sum(axis=1)
         compared = (own > 0) & (rest > 0)
         odds = np.where(compared, own, 1) / np.where(compared, rest, 1)
         # Its own offset is in both terms.
-        shares = np.where(compared, logistic(log_odds[1:] + np.log(odds) - offsets), own > 0)
-        return min(float(due[0]), 0.995 * self.studies[turn]), shares
+        return due, np.where(compared, logistic(log_odds[1:] + np.log(odds) - offsets), own > 0)
 
 
 def _mix_factor(studies: Floats, risk: Floats) -> tuple[Floats, Floats]:

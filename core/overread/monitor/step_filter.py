@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from overread.domain.record import Booleans, Floats
+from overread.domain.record import Booleans, Floats, Integers
+from overread.monitor.counts import bounded
 
 LEVEL, OFFSET = 0, 1
 ONSETS = 26
@@ -25,9 +26,10 @@ _LARGEST_ERROR_LEARNT = 4.0
 _OVERSHOOT = 0.583
 
 
-def design(week: int) -> Floats:
-    angles = 2 * np.pi * week / _WEEKS_A_YEAR * _HARMONICS
-    return np.concatenate([[1, 1], np.cos(angles), np.sin(angles)])
+def design(weeks: Integers) -> Floats:
+    """For each week, what the state is multiplied by."""
+    angles = 2 * np.pi * weeks[:, None] / _WEEKS_A_YEAR * _HARMONICS
+    return np.hstack([np.ones((len(weeks), 2)), np.cos(angles), np.sin(angles)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,11 +100,11 @@ class StepFilter:
         signal, information = self.signal * live, self.information * live
         live[:, slot] = reading.may_begin
         trace = (1 - absorbed @ terms) * live * read[:, None]
-        limited = np.isfinite(reading.most_evidence)
-        counted = np.where(limited, np.clip(error, -1.5 * reading.step, 1.5 * reading.step), error)
+        largest = np.where(np.isfinite(reading.most_evidence), 1.5 * reading.step, np.inf)
+        counted = bounded(error, -largest, largest)
         weight = 1 / np.maximum(total * self._caution(), reading.step**2 / reading.most_evidence)
 
-        standard = np.clip(error / np.sqrt(total), -_LARGEST_ERROR_LEARNT, _LARGEST_ERROR_LEARNT)
+        standard = bounded(error / np.sqrt(total), -_LARGEST_ERROR_LEARNT, _LARGEST_ERROR_LEARNT)
         worth = read / (known + self.prior_wobble**2) ** 2
         excess = standard**2 * total - known
         lesson = np.array([worth, worth * excess, standard * self.last_error, read]).T
@@ -162,5 +164,5 @@ class StepFilter:
     def _caution(self) -> Floats:
         """Evidence counts for less while the wobble is barely known, or if errors come in runs."""
         weeks = self.learnt[:, 3] + _WEEKS_OF_PRIOR
-        runs = np.clip(self.learnt[:, 2] / weeks - weeks**-0.5, 0, 0.7)
+        runs = bounded(self.learnt[:, 2] / weeks - weeks**-0.5, 0, 0.7)
         return np.asarray((1 + 4 / weeks) * (1 + runs) / (1 - runs))

@@ -10,6 +10,9 @@ from overread.domain.record import Booleans, Floats, Integers
 from overread.domain.results import ANALYSED, INDETERMINATE, NO_RESULT, Labels, Results
 from overread.domain.scores import UNKNOWN
 
+ONLY_FLAGS_SENT = "the results hold only flagged studies"
+ONLY_FLAGS_LABELLED = "only flagged studies are labelled"
+
 _DESCRIBING = ("patient_id", "scanner", "site", "patient_class", "sex")
 # Tools that score only what they flag differ by far more than this.
 _SCORED_ALIKE = 0.25
@@ -49,6 +52,7 @@ class Cases:
     def scored(self) -> Booleans:
         return np.asarray(self.analysed & np.isfinite(self.said.score))
 
+    @cached_property
     def no_decisions(self) -> str | None:
         """Why nothing can be counted, if so."""
         if not self.analysed.any():
@@ -57,19 +61,25 @@ class Cases:
             return "the tool has scores but no threshold"
         return None
 
-    def only_flags_labelled(self) -> bool:
-        """Then sensitivity is 100% whatever the tool misses."""
-        return bool(
-            self.flagged[self.decided].all()
-            and (self.decided & ~self.positive).sum() >= _FEWEST_TO_SUSPECT
-            and self.flag_rate_elsewhere is not None
-            and self.flag_rate_elsewhere < 0.5
-        )
+    @cached_property
+    def unseen_misses(self) -> str | None:
+        """Why sensitivity would be 100% whatever the tool misses, if so."""
+        if not self.decided.any() or not self.flagged[self.decided].all():
+            return None
+        negative, elsewhere = self.truth == 0, self.flag_rate_elsewhere
+        silent = negative & (self.said.status == NO_RESULT)
+        if elsewhere in (None, 1) and silent.sum() >= _FEWEST_TO_SUSPECT:
+            return ONLY_FLAGS_SENT
+        seldom_flags = elsewhere is not None and elsewhere < 0.5
+        if seldom_flags and (negative & self.decided).sum() >= _FEWEST_TO_SUSPECT:
+            return ONLY_FLAGS_LABELLED
+        return None
 
+    @cached_property
     def no_scores(self) -> str | None:
         """Why nothing can be ranked, if so."""
         if not self.analysed.any():
-            return self.no_decisions()
+            return self.no_decisions
         if not self.scored.any():
             return "the tool gives flags and no scores"
         groups = (self.decided & self.flagged, self.decided & ~self.flagged)
@@ -114,6 +124,8 @@ def _with_last(results: Results, row: Results) -> Results:
 
 
 def _either(first: Coded, second: Coded) -> Coded:
+    if not any(first.values):
+        return second
     both = Coded.joined([first, second])
     codes = np.where(first.equals(""), both.codes[len(first) :], both.codes[: len(first)])
     return Coded(codes, both.values)

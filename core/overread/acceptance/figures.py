@@ -61,10 +61,10 @@ class Figures:
 
     def obstacle(self, metric: str) -> str | None:
         cases = self.cases
-        if why := cases.no_scores() if needs_scores(metric) else cases.no_decisions():
+        if why := cases.no_scores if needs_scores(metric) else cases.no_decisions:
             return why
-        if metric != "ppv" and cases.only_flags_labelled():
-            return "only flagged studies are labelled"
+        if metric != "ppv" and cases.unseen_misses:
+            return cases.unseen_misses
         if catalogue.metric(metric).family == "calibration" and not cases.in_zero_to_one:
             return "the scores are not between 0 and 1"
         return None

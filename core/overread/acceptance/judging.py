@@ -22,7 +22,8 @@ def overall(checks: Sequence[Check]) -> Outcome | None:
 
 def judge(criterion: Criterion, figures: Figures, local: Local) -> Check:
     metric = criterion.metric
-    is_local = metric in ("ppv", "npv") and local.prevalence_from == "given"
+    is_predictive = metric in ("ppv", "npv")
+    is_local = is_predictive and local.prevalence_from == "given"
     is_share = metric in SHARES and not is_local
     figure: Estimate = getattr(local, metric) if is_local else figures.estimate(metric)
     verdict = criterion.by_interval(figure.low, figure.high)
@@ -30,7 +31,7 @@ def judge(criterion: Criterion, figures: Figures, local: Local) -> Check:
     if verdict == "pass" and fewest < FEWEST_PATIENTS:
         verdict = "inconclusive"
     check = unjudged(criterion, figures.cases.finding, figure).model_copy(
-        update={"verdict": verdict, "at_prevalence": local.prevalence if is_local else None}
+        update={"verdict": verdict, "at_prevalence": local.prevalence if is_predictive else None}
     )
     if verdict != "inconclusive" or figure.value is None:
         return check

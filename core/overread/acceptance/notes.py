@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from overread.acceptance.cases import ONLY_FLAGS_SENT
 from overread.acceptance.figures import Figures
 from overread.acceptance.subgroups import MOST_GROUPS, factors_of
 from overread.domain.acceptance import Local
@@ -16,7 +17,12 @@ def sample_notes(figures: Figures, local: Local) -> Iterator[str]:
             "The tool has scores but no threshold, so missed cases and false flags cannot be "
             "counted. Give the threshold at which it is deployed (--threshold)."
         )
-    if cases.only_flags_labelled():
+    if cases.unseen_misses == ONLY_FLAGS_SENT:
+        yield (
+            "Every result is a flag, and many labelled studies have none. If the tool sends only "
+            "positives, record that and add a list of all exams (`overread results exams`)."
+        )
+    elif cases.unseen_misses:
         yield (
             "Only flagged studies are labelled, so missed cases cannot be seen. Label studies "
             "that were chosen without regard to the tool's result."

@@ -5,14 +5,18 @@ from collections.abc import Iterator, Sequence
 from overread.acceptance.analysis import Analysis
 from overread.acceptance.judging import overall
 from overread.domain import catalogue, wording
-from overread.domain.acceptance import Check, Subject
-from overread.domain.acceptance_tables import named
+from overread.domain.acceptance import Check, CriteriaOrigin, Subject
+from overread.domain.acceptance_wording import named
 from overread.domain.wording import count, join
 
 _MOST_NAMED = 3
 
 
-def headline(checks: Sequence[Check]) -> str:
+def headline(checks: Sequence[Check], origin: CriteriaOrigin) -> str:
+    return _verdict(checks) + " (not fixed beforehand)" * bool(origin.caveat)
+
+
+def _verdict(checks: Sequence[Check]) -> str:
     verdict, total = overall(checks), len(checks)
     if verdict is None:
         return "No verdict: there are no criteria"
@@ -25,15 +29,18 @@ def headline(checks: Sequence[Check]) -> str:
     return f"{verdict.capitalize()}: {which} criteria {'is' if alike == 1 else 'are'} {state}"
 
 
-def summary(analysis: Analysis, unlabelled: Sequence[str], other: Subject | None) -> str:
-    parts = [*_deciding(analysis), *_undecided(analysis), *_weak_groups(analysis)]
+def summary(
+    analysis: Analysis, origin: CriteriaOrigin, unlabelled: Sequence[str], other: Subject | None
+) -> str:
+    parts = [*_deciding(analysis), origin.caveat, *_undecided(analysis), *_uncertain(analysis)]
+    parts += _weak_groups(analysis)
     if unlabelled:
         parts.append(
             f"Not tested, having no labels: {_some(list(map(wording.label_text, unlabelled)))}."
         )
     if other:
         parts.append(_compared(analysis, other))
-    return " ".join(parts)
+    return " ".join(filter(None, parts))
 
 
 def _some(parts: list[str]) -> str:
@@ -87,6 +94,12 @@ def _undecided(analysis: Analysis) -> Iterator[str]:
     if lacking:
         most = "Up to " if analysis.flow[1:] else ""
         yield f"{most}{count(lacking, 'labelled study')} had no decision from the tool."
+
+
+def _uncertain(analysis: Analysis) -> Iterator[str]:
+    if uncertain := max(at.uncertain for at in analysis.flow):
+        most = "up to " if analysis.flow[1:] else ""
+        yield f"Left out for an uncertain label: {most}{count(uncertain, 'study')}."
 
 
 def _weak_groups(analysis: Analysis) -> Iterator[str]:

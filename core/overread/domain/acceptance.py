@@ -22,7 +22,7 @@ class Check(Measured):
     criterion: Criterion
     verdict: Outcome
     at_prevalence: float | None = None
-    """For PPV and NPV, where a local prevalence was given."""
+    """For PPV and NPV: the local prevalence if given, or else that of the labelled studies."""
     cases_needed: int | None = None
     """In all, as `n` counts them, for an 80% chance of `expected` if `value` is the truth."""
     positives_needed: int | None = None
@@ -33,12 +33,15 @@ class Check(Measured):
 
 class CriteriaOrigin(Record):
     timing: Literal["beforehand", "afterwards", "with_labels", "none"]
-    """Against the first acceptance run on these labels."""
+    """Against the first acceptance run on any of these studies."""
     version: int | None = None
     set_at: str | None = None
+    note: str = ""
     earlier_runs: int
-    earlier_runs_on_these_labels: int
+    studies_tested_before: int
     text: str
+    caveat: str = ""
+    """Where the criteria may have been chosen to fit the result."""
 
 
 class Share(Record):
@@ -184,6 +187,6 @@ class EarlierRun(Record):
     created_at: str
     version: str | None
     verdict: Outcome | None
-    fingerprint: str
+    require: tuple[Criterion, ...]
     criteria_in_force: int
     """The newest version of the tool's criteria at the time, or 0."""

@@ -1,73 +1,22 @@
 """An acceptance test as tables of words, the same in the terminal, the window and the report."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
+from overread.domain import acceptance_wording as words
 from overread.domain import catalogue, wording
 from overread.domain.acceptance import Acceptance, Check, Difference, Share, Subgroup
-from overread.domain.audit import Estimate, Verdict
-from overread.domain.criteria import Outcome
-from overread.domain.palette import VERDICT_SIGNS
-from overread.domain.results import ONLY_FINDING
-
-SHOWN_AS: dict[Outcome | None, Verdict] = {
-    "pass": "holds",
-    "fail": "breaks",
-    "inconclusive": "inconclusive",
-    None: "inconclusive",
-}
-"""Whose colour and sign each verdict takes."""
-
-
-@dataclass(frozen=True)
-class Cell:
-    text: str
-    verdict: Verdict | None = None
-
-    def __str__(self) -> str:
-        return f"{VERDICT_SIGNS[self.verdict]} {self.text}" if self.verdict else self.text
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    header: tuple[str, ...]
-    shares: tuple[float, ...]
-    """The columns' relative widths."""
-    rows: Sequence[Sequence[str | Cell]]
-    caption: str = ""
-
-
-def named(label: str) -> str:
-    return "the finding" if label == ONLY_FINDING else wording.label_text(label)
-
-
-def heading(label: str) -> str:
-    words = wording.label_text(label)
-    return words[:1].upper() + words[1:]
-
-
-def labels_text(test: Acceptance) -> str:
-    labels = test.labels
-    source = "the tool's stored labels"
-    if labels.source == "table":
-        source = f"a table, joined by '{labels.joined_by}'"
-    refused = f"; {wording.count(len(test.refused), 'row')} refused" if test.refused else ""
-    studies, patients = (
-        wording.count(labels.studies, "study"),
-        wording.count(labels.patients, "patient"),
-    )
-    return f"{studies} of {patients}, from {source}{refused}"
+from overread.domain.audit import Verdict
+from overread.domain.sections import Cell, Section
 
 
 def criteria(test: Acceptance, label: str | None = None) -> Section:
     def row(check: Check) -> tuple[str | Cell, ...]:
         required = str(check.criterion.model_copy(update={"finding": check.label}))
         if check.at_prevalence is not None:
-            required += f" at a prevalence of {_percent(check.at_prevalence)}"
-        verdict = Cell(check.verdict.capitalize(), SHOWN_AS[check.verdict])
-        return required, _with_n(check, check.metric), verdict, _needs(check)
+            required += f" at a prevalence of {words.percent(check.at_prevalence)}"
+        verdict = Cell(check.verdict.capitalize(), words.SHOWN_AS[check.verdict])
+        return required, words.with_n(check, check.metric), verdict, words.needs(check)
 
     checks = [check for check in test.criteria if label in (None, check.label)]
     worst_first = sorted(checks, key=lambda check: check.verdict)
@@ -75,14 +24,17 @@ def criteria(test: Acceptance, label: str | None = None) -> Section:
     if any(check.studies_needed for check in test.criteria):
         caption += " The numbers needed give an 80% chance, if the measured value is true."
     header = ("Required", "Measured (95% interval)", "Verdict", "Needed to settle it")
-    title = f"Criteria for {named(label)}" if label else "Criteria"
+    title = f"Criteria for {words.named(label)}" if label else "Criteria"
     return Section(title, header, (3, 3.1, 1.6, 3.3), list(map(row, worst_first)), caption)
 
 
 def overview(test: Acceptance) -> Section:
     metrics = ("sensitivity", "specificity", "auroc")
     rows = [
-        (heading(label), *(_with_n(test.result(label, at), at, brief=True) for at in metrics))
+        (
+            words.heading(label),
+            *(words.with_n(test.result(label, at), at, brief=True) for at in metrics),
+        )
         for label in test.findings
     ]
     header = ("Finding", "Sensitivity", "Specificity", "AUROC")
@@ -91,7 +43,7 @@ def overview(test: Acceptance) -> Section:
 
 def figures(test: Acceptance, label: str) -> Section:
     rows = [
-        (catalogue.metric(at.metric).title, wording.figure(at, at.metric), _n(at))
+        (catalogue.metric(at.metric).title, wording.figure(at, at.metric), words.sample_size(at))
         for at in test.results
         if at.label == label
     ]
@@ -104,16 +56,16 @@ def figures(test: Acceptance, label: str) -> Section:
 def daily(test: Acceptance, label: str) -> Section:
     local = next(at for at in test.local if at.label == label)
     rows = [
-        ("Missed cases a day", _amount(local.missed_per_day), _n(local.missed_per_day)),
-        ("False flags a day", _amount(local.false_flags_per_day), _n(local.false_flags_per_day)),
-        ("Flags that are right (PPV)", wording.figure(local.ppv, "ppv"), _n(local.ppv)),
-        ("Clear results that are right (NPV)", wording.figure(local.npv, "npv"), _n(local.npv)),
+        ("Missed cases a day", words.amount(local.missed_per_day)),
+        ("False flags a day", words.amount(local.false_flags_per_day)),
+        ("Flags that are right (PPV)", words.with_n(local.ppv, "ppv")),
+        ("Clear results that are right (NPV)", words.with_n(local.npv, "npv")),
     ]
-    at = [f"{_percent(local.prevalence)} prevalence"] if local.prevalence is not None else []
+    at = [f"{words.percent(local.prevalence)} prevalence"] if local.prevalence is not None else []
     if local.studies_per_day:
-        at.append(f"{_rounded(local.studies_per_day)} studies a day")
+        at.append(f"{words.rounded(local.studies_per_day)} studies a day")
     title = f"At {wording.join(at)}" if at else "In daily use"
-    return Section(title, ("", "Value (95% interval)", "Studies"), (3, 4, 3), rows, local.basis)
+    return Section(title, ("", "Value (95% interval)"), (1, 1), rows, local.basis)
 
 
 def flow(test: Acceptance, label: str) -> Section:
@@ -148,7 +100,7 @@ def flow(test: Acceptance, label: str) -> Section:
         row("No result", flow.no_result),
         ("Label uncertain", f"{flow.uncertain:,}", "", ""),
     ]
-    worst = _with_n(flow.worst_case_sensitivity, "sensitivity")
+    worst = words.with_n(flow.worst_case_sensitivity, "sensitivity")
     caption = (
         "A study without a decision is never counted as a negative. Worst-case sensitivity, with "
         f"all of them counted as missed: {worst}."
@@ -161,12 +113,12 @@ def flow(test: Acceptance, label: str) -> Section:
 
 def subgroups(test: Acceptance, label: str) -> Section:
     def cell(figure: Subgroup) -> Cell:
-        return Cell(_with_n(figure, figure.metric, brief=False), "breaks" if figure.fails else None)
+        return Cell(words.with_n(figure, figure.metric), "breaks" if figure.fails else None)
 
     own = [at for at in test.subgroups if at.label == label]
     titles = list(dict.fromkeys(catalogue.metric(at.metric).title for at in own))
     rows: list[tuple[str | Cell, ...]] = [
-        (f"{heading(factor)}: {group}", *map(cell, members))
+        (f"{words.heading(factor)}: {group}", *map(cell, members))
         for (factor, group), members in groupby(own, lambda at: (at.factor, at.group))
     ]
     caption = "Subgroups do not decide the verdict, and among many a few stand out by chance."
@@ -185,10 +137,11 @@ def comparison(test: Acceptance, label: str) -> Section | None:
         signs: dict[str, Verdict] = {"better": "holds", "worse": "breaks"}
         title = catalogue.metric(at.metric).title
         if at.p_adjusted is None:
-            return title, "", "", wording.change(at.change, at.metric), "", ""
+            return title, "", "", "", wording.change(at.change, at.metric), "", ""
         p_value = "p < 0.001" if at.p_adjusted < 0.001 else f"p = {at.p_adjusted:.3f}"
         return (
-            f"{title}, n = {at.change.n:,}",
+            title,
+            f"{at.change.n:,}",
             wording.figure(at.tested, at.metric),
             wording.figure(at.other, at.metric),
             wording.change(at.change, at.metric),
@@ -198,55 +151,16 @@ def comparison(test: Acceptance, label: str) -> Section | None:
             Cell(f"{at.outcome.capitalize()}, {p_value}", signs.get(at.outcome)),
         )
 
-    header = ("Metric", "Tested", "Other", "Difference", "Gained / lost", "Outcome")
+    header = ("Metric", "n", "Tested", "Other", "Difference", "Gained / lost", "Outcome")
     rows = [row(at) for at in test.comparison.differences if at.label == label]
     caption = (
         "On the studies that both answered. Gained: only the tested one was right; lost: only "
         "the other. p is corrected for all the comparisons (Holm); the 95% intervals are not."
     )
     title = f"Against {test.comparison.other}"
-    return Section(title, header, (2, 2.4, 2.4, 2.9, 1.5, 2.4), rows, caption)
-
-
-def _needs(check: Check) -> str:
-    if check.verdict != "inconclusive" or check.value is None:
-        return ""
-    if check.studies_needed is None:
-        return "No number of cases would do"
-    needed = f"{check.studies_needed:,} studies ({check.positives_needed:,} positive)"
-    return (
-        f"{needed} to pass"
-        if check.expected == "pass"
-        else f"No number would pass; {needed} to fail"
-    )
+    return Section(title, header, (1.35, 0.9, 2.6, 2.6, 3, 1.55, 2.4), rows, caption)
 
 
 def _reasons(test: Acceptance, metrics: Sequence[str]) -> str:
     reasons = (at.not_estimable for at in test.results if at.metric in metrics)
     return " ".join(f"Not estimable: {why}." for why in dict.fromkeys(filter(None, reasons)))
-
-
-def _with_n(figure: Estimate, metric: str, *, brief: bool = False) -> str:
-    if figure.value is None:
-        return "not estimable" if brief else wording.figure(figure, metric)
-    return f"{wording.figure(figure, metric)}, n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{figure.n:,}"
-
-
-def _n(figure: Estimate) -> str:
-    return "" if figure.value is None else wording.sample_size(figure)
-
-
-def _percent(share: float) -> str:
-    return f"{share * 100:.3g}%"
-
-
-def _rounded(amount: float) -> str:
-    return (
-        f"{amount:,.0f}" if amount >= 100 else f"{amount:.1f}" if amount >= 1 else f"{amount:.2g}"
-    )
-
-
-def _amount(figure: Estimate) -> str:
-    if figure.value is None or figure.low is None or figure.high is None:
-        return f"not estimable: {figure.not_estimable}"
-    return "{} ({} to {})".format(*map(_rounded, (figure.value, figure.low, figure.high)))

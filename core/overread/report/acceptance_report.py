@@ -10,7 +10,8 @@ from overread.charts import accuracy
 from overread.domain import acceptance_tables as tables
 from overread.domain import wording
 from overread.domain.acceptance import FEWEST_PATIENTS, RESAMPLES, Acceptance
-from overread.domain.acceptance_tables import Cell, Section
+from overread.domain.acceptance_wording import SHOWN_AS, heading, labels_text
+from overread.domain.sections import Cell, Section
 from overread.domain.signature import Signer
 from overread.report import layout
 from overread.report.layout import HEIGHT, WIDTH, facts, judged, text
@@ -50,7 +51,7 @@ def acceptance_pdf(test: Acceptance, signer: Signer) -> bytes:
 
 
 def _page_one(test: Acceptance, signer: Signer) -> Iterator[Flowable]:
-    shown_as = tables.SHOWN_AS[test.verdict]
+    shown_as = SHOWN_AS[test.verdict]
     yield text("OVERREAD  ·  ACCEPTANCE TEST", "kicker")
     yield text(str(test), "title")
     yield layout.banner(shown_as, [judged(shown_as, test.headline, "verdict"), text(test.summary)])
@@ -58,8 +59,9 @@ def _page_one(test: Acceptance, signer: Signer) -> Iterator[Flowable]:
         ("Vendor", _shortened(test.vendor)),
         ("Intended use", _shortened(test.intended_use) or "Not stated in the inventory"),
         ("Flagged by", _shortened(test.decision_rule)),
-        ("Labels", tables.labels_text(test)),
+        ("Labels", labels_text(test)),
         ("Criteria", test.criteria_origin.text),
+        ("Note on criteria", _shortened(test.criteria_origin.note)),
         ("Date", test.created_at.replace("T", " ").replace("+00:00", " UTC")),
         ("Signed by", signer.name),
     ]
@@ -81,7 +83,7 @@ def _finding(test: Acceptance, label: str) -> Iterator[Flowable]:
         layout.chart(partial(draw, test, label), WIDTH / 2 - 6, _CHART_HEIGHT)
         for draw in (accuracy.roc, accuracy.calibration)
     ]
-    yield text(tables.heading(label), "heading")
+    yield text(heading(label), "heading")
     yield layout.side_by_side(charts, 2)
     if len(test.findings) > 1:
         yield from _section(tables.daily(test, label))

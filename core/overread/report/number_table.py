@@ -17,7 +17,7 @@ def number_table(
 ) -> Table:
     """Strings are set as they are, which is quick. A user's text must come as a paragraph."""
     return Table(
-        [header, *rows],
+        [list(row) for row in (header, *rows)],
         colWidths=[WIDTH * share / sum(shares) for share in shares],
         repeatRows=1,
         spaceAfter=4,

@@ -71,6 +71,7 @@ def read_study_labels(
         **columns,
     )
     warnings = [*table.warnings, *answers.warnings, *_one_sided(answers), *fact_warnings]
+    warnings += _blanks(answers, studies, usable)
     if lacking := [name for name in findings if name not in kept]:
         warnings.append(f"The table has no labels for {join(lacking)}.")
     if unknown := len(np.unique(studies.codes[rows[~np.array(keys.matched)[rows]]])):
@@ -107,6 +108,17 @@ def _kept(
         )
     rows = rows[~disputed & (said != UNREADABLE)]
     return np.sort(rows[np.unique(studies.codes[rows], return_index=True)[1]])
+
+
+def _blanks(answers: Answers, studies: Coded, usable: Booleans) -> list[str]:
+    """Studies that the table lists and does not label. They may well be the hard ones."""
+    listed = len(np.unique(studies.codes[usable]))
+    most = max(
+        listed - len(np.unique(studies.codes[usable & (values != SILENT)]))
+        for values in answers.values.values()
+    )
+    amount = "up to " * (len(answers.values) > 1) + count(most, "study")
+    return [f"Left out for a blank label: {amount} of {listed:,}."] if most else []
 
 
 def _one_sided(answers: Answers) -> list[str]:

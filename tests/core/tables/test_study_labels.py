@@ -67,7 +67,8 @@ def test_a_blank_is_no_label_and_a_study_without_a_result_is_kept(read):
     assert found.labels.sex.texts() == ["F", "M"]
     assert found.column("View").texts() == ["AP", "PA"]
     assert "never says no" in found.warnings[0]
-    assert "no result for 1 labelled study" in found.warnings[1]
+    assert "blank label: 1 study of 3" in found.warnings[1]
+    assert "no result for 1 labelled study" in found.warnings[2]
 
 
 def test_rows_that_disagree_or_cannot_be_read_are_refused(read):

@@ -11,8 +11,9 @@ from overread.jobs.tasks import CheckKey
 from overread.operations.accepting import subjects
 from overread.operations.accepting.criteria import AcceptanceHistory, history_of
 from overread.operations.accepting.printing import AcceptanceFinished
-from overread.operations.accepting.references import reference_of
+from overread.operations.accepting.references import Reference, reference_of
 from overread.operations.accepting.requests import Accept
+from overread.operations.accepting.tested_studies import TestedStudies, keep_run
 from overread.operations.fields import Argument
 from overread.operations.operation import Context, Request, operation
 from overread.operations.reports import ExportReport, ReportOptions, export_report
@@ -34,19 +35,21 @@ def accept(context: Context, request: Accept) -> AcceptanceFinished:
         context.workers.ask(CheckKey(request.key_choice(workspace)), context.job)
     held = tool_results(workspace, request.tool)
     with workspace.tool_files.reading(request.tool) as file:
-        history = history_of(file)
-    test = _test(context, request, held, history)
+        history, tested = history_of(file), TestedStudies.of(file)
+    context.job.report("Reading the labels")
+    reference = reference_of(workspace, held, request)
+    test = _test(context, request, held, reference, history, tested)
     earlier = EarlierRun(
         run=test.run,
         created_at=test.created_at,
         version=test.version,
         verdict=test.verdict,
-        fingerprint=test.labels.fingerprint,
+        require=tuple(dict.fromkeys(check.criterion for check in test.criteria)),
         criteria_in_force=len(history.criteria),
     )
     context.record(test)
     with workspace.tool_files.changing(request.tool) as file:
-        file.put("acceptance", earlier, key=test.run)
+        keep_run(file, earlier, reference.labels.accession)
     if request.report is None:
         return AcceptanceFinished(**dict(test))
     options = {name: getattr(request, name) for name in ReportOptions.model_fields}
@@ -62,7 +65,12 @@ def show_acceptance(context: Context, request: ShowAcceptance) -> AcceptanceFini
 
 
 def _test(
-    context: Context, request: Accept, held: ToolResults, history: AcceptanceHistory
+    context: Context,
+    request: Accept,
+    held: ToolResults,
+    reference: Reference,
+    history: AcceptanceHistory,
+    tested: TestedStudies,
 ) -> Acceptance:
     # Imported here so that other commands do not wait for scipy.
     from overread.acceptance import analysis, judging, provenance, summary
@@ -72,8 +80,6 @@ def _test(
     thresholds, prevalences = request.thresholds(findings), request.prevalences(findings)
     if thresholds and not held.tool.holdings.has_scores:
         raise InputError(f"'{request.tool}' gives flags and no scores. Leave the threshold out.")
-    context.job.report("Reading the labels")
-    reference = reference_of(workspace, held, request)
     labels, table = reference.labels, reference.table
     ours = subjects.tested(workspace, held, labels, request.tool_version)
     results = subjects.at_thresholds(ours.results, thresholds)
@@ -93,7 +99,12 @@ def _test(
         reference.subgroups,
     )
     found = analysis.analyse(question, lambda done: context.job.report("Measuring", done))
-    fingerprint = provenance.fingerprint(labels)
+    origin = provenance.origin_of(
+        history.in_force,
+        given if set(given) != set(fixed) else (),
+        history.runs,
+        tested.first_runs(labels.accession),
+    )
     unlabelled = [name for name in findings if name not in labels.finding.used()]
     # The reader's own warnings may quote the file.
     quoting = table.table.warnings if table else ()
@@ -106,12 +117,10 @@ def _test(
         run=context.run_id,
         created_at=now(),
         verdict=judging.overall(found.checks),
-        headline=summary.headline(found.checks),
-        summary=summary.summary(found, unlabelled, other.subject if other else None),
+        headline=summary.headline(found.checks, origin),
+        summary=summary.summary(found, origin, unlabelled, other.subject if other else None),
         criteria=tuple(found.checks),
-        criteria_origin=provenance.origin_of(
-            history.in_force, bool(given) and set(given) != set(fixed), history.runs, fingerprint
-        ),
+        criteria_origin=origin,
         results=tuple(found.results),
         flow=tuple(found.flow),
         local=tuple(found.local),
@@ -122,7 +131,7 @@ def _test(
             source="table" if table else "stored",
             studies=len(labels.accession.used()),
             patients=found.patients,
-            fingerprint=fingerprint,
+            fingerprint=provenance.fingerprint(labels),
             sha256=table.sha256 if table else None,
             joined_by=table.joined_by if table else None,
             read_from=table.read_from if table else (),

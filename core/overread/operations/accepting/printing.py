@@ -5,6 +5,8 @@ from pathlib import Path
 
 from overread.domain import acceptance_tables as tables
 from overread.domain.acceptance import Acceptance
+from overread.domain.acceptance_wording import heading, labels_text
+from overread.domain.sections import Section
 from overread.domain.signature import Signer
 
 _REFUSALS_LISTED = 10
@@ -18,7 +20,7 @@ class AcceptanceFinished(Acceptance):
         yield f"{self}. {self.headline}."
         yield self.summary
         yield self.criteria_origin.text
-        yield f"Labels: {tables.labels_text(self)}."
+        yield f"Labels: {labels_text(self)}."
         yield f"Flagged by: {self.decision_rule}."
         yield from _lines(tables.criteria(self))
         label, *others = self.findings
@@ -30,7 +32,7 @@ class AcceptanceFinished(Acceptance):
                 yield from _lines(section(self, label))
         for label in self.findings:
             if section := tables.comparison(self, label):
-                yield from _lines(section, f"{tables.heading(label)}. " * bool(others))
+                yield from _lines(section, f"{heading(label)}. " * bool(others))
         yield ""
         for row in self.refused[:_REFUSALS_LISTED]:
             yield f"Refused, line {row.line}: {row.reason}"
@@ -42,12 +44,10 @@ class AcceptanceFinished(Acceptance):
             yield f"Report: {self.report}"
 
 
-def _lines(section: tables.Section, before_title: str = "") -> Iterator[str]:
+def _lines(section: Section, before_title: str = "") -> Iterator[str]:
     if not section.rows:
         return
-    rows = [
-        [str(cell).replace("\xa0", " ") for cell in row] for row in (section.header, *section.rows)
-    ]
+    rows = [[str(cell) for cell in row] for row in (section.header, *section.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     yield ""
     yield before_title + section.title

@@ -5,11 +5,22 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from overread.domain import catalogue
-from overread.domain.acceptance_tables import heading
+from overread.domain.acceptance_wording import heading
 from overread.domain.criteria import Criterion
 from overread.domain.errors import InputError
-from overread_desktop.widgets.basics import STRETCH, button, choose, chooser, column, label, row
+from overread_desktop.widgets.basics import (
+    STRETCH,
+    button,
+    choose,
+    chooser,
+    column,
+    holder,
+    label,
+    row,
+    scrolling,
+)
 
+_ROW_HEIGHT, _GAP, _ROWS_IN_VIEW = 34, 4, 5
 _USUAL = ("sensitivity", "specificity", "ppv", "npv", "auroc")
 _COMPARATORS = (("at least", ">="), ("above", ">"), ("at most", "<="), ("below", "<"))
 
@@ -17,6 +28,7 @@ _COMPARATORS = (("at least", ">="), ("above", ">"), ("at most", "<="), ("below",
 class CriterionRow(QWidget):
     def __init__(self, findings: Sequence[str]) -> None:
         super().__init__()
+        self.setFixedHeight(_ROW_HEIGHT - _GAP)
         metrics = catalogue.metrics()
         names = dict.fromkeys([*_USUAL, *metrics])
         offered = [name for name in names if metrics[name].family != "without_labels"]
@@ -70,10 +82,11 @@ class CriteriaEditor(QWidget):
         super().__init__()
         self._findings = findings
         self.rows: list[CriterionRow] = []
-        self._list = column(gap=4)
-        self.setLayout(
-            column(self._list, row(button("Add a criterion", self.add, "tool"), STRETCH), gap=4)
-        )
+        self._list = column(gap=_GAP)
+        self._area = scrolling(holder(column(self._list, STRETCH)))
+        self._area.setMinimumWidth(580 if findings[1:] else 440)
+        adding = row(button("Add a criterion", self.add, "tool"), STRETCH)
+        self.setLayout(column(self._area, adding, gap=4))
         for criterion in criteria:
             self.add().fill(criterion)
         for metric in () if criteria else _USUAL[:2]:
@@ -82,8 +95,17 @@ class CriteriaEditor(QWidget):
     def add(self) -> CriterionRow:
         self.rows.append(added := CriterionRow(self._findings))
         self._list.addWidget(added)
-        added.remove.clicked.connect(lambda: self.rows.remove(added))
+        added.remove.clicked.connect(lambda: self._remove(added))
+        self._fit()
         return added
 
     def texts(self) -> list[str]:
         return [text for each in self.rows if (text := each.text())]
+
+    def _remove(self, removed: CriterionRow) -> None:
+        self.rows.remove(removed)
+        self._fit()
+
+    def _fit(self) -> None:
+        """The dialog must fit a small screen however many criteria there are."""
+        self._area.setFixedHeight(_ROW_HEIGHT * min(len(self.rows), _ROWS_IN_VIEW))

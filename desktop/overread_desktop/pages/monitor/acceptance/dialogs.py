@@ -41,7 +41,7 @@ class CriteriaDialog(FormDialog):
             "Agree what the tool must show before you test it. Criteria are dated, earlier "
             "versions are kept, and each report says whether they came before the labels."
         )
-        super().__init__(parent, backend, "Fix the criteria", intro, "Fix criteria")
+        super().__init__(parent, backend, "Set the criteria", intro, "Set criteria")
         self._tool = tool
         self.criteria = _editor(tool, history)
         self.note = _field("Note", "Who agreed them, and why")
@@ -52,7 +52,7 @@ class CriteriaDialog(FormDialog):
         if not (require := self.criteria.texts()):
             raise InputError("Give at least one criterion its number.")
         arguments = {"tool": self._tool.name, "require": require, "note": self.note.text()}
-        self.run("Fixing the criteria", set_criteria, arguments, lambda _: None)
+        self.run("Setting the criteria", set_criteria, arguments, lambda _: None)
 
 
 class AcceptDialog(FormDialog):

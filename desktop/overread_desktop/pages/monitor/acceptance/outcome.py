@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from overread.domain import acceptance_tables as tables
 from overread.domain.acceptance import Acceptance
-from overread.domain.acceptance_tables import Cell, Section
+from overread.domain.acceptance_wording import SHOWN_AS, labels_text, named
+from overread.domain.sections import Cell, Section
 from overread.domain.wording import count
 from overread_desktop.backend import Backend
 from overread_desktop.widgets.banner import Banner
@@ -29,20 +30,20 @@ def outcome_view(backend: Backend, test: Acceptance, finding: str) -> QWidget:
     layout = column(verdict, *_parts(backend, test, finding), STRETCH, gap=10)
     layout.setContentsMargins(0, 0, 4, 0)
     view = holder(layout)
-    verdict.say(tables.SHOWN_AS[test.verdict], test.headline, test.summary)
+    verdict.say(SHOWN_AS[test.verdict], test.headline, test.summary)
     return view
 
 
 def _parts(backend: Backend, test: Acceptance, finding: str) -> Iterator[Part]:
     about = (
-        f"{test}. Labels: {tables.labels_text(test)}. Flagged by: {test.decision_rule}. "
+        f"{test}. Labels: {labels_text(test)}. Flagged by: {test.decision_rule}. "
         f"{test.criteria_origin.text}"
     )
     yield label(about, "small")
     many_criteria = len(test.criteria) > _CRITERIA_SHOWN and len(test.findings) > 1
     if (criteria := tables.criteria(test, finding if many_criteria else None)).rows:
         yield _card(criteria)
-    name = f": {tables.named(finding)}" if test.findings[1:] else ""
+    name = f": {named(finding)}" if test.findings[1:] else ""
     yield row(
         (_chart(backend, f"ROC curve{name}", partial(_drawing, "roc", test, finding)), 3),
         (_chart(backend, f"Calibration{name}", partial(_drawing, "calibration", test, finding)), 3),

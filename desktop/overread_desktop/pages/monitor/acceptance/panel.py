@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QWidget
 
 from overread.domain.acceptance import Acceptance, EarlierRun
-from overread.domain.acceptance_tables import heading
+from overread.domain.acceptance_wording import heading
 from overread.domain.inventory import Tool
 from overread.domain.runs import SignedReport
 from overread.domain.wording import join, local_time
@@ -44,7 +44,7 @@ class AcceptancePanel(ToolPanel):
         self.runs, self.findings = chooser("Test", letters=30), chooser("Finding", letters=16)
         self.notice = Banner(dismissable=True)
         self.body = scrolling()
-        self._fix = button("Fix criteria…", self._fix_criteria)
+        self._fix = button("Set criteria…", self._fix_criteria)
         self._export = button("Export signed PDF", self._sign)
         self._new = button("New test…", self._new_test, "primary")
         controls = row(self.runs, self.findings, STRETCH, self._fix, self._export, self._new)
@@ -115,7 +115,7 @@ class AcceptancePanel(ToolPanel):
 
     def _advice(self, history: AcceptanceHistory) -> QWidget:
         steps = (
-            "First fix the criteria, such as sensitivity of at least 85%. Then test the tool "
+            "First set the criteria, such as sensitivity of at least 85%. Then test the tool "
             "against a table of your own labels, for a pass, a fail, or the number of cases needed."
         )
         if fixed := history.in_force:
@@ -124,7 +124,7 @@ class AcceptancePanel(ToolPanel):
                 "Choose New test, and give a table of your own labels."
             )
         if not (self.tool and self.tool.holdings.results):
-            steps = f"{_NO_RESULTS} You can fix the criteria now."
+            steps = f"{_NO_RESULTS} You can set the criteria now."
         return empty_page("Is this tool good enough here?", steps)
 
     def _fix_criteria(self) -> None:

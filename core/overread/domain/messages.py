@@ -31,6 +31,7 @@ class Statement:
     """Of one finding, or of one instance of it."""
 
     finding: Concept
+    """Empty where the sender gives a result without saying of what."""
     outcome: Outcome | None = None
     score: float | None = None
     stage: Stage = "final"
@@ -60,14 +61,18 @@ class Report:
     statements: tuple[Statement, ...]
     others: Outcome | None = None
     """What it says of all the findings that it does not name."""
+    order: Concept = field(default_factory=Concept)
+    """What was asked for, where that is an analysis and not an examination."""
     stage: Stage = "final"
     issued: datetime | None = None
     """Always with an offset: UTC where the sender states none."""
     version: str = ""
     uid: str = ""
     replaces: tuple[str, ...] = ()
+    numbers: tuple[tuple[str, str], ...] = ()
+    """Each field that may hold the accession number, with its value, the likeliest first."""
     unread: tuple[Concept, ...] = ()
-    """The names of its observations that were neither a flag nor a score."""
+    """The names of those observations that might be findings, but have no flag or score."""
     notes: tuple[str, ...] = ()
     """What the user should know of how it was read. Free of identifiers."""
 
@@ -96,3 +101,5 @@ class FindingCodes(Record):
     """The name that each code first had in a tool's messages, which it then keeps."""
 
     names: dict[str, str] = {}  # noqa: RUF012
+    named_by_order: bool = False
+    """Its observations name no finding, so the name of the order stands in."""

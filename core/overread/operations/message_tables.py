@@ -1,16 +1,20 @@
 """HL7 v2 messages and DICOM structured reports, as a table with a row for each finding."""
 
+import hashlib
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from overread.domain.cases import Excluded
-from overread.domain.errors import InputError
-from overread.domain.messages import FindingCodes
+from overread.domain.messages import FindingCodes, Harvest
 from overread.feeds.messages.kinds import START_BYTES, kind_of
+from overread.feeds.messages.tabulating import COLUMNS, tabulate
 from overread.imaging.faults import ImageFault
 from overread.imaging.files import Files, named_as_archive
+from overread.operations.file_list import FileList, list_files
+from overread.operations.message_files import gather
 from overread.operations.operation import Context
 from overread.store.tool_files import ToolFile
 from overread.tables.table import Table
@@ -48,7 +52,32 @@ def is_messages(path: Path) -> bool:
 
 def read_messages(context: Context, path: Path, tool: str = "") -> MessageTable:
     """Give `tool`, new or not: a report of "no findings" speaks of the findings that it has."""
-    raise InputError(f"{path} holds messages, which this version does not read.")
+    listed = list_files(context, path)
+    return read_message_files(context, listed, path.name, tool)
+
+
+def read_message_files(context: Context, listed: FileList, name: str, tool: str) -> MessageTable:
+    harvest = Harvest(refused=[*listed.refused], skipped=[*listed.skipped])
+    gather(context, listed.folder, listed.files, harvest)
+    context.job.report("Sorting the results")
+    findings: tuple[str, ...] = ()
+    codes = FindingCodes()
+    if known := context.workspace.tool_files.find(tool):
+        findings = (*known.holdings.findings, *known.profile.findings)
+        with context.workspace.tool_files.reading(tool) as file:
+            codes = file.record(_CODES, FindingCodes) or codes
+    made = tabulate(harvest, findings, codes)
+    cells: dict[str, list[str]] = {column: [] for column in COLUMNS}
+    digest = hashlib.sha256()
+    for row in made.rows:
+        texts = row.cells()
+        digest.update("\0".join(texts.values()).encode(errors="replace"))
+        for column, text in texts.items():
+            cells[column].append(sys.intern(text))
+    lines = range(1, len(made.rows) + 1)
+    table = Table(name, digest.hexdigest(), lines, cells, tuple(made.warnings))
+    origins = [row.report.origin for row in made.rows]
+    return MessageTable(table, origins, harvest.refused, harvest.skipped, made.codes)
 
 
 def _is_message(files: Files, path: Path) -> bool:

@@ -1,6 +1,6 @@
 """How often the decline test fires, and how often a review's intervals hold the truth.
 
-python tests/benchmarks/decline.py [alarms|power|coverage|strata] [--runs N] [--seed N]
+python tests/benchmarks/decline.py [alarms|power|coverage|detectable] [--runs N] [--seed N]
 """
 
 import argparse
@@ -14,7 +14,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from overread.decline.comparison import compare, verdict_of
 from overread.decline.measures import estimate_of, measure
-from overread.decline.sample import BY_TRUTH, Sample, sample_of
+from overread.decline.sample import BY_TRUTH, Studies, sample_of
 from support.labelled import reviewed, simulate
 
 POPULATION = 5000
@@ -42,6 +42,28 @@ def same(make, findings=1):
     return [(make, make)] * findings
 
 
+def classes(number, size=200):
+    """One of several classes in each study, called by the highest score. The first maker draws."""
+    shares, latest = np.geomspace(1, 8, number), {}
+
+    def maker(own):
+        def make(chance, first):
+            if own == 0:
+                truth = chance.choice(number, size, p=shares / shares.sum())
+                scores = chance.normal(size=(size, number)) + 2.5 * np.eye(number)[truth]
+                latest.update(truth=truth, scores=scores)
+            return Studies.build(
+                flag=latest["scores"].argmax(1) == own,
+                score=latest["scores"][:, own],
+                patient=first + np.arange(size),
+                truth=latest["truth"] == own,
+            )
+
+        return make
+
+    return [(maker(own),) * 2 for own in range(number)]
+
+
 def fall(size=200, others=0, scores=True):
     def make(sensitivity):
         def studies(chance, first):
@@ -61,6 +83,8 @@ UNCHANGED = {
     "14 findings, prevalence 2% to 40%": [
         pair for at in np.geomspace(0.02, 0.4, 14) for pair in same(complete(prevalence=at))
     ],
+    "3 exclusive classes": classes(3),
+    "7 exclusive classes": classes(7),
     "14 findings, three studies a patient": same(complete(repeats=3), 14),
     "review of 100 + 100, prevalence 5%": same(review(100, 100, prevalence=0.05)),
     "review of 50 + 150, prevalence 20%": same(review(50, 150)),
@@ -96,15 +120,19 @@ def five_percent_rule(sets):
     return any((counted(new) < 0.95 * counted(old)).any() for old, new in sets.values())
 
 
+def drawn(chance, findings):
+    """The makers run for all of the reference, then for all of the current set."""
+    before = [sample_of(make(chance, 0)) for make, _ in findings]
+    after = [sample_of(make(chance, POPULATION)) for _, make in findings]
+    return {str(at): pair for at, pair in enumerate(zip(before, after, strict=True))}
+
+
 def firing(scenarios, runs, seed):
     print(f"{'':<46}{'Overread':>10}{'5% rule':>10}")
     for number, (name, findings) in enumerate(scenarios.items()):
         chance, fired = np.random.default_rng([seed, number]), np.zeros(2)
         for _ in range(runs):
-            sets = {
-                str(at): (sample_of(before(chance, 0)), sample_of(after(chance, POPULATION)))
-                for at, (before, after) in enumerate(findings)
-            }
+            sets = drawn(chance, findings)
             fired += verdict_of(compare(sets)) == "declined", five_percent_rule(sets)
         print(f"{name:<46}{fired[0] / runs:>10.1%}{fired[1] / runs:>10.1%}", flush=True)
 
@@ -133,44 +161,37 @@ def coverage(runs, seed):
         print(f"{name:<32}{no_miss / runs:>9.0%}", *(f"{at:>12.1%}" for at in np.nanmean(held, 0)))
 
 
-def strata(runs, seed):
-    """Would it help to draw 40% of the unflagged studies from the fifth with the highest scores?"""
-
-    def banded(chance, studies, unflagged):
-        high = studies.score >= np.quantile(studies.score[studies.flag == 0], 0.8)
-        stratum = np.where(studies.flag == 1, 1, 2 * high)
-        wanted = enumerate((round(0.6 * unflagged), 50, round(0.4 * unflagged)))
-        rows = np.concatenate(
-            [chance.permutation(np.flatnonzero(stratum == at))[:size] for at, size in wanted]
-        )
-        sizes = np.bincount(stratum).astype(float)
-        return Sample(studies[rows], stratum[rows], sizes, sizes - np.bincount(stratum[rows]))
-
-    print(f"{'Mean width of the interval on sensitivity':<46}{'at random':>10}{'by score':>10}")
-    for prevalence, unflagged in ((0.02, 150), (0.05, 150), (0.2, 150), (0.05, 500), (0.2, 500)):
-        chance, widths = np.random.default_rng([seed, unflagged]), []
-        for _ in range(runs):
-            studies = simulate(chance, POPULATION, prevalence)
-            plain = sample_of(reviewed(chance, studies, 50, unflagged))
-            samples = (plain, banded(chance, studies, unflagged))
-            found = [estimate_of(measure(at, "sensitivity")) for at in samples]
-            widths.append([np.nan if at.value is None else at.high - at.low for at in found])
-        name = f"prevalence {prevalence:.0%}, 50 + {unflagged}"
-        print(f"{name:<46}", *(f"{at:>9.1%}" for at in np.nanmean(widths, 0)))
+def detectable(runs, seed):
+    """Is a fall of the size that a run calls detectable caught about four times in five?"""
+    designs = {
+        "100 positives of 200": lambda at: complete(positives=100, sensitivity=at),
+        "40 positives of 200": lambda at: complete(positives=40, sensitivity=at),
+        "three studies a patient": lambda at: complete(600, repeats=3, sensitivity=at),
+        "review of 100 + 400, prevalence 20%": lambda at: review(100, 400, sensitivity=at),
+        "review of 50 + 150, prevalence 20%": lambda at: review(50, 150, sensitivity=at),
+    }
+    print(f"{'':<46}{'stated':>10}{'caught':>10}")
+    for number, (name, design) in enumerate(designs.items()):
+        chance = np.random.default_rng([seed, number])
+        unchanged = (compare(drawn(chance, same(design(0.85)))) for _ in range(runs))
+        stated = np.median([rows[0].detectable_fall or 0.85 for rows in unchanged])
+        fallen = [(design(0.85), design(0.85 - stated))]
+        caught = [compare(drawn(chance, fallen))[0].verdict == "declined" for _ in range(runs)]
+        print(f"{name:<46}{stated:>10.1%}{np.mean(caught):>10.1%}", flush=True)
 
 
 PARTS = {
     "alarms": lambda runs, seed: firing(UNCHANGED, runs, seed),
     "power": lambda runs, seed: firing(FALLEN, runs, seed),
     "coverage": coverage,
-    "strata": strata,
+    "detectable": detectable,
 }
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", nargs="?", choices=PARTS)
     parser.add_argument("--runs", type=int, default=1000)
-    parser.add_argument("--seed", type=int, default=2026)
+    parser.add_argument("--seed", type=int, default=7741)
     arguments = parser.parse_args()
     for title in [arguments.part] if arguments.part else PARTS:
         print(f"\n{title.capitalize()}, {arguments.runs:,} runs each")

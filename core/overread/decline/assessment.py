@@ -17,6 +17,7 @@ from overread.domain.scores import UNKNOWN
 
 _BEYOND_CHANCE = 3.0
 _MATTERS = 0.05
+_LOPSIDED = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,7 @@ class Assessment:
                 absent=int((truth == 0).sum()),
                 uncertain=int((truth == UNKNOWN).sum()),
                 left_out=sample.left_out,
+                known_misses=sample.known_misses,
                 weighting="truth" if sample.by_truth else "flag" if sample.weighted else "none",
             )
 
@@ -91,6 +93,16 @@ class Assessment:
         )
 
     @property
+    def mostly_flagged(self) -> bool:
+        """Sensitivity rests on a few unflagged studies, and nobody has said how they were chosen."""
+        for *_, sample in self.each():
+            own = sample.studies
+            unexplained = (own.flag == 0) & (own.chosen_by == NOT_STATED) & ~own.drawn
+            if unexplained.any() and sample.heaviest(0) > _LOPSIDED * sample.heaviest(1):
+                return True
+        return False
+
+    @property
     def confirmed(self) -> list[Compared]:
         """The declines that stand however the studies were chosen."""
         other = self.if_enriched.results if self.if_enriched else self.results
@@ -113,8 +125,9 @@ def _may_be_enriched(studies: Studies, sample: Sample) -> bool:
         return False
     pairs = [(measure(sample, at), measure(other, at)) for at in ("sensitivity", "specificity")]
     return _fits_truth(studies, other) and any(
-        isinstance(one, Share) and isinstance(two, Share) and abs(one.value - two.value) > _MATTERS
+        not isinstance(one, Share) or abs(one.value - two.value) > _MATTERS
         for one, two in pairs
+        if isinstance(two, Share)
     )
 
 

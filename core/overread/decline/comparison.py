@@ -33,10 +33,17 @@ def compare(sets: Sets) -> list[Compared]:
         figures = {**overall, **figures}
     rows = [_row(finding, metric, *pair) for (finding, metric), pair in figures.items()]
     tested = {place: row.p for place, row in enumerate(rows) if row.p is not None}
-    adjusted = weighted_holm(list(tested.values()), [_WEIGHTS[rows[at].metric] for at in tested])
-    for place, p in zip(tested, adjusted, strict=True):
-        verdict = "declined" if p <= FALSE_ALARMS else rows[place].verdict
-        rows[place] = rows[place].model_copy(update={"adjusted_p": p, "verdict": verdict})
+    weights = [_WEIGHTS[rows[at].metric] for at in tested]
+    adjusted = weighted_holm(list(tested.values()), weights)
+    for place, p, weight in zip(tested, adjusted, weights, strict=True):
+        row = rows[place]
+        verdict = "declined" if p <= FALSE_ALARMS else row.verdict
+        before, after = figures[row.finding, row.metric]
+        fall = None
+        if row.metric != "auroc" and isinstance(before, Share) and isinstance(after, Share):
+            fall = Difference(before, after).detectable_fall(FALSE_ALARMS * weight / sum(weights))
+        found = {"adjusted_p": p, "verdict": verdict, "detectable_fall": fall}
+        rows[place] = row.model_copy(update=found)
     return rows
 
 

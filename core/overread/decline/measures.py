@@ -126,10 +126,12 @@ def _share(
 
 
 def _unseen(sample: Sample, flags: set[int]) -> str | None:
-    if not len(sample.studies):
+    if not (len(sample.studies) or sample.known_misses):
         return "no study is labelled"
     if sample.by_truth:
         return None
+    if 0 in flags and sample.known_misses and sample.lacks(0):
+        return "the only unflagged studies with a label are known misses"
     lacking = [("unflagged", "flagged")[flag] for flag in flags if sample.lacks(flag)]
     return f"no {' or '.join(lacking)} study has a definite label" if lacking else None
 

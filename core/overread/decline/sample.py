@@ -62,6 +62,7 @@ class Sample:
     """For each stratum, the sum over patients of the square of their unlabelled studies."""
     by_truth: bool = False
     left_out: int = 0
+    known_misses: int = 0
 
     @cached_property
     def counts(self) -> Integers:
@@ -103,6 +104,8 @@ def sample_of(studies: Studies) -> Sample:
         sizes = np.bincount(chosen.flag, minlength=2).astype(float)
         others = int(labelled.sum()) - len(chosen)
         return Sample(chosen, chosen.flag, sizes, np.zeros(2), by_truth=True, left_out=others)
+    misses = _known_misses(studies, ordinary)
+    ordinary &= ~misses
     studies = replace(studies, truth=np.where(ordinary, studies.truth, UNLABELLED))
     if ordinary.all():
         stratum = studies.flag.astype(np.int64)
@@ -115,8 +118,17 @@ def sample_of(studies: Studies) -> Sample:
         studies.patient[~known] * len(sizes) + stratum[~known], return_counts=True
     )
     unread = np.bincount(pairs % len(sizes), repeats**2.0, len(sizes))
-    left_out = int(labelled.sum() - known.sum())
-    return Sample(studies[known], stratum[known], sizes, unread, False, left_out)
+    missed = int(misses.sum())
+    left_out = int(labelled.sum() - known.sum()) - missed
+    return Sample(studies[known], stratum[known], sizes, unread, False, left_out, missed)
+
+
+def _known_misses(studies: Studies, labelled: Booleans) -> Booleans:
+    """Where a table's unflagged studies all have the finding, they are no sample of the rest."""
+    unflagged = studies.flag == 0
+    listed = labelled & unflagged & ~studies.drawn
+    fair = (studies.truth[listed] == 0).any() or labelled[unflagged].all()
+    return np.asarray(listed & (not fair and (studies.truth[listed] == 1).any()))
 
 
 def _reviewed_days(studies: Studies) -> Booleans:

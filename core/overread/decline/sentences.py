@@ -33,15 +33,23 @@ def summary(rows: Sequence[Compared]) -> str:
         for row in rows[:2]
         if row.possible_fall
     ]
-    text = "The intervals allow no fall in sensitivity or specificity."
+    text = _reach(rows[0])
     if falls:
-        text = f"The intervals still allow a fall of {wording.join(falls)}."
+        text += f" The intervals still allow a fall of {wording.join(falls)}."
     if verdict_of(rows) == "too_few_cases":
         return f"{text} This is not a pass: label more studies."
     thin = {row.finding for row in rows if row.verdict == "too_few_cases" and row.metric in _HARMS}
-    return (
-        f"{text} Too few cases to tell for {wording.count(len(thin), 'finding')}." if thin else text
-    )
+    if thin:
+        text += f" Too few cases to tell for {wording.count(len(thin), 'finding')}."
+    return f"{text} This does not show that the tool performs well: read the current figures."
+
+
+def _reach(row: Compared) -> str:
+    if row.detectable_fall is None:
+        return "These labels could not reliably show even a large fall in sensitivity."
+    what = "sensitivity" if row.finding else "mean sensitivity"
+    fall = fall_text(row.detectable_fall, row.metric)
+    return f"These labels would show a fall in {what} of about {fall}, four times in five."
 
 
 def change_text(row: Compared) -> str:
@@ -66,6 +74,12 @@ def caution(assessment: Assessment) -> str | None:
             "fewer, than its flag rate allows. If its flag played a part in choosing them, these "
             "figures are wrong: add the table again, as chosen by the flag (--chosen-by flag)."
         )
+    if assessment.mostly_flagged:
+        return (
+            "Flagged studies were labelled far more often than unflagged ones, and the figures are "
+            "weighted for that. They hold only if the unflagged ones were picked at random: known "
+            "misses among them make sensitivity too low. A review queue draws a fair sample."
+        )
     return None
 
 
@@ -85,6 +99,12 @@ def notes(assessment: Assessment, counts: Sequence[Counted]) -> Iterator[str]:
         yield (
             f"Left out: {wording.count(left_out, 'label')} from weeks in which only flagged or "
             "only unflagged studies were labelled, or chosen in another way than most of the set."
+        )
+    if misses := sum(at.known_misses for at in counts):
+        yield (
+            f"Left out: {wording.count(misses, 'label')} of unflagged studies. None is negative, "
+            "so they are taken for known misses, which cannot say how many were missed in all. "
+            "A review queue can."
         )
     if uncertain := sum(at.uncertain for at in counts):
         present, absent = assessment.readings[:2]

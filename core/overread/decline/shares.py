@@ -19,8 +19,10 @@ from overread.domain.audit import Estimate
 from overread.domain.record import Floats, Integers
 
 Z_95 = float(ndtri(0.975))
+_Z_POWER = float(ndtri(0.8))
 _FARTHEST_Z = 8.0
 _MOST_CORRELATION = 0.99
+_FALLS_TRIED = 1000
 
 Pair = tuple[float, float]
 """For the hits, then the misses, as shares of their sum."""
@@ -77,6 +79,12 @@ class Share:
         unseen = ((1 - self.value) * self.steps[0]) ** 2 + (self.value * self.steps[1]) ** 2
         return math.sqrt(self.variance + unseen / 2)
 
+    def variances_at(self, values: Floats) -> Floats:
+        """Had the same design found other values."""
+        hit = np.append(values, self.value)
+        plain = hit * (1 - hit) * ((1 - hit) * self.steps[0] + hit * self.steps[1])
+        return np.asarray(plain[:-1] * max(1, self.variance / max(plain[-1], 1e-12)))
+
 
 def mean_of(shares: Sequence[Share], weights: Floats) -> Share:
     """A patient's studies count together across the findings too."""
@@ -131,6 +139,13 @@ class Difference:
             n=self.before.n + self.after.n,
             patients=len(np.union1d(self.before.counted_patients, self.after.counted_patients)),
         )
+
+    def detectable_fall(self, level: float) -> float | None:
+        """From the reference's value, with 80% power. It takes no credit for paired studies."""
+        falls = np.linspace(0, self.before.value, _FALLS_TRIED)[1:]
+        errors = np.sqrt(self.before.doubt**2 + self.after.variances_at(self.before.value - falls))
+        shown = falls[falls > (_Z_POWER - ndtri(level)) * errors]
+        return float(shown[0]) if len(shown) else None
 
     def p_of_fall(self) -> float:
         """One-sided: the level at which a limit just reaches zero."""

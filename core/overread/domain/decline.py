@@ -41,6 +41,8 @@ class Compared(Record):
     """None for PPV, which moves with prevalence."""
     possible_fall: float | None = None
     """The largest fall inside the interval."""
+    detectable_fall: float | None = None
+    """What this many labels would show four times in five. None for AUROC, or if nothing would."""
 
 
 class Counted(Record):
@@ -57,6 +59,8 @@ class Counted(Record):
     uncertain: int
     left_out: int
     """Labelled studies that could not be weighted along with the rest."""
+    known_misses: int = 0
+    """Unflagged studies, also left out, that seem to be labelled because they were missed."""
     weighting: Literal["none", "flag", "truth"]
 
 

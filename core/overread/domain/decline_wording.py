@@ -61,16 +61,24 @@ def verdict_text(row: Compared) -> str:
     if row.verdict == "declined" and row.adjusted_p is not None:
         p = "< 0.001" if row.adjusted_p < 0.001 else f"= {row.adjusted_p:.3f}"
         return f"Declined, p {p}"
-    if row.verdict == "no_decline_shown" and row.possible_fall:
-        return f"No decline shown; could hide a fall of {fall_text(row.possible_fall, row.metric)}"
+    if row.detectable_fall:
+        fall = fall_text(row.detectable_fall, row.metric)
+        return f"{VERDICT_WORDS[row.verdict]}; could detect a fall of {fall}"
     return VERDICT_WORDS[row.verdict]
+
+
+def foremost_finding(result: Decline) -> str | None:
+    """The first single finding that declined, or else the first row's."""
+    fallen = (row.finding for row in result.results if row.verdict == "declined" and row.finding)
+    return next(fallen, result.results[0].finding)
 
 
 def method_text(result: Decline) -> str:
     return (
         f"Intervals are 95%, by patient. The verdicts allow for {wording.count(result.tests, 'test')}"
         f" (Holm), so that an unchanged tool is called declined in about {FALSE_ALARMS:.1%} of runs "
-        "or fewer. PPV moves with prevalence, so it is shown and not tested."
+        "or fewer. A fall that it could detect is one that it would show four times in five. "
+        "PPV moves with prevalence, so it is shown and not tested."
     )
 
 

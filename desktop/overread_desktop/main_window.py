@@ -19,7 +19,10 @@ from overread_desktop.dialogs.add_model.file_step import is_model
 from overread_desktop.dialogs.add_studies import STUDY_SUFFIXES, TABLE_SUFFIXES, AddStudiesDialog
 from overread_desktop.dialogs.export_report import ExportReportDialog
 from overread_desktop.pages.audit.page import AuditPage
+from overread_desktop.pages.monitor.feed.source_field import MESSAGE_SUFFIXES
 from overread_desktop.pages.monitor.page import MonitorPage
+from overread_desktop.pages.monitor.panel import ToolPanel
+from overread_desktop.pages.monitor.watching import import_watched
 from overread_desktop.pages.overview import OverviewPage
 from overread_desktop.pages.page import Page
 from overread_desktop.pages.reports import ReportsPage
@@ -54,6 +57,7 @@ class MainWindow(QMainWindow):
         self._apply_theme()
         self.go_to(self.overview)
         self.pages.setFocus()
+        import_watched(backend)
 
     def go_to(self, page: Page) -> None:
         self.pages.setCurrentWidget(page)
@@ -74,6 +78,11 @@ class MainWindow(QMainWindow):
         def first(suffixes: tuple[str, ...]) -> Path | None:
             return next((path for path in paths if path.suffix.lower() in suffixes), None)
 
+        is_monitoring = self.pages.currentWidget() is self.monitor
+        if first(MESSAGE_SUFFIXES) or (is_monitoring and first(TABLE_SUFFIXES)):
+            tool = self.monitor.tools.currentData() if is_monitoring else ""
+            self.monitor.feed.open_import(tool or "", files=paths)
+            return
         checkpoint = next(filter(is_model, paths), None)
         paths = [path for path in paths if not is_model(path)]
         folders = (path for path in paths if path.is_dir() or path.name.upper() == "DICOMDIR")
@@ -132,6 +141,14 @@ class MainWindow(QMainWindow):
         self.overview.tool_wanted.connect(self.add_tool)
         self.overview.audit_wanted.connect(self._start_audit)
         self.overview.result_wanted.connect(self._open_run)
+        self.overview.monitor_wanted.connect(self._open_tool)
+        self.overview.results_wanted.connect(self.monitor.feed.open_import)
+        self.monitor.results_wanted.connect(self.monitor.feed.open_import)
+        self.monitor.feed.imported.connect(lambda name: self._open_tool(name, self.monitor.feed))
+        self.monitor.feed.chart_wanted.connect(
+            lambda: self.monitor.tabs.setCurrentWidget(self.monitor.rates)
+        )
+        self.reports.monitor_wanted.connect(lambda: self.go_to(self.monitor))
         self.studies.studies_wanted.connect(self.add_studies)
         self.audit.form.tool_wanted.connect(self.add_tool)
         self.audit.form.studies_wanted.connect(self.add_studies)
@@ -158,6 +175,10 @@ class MainWindow(QMainWindow):
         choose(self.studies.datasets, dataset.name)
         choose(self.audit.form.data, dataset.name)
         self.go_to(self.studies)
+
+    def _open_tool(self, name: str, panel: ToolPanel | None = None) -> None:
+        self.monitor.open_tool(name, panel)
+        self.go_to(self.monitor)
 
     def _start_audit(self, model: str) -> None:
         self.audit.start_for(model)

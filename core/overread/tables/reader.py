@@ -17,13 +17,17 @@ from overread.tables.text import delimited_rows
 from overread.tables.workbook import Workbook, is_workbook
 from overread_models.card import name_key
 
-__all__ = ["Table", "TableRow", "read_table", "sheet_titles"]
+__all__ = ["NoTable", "Table", "TableRow", "read_table", "sheet_titles"]
 
 _LINES_BETWEEN_REPORTS = 20_000
 _NOT_TABLES = {
     (b"\x1f\x8b", b"BZh9", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!"): "is compressed. Unpack it",
     (b"%PDF", b"{\\rtf", b"\x89PNG", b"\xff\xd8\xff"): "is not a table. Save it as CSV or XLSX",
 }
+
+
+class NoTable(InputError):
+    """The file was read, but has no known header with rows below it."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +70,7 @@ def read_table(
         sheets = {name: _read_sheet(rows, is_known_column, name, delimited=True)}
     bodies = {title: at.body for title, at in sheets.items() if at.body and at.body.lines}
     if not bodies:
-        raise InputError(f"The table {name} {_lack(list(sheets.values()), needs)}{aside}")
+        raise NoTable(f"The table {name} {_lack(list(sheets.values()), needs)}{aside}")
     body = _only(bodies, name)
     return Table(name, sha256, body.lines, body.cells, (*warnings, *body.warnings))
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from pydantic import Field
+
 from overread.domain.errors import InputError
 from overread.domain.imports import PastImport
 from overread.domain.record import Record
@@ -19,6 +21,7 @@ class ShowHistory(Request):
 
 class UndoImport(Request):
     tool: ToolName
+    number: int | None = Field(None, description="refuse unless this is the latest import's number")
 
     def needs_approval(self) -> str:
         return f"taking back the latest import for '{self.tool}'"
@@ -64,6 +67,11 @@ def undo_import(context: Context, request: UndoImport) -> Undone:
         standing = [at for at in ledger.past_imports(file) if not at.undone_at]
         if not standing:
             raise InputError(f"'{request.tool}' has no import to take back.")
+        if request.number not in (None, standing[-1].number):
+            raise InputError(
+                f"The latest import of '{request.tool}' is number {standing[-1].number}, "
+                f"{standing[-1].file}. Only the latest can be taken back."
+            )
         entry = standing[-1].model_copy(update={"undone_at": now()})
         if entry.changed_rows:
             rows = undone(ledger.read_entries(file, entry.kind), entry.number)

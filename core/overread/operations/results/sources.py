@@ -23,6 +23,7 @@ from overread.tables.reader import Table, read_table, sheet_titles
 from overread_models.card import name_key
 
 _NEEDS = "a column such as 'Accession' (name another with --map accession=COLUMN)"
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,19 @@ def open_source(context: Context, request: ImportTable, memory: Memory) -> tuple
         lambda line: context.job.report(f"Reading {path.name}: row {line:,}"),
     )
     return Source(table.name, table.sha256, table.lines), start_guess(table, given, memory.layouts)
+
+
+def files_to_import(chosen: Sequence[Path]) -> list[Path]:
+    """Oldest first, so that a correction comes after what it corrects. Never none."""
+    files = [file for path in chosen for file in _tables_in(path) or [path]]
+    return sorted(files, key=lambda at: (at.stat().st_mtime if at.exists() else 0, at.name))
+
+
+def _tables_in(path: Path) -> list[Path]:
+    if not path.is_dir() or is_messages(path):
+        return []
+    visible = path.glob("[!.~]*")
+    return [at for at in visible if at.suffix.lower() in _TABLE_SUFFIXES and at.is_file()]
 
 
 def chosen_sheet(path: Path, given: str | None, memory: Memory) -> str | None:

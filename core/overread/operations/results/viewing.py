@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
@@ -12,13 +13,15 @@ from overread.domain.results import UNDATED
 from overread.feeds import remarks
 from overread.feeds.entries import CANCELLED
 from overread.feeds.mapping import Guess
+from overread.operations.fields import UserPath
 from overread.operations.operation import Context, Request, operation
 from overread.operations.results import ledger
 from overread.operations.results.history import ShowHistory
 from overread.operations.results.importing import run_import
 from overread.operations.results.requests import ImportExams, ImportResults
-from overread.operations.results.sources import chosen_sheet, recall
-from overread.tables.reader import sheet_titles
+from overread.operations.results.sources import chosen_sheet, files_to_import, recall
+from overread.tables.header import is_word
+from overread.tables.reader import NoTable, read_table, sheet_titles
 
 _EXAMPLES = 3
 _ROWS_FOR_EXAMPLES = 500
@@ -26,12 +29,16 @@ _ROWS_FOR_EXAMPLES = 500
 
 class PreviewImport(Request):
     request: ImportResults | ImportExams
+    others: tuple[UserPath, ...] = ()
+    """Files that were chosen along with that of the request."""
 
 
 @dataclass
 class Preview:
     """As much as could be learnt, even of a file that cannot be imported as it stands."""
 
+    files: list[Path] = field(default_factory=list)
+    """To import in turn, oldest first. The rest of the preview is of the first."""
     sheets: list[str] = field(default_factory=list)
     sheet: str | None = None
     examples: dict[str, list[str]] = field(default_factory=dict)
@@ -64,13 +71,21 @@ class FeedState:
 
 @operation("preview import")
 def preview_import(context: Context, request: PreviewImport) -> Preview:
-    preview, asked = Preview(), request.request.model_copy(update={"dry_run": True})
+    preview = Preview(files=files_to_import([request.request.file, *request.others]))
+    asked = request.request.model_copy(update={"dry_run": True, "file": preview.files[0]})
     # Whatever is wrong with the file, reading it says so too.
     with suppress(InputError):
         preview.sheets = sheet_titles(asked.file)
         preview.sheet = chosen_sheet(asked.file, asked.sheet, recall(context, asked))
     try:
         preview.outcome = run_import(context, asked, preview.see)
+    except NoTable as error:
+        preview.problem = str(error)
+        with suppress(InputError):
+            # Its columns are shown all the same, so that the user can point to the right one.
+            preview.see(Guess(read_table(asked.file, is_word, "", preview.sheet)))
+            preview.problem = "Choose the column of accession numbers under “Read as”."
+            preview.topic = "mapping"
     except InputError as error:
         preview.problem = str(error)
         preview.topic = error.topic if isinstance(error, Question) else None

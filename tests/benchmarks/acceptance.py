@@ -4,14 +4,15 @@ python tests/benchmarks/acceptance.py [RUNS] [SEED]
 """
 
 import sys
+from functools import cache
 
 import numpy as np
 from scipy.stats import norm
 
+from overread.acceptance import judging
 from overread.acceptance.cases import Cases
 from overread.acceptance.comparison import adjusted, differences
 from overread.acceptance.figures import Figures, resampling_of
-from overread.acceptance.judging import judge
 from overread.acceptance.local import local_figures
 from overread.domain.criteria import Criterion
 from overread.domain.results import Results
@@ -29,7 +30,7 @@ def noise(generator, size, studies):
 def cases(truth, scores, studies):
     said = Results.build(flag=scores >= norm.ppf(SPECIFICITY), score=scores)
     patients = np.arange(len(truth)) // studies
-    return Cases("finding", truth.astype(int), said, patients, False, None)
+    return Cases("finding", truth.astype(int), said, patients, False, np.zeros(0, bool))
 
 
 def sample(generator, metric, value, positives, studies):
@@ -44,7 +45,7 @@ def sample(generator, metric, value, positives, studies):
 
 def check(figures, metric, bar):
     criterion = Criterion(metric=metric, comparator=">=", bar=bar)
-    return judge(criterion, figures, local_figures(figures, None, None))
+    return judging.judge(criterion, figures, local_figures(figures, None, None))
 
 
 def at_the_bar(generator, runs):
@@ -111,5 +112,7 @@ def local_and_paired(generator, runs):
 
 if __name__ == "__main__":
     runs, seed = (*map(int, sys.argv[1:]), *(1000, 2027)[len(sys.argv) - 1 :])
+    # The same few shares recur, and the search for each is most of the time taken.
+    judging.cases_for_share = cache(judging.cases_for_share)
     for part in (at_the_bar, numbers_needed, local_and_paired):
         part(np.random.default_rng(seed), runs)

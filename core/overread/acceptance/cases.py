@@ -9,6 +9,8 @@ from overread.domain.columns import Coded
 from overread.domain.record import Booleans, Floats, Integers
 from overread.domain.results import ANALYSED, INDETERMINATE, NO_RESULT, Labels, Results
 from overread.domain.scores import UNKNOWN
+from overread.metrics.estimates import is_below
+from overread.metrics.proportions import proportion
 
 ONLY_FLAGS_SENT = "the results hold only flagged studies"
 ONLY_FLAGS_LABELLED = "only flagged studies are labelled"
@@ -17,6 +19,8 @@ _DESCRIBING = ("patient_id", "scanner", "site", "patient_class", "sex")
 # Tools that score only what they flag differ by far more than this.
 _SCORED_ALIKE = 0.25
 _FEWEST_TO_SUSPECT = 5
+# Leaves room for a sample from one season or site.
+_UNLIKE = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,8 +33,8 @@ class Cases:
     patients: Integers
     in_zero_to_one: bool
     """Of all the tool's scores for the finding, labelled or not."""
-    flag_rate_elsewhere: float | None
-    """Among its results that have no label."""
+    flags_elsewhere: Booleans
+    """Its decisions on the studies that have no label."""
 
     @cached_property
     def positive(self) -> Booleans:
@@ -66,14 +70,24 @@ class Cases:
         """Why sensitivity would be 100% whatever the tool misses, if so."""
         if not self.decided.any() or not self.flagged[self.decided].all():
             return None
-        negative, elsewhere = self.truth == 0, self.flag_rate_elsewhere
+        negative, elsewhere = self.truth == 0, self.flags_elsewhere
         silent = negative & (self.said.status == NO_RESULT)
-        if elsewhere in (None, 1) and silent.sum() >= _FEWEST_TO_SUSPECT:
+        if elsewhere.all() and silent.sum() >= _FEWEST_TO_SUSPECT:
             return ONLY_FLAGS_SENT
-        seldom_flags = elsewhere is not None and elsewhere < 0.5
+        seldom_flags = 2 * elsewhere.sum() < len(elsewhere)
         if seldom_flags and (negative & self.decided).sum() >= _FEWEST_TO_SUSPECT:
             return ONLY_FLAGS_LABELLED
         return None
+
+    @cached_property
+    def is_untypical(self) -> bool:
+        """Flagged at another rate than the tool's other studies, as an enriched sample is."""
+        own, rest = self.flagged[self.decided], self.flags_elsewhere
+        if not len(own) or not len(rest):
+            return False
+        ours = proportion(own, self.patients[self.decided], "")
+        theirs = proportion(rest, np.arange(len(rest)), "")
+        return is_below(ours, theirs, _UNLIKE) or is_below(theirs, ours, _UNLIKE)
 
     @cached_property
     def no_scores(self) -> str | None:
@@ -113,7 +127,7 @@ def cases_of(finding: str, labels: Labels, results: Results) -> Cases:
         said,
         _patients(labels.accession, found.patient_id, labels.patient_id),
         _in_zero_to_one(results.score),
-        float(results.flag[elsewhere].mean()) if elsewhere.any() else None,
+        results.flag[elsewhere] == 1,
     )
 
 

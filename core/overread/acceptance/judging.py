@@ -23,7 +23,7 @@ def overall(checks: Sequence[Check]) -> Outcome | None:
 def judge(criterion: Criterion, figures: Figures, local: Local) -> Check:
     metric = criterion.metric
     is_predictive = metric in ("ppv", "npv")
-    is_local = is_predictive and local.prevalence_from == "given"
+    is_local = is_predictive and (local.prevalence_from == "given" or local.ppv.value is None)
     is_share = metric in SHARES and not is_local
     figure: Estimate = getattr(local, metric) if is_local else figures.estimate(metric)
     verdict = criterion.by_interval(figure.low, figure.high)
@@ -74,7 +74,12 @@ def _with_needs(check: Check, is_met: bool, cases: int, figures: Figures) -> Che
     positives, studies = (
         -(-int(now.sum()) * cases // check.n) for now in (rows & figures.cases.positive, rows)
     )
-    amount = f"{count(studies, 'study')} in all, {positives:,} of them with the finding,"
+    scarce = (
+        f"{cases:,} of them without"
+        if check.metric == "specificity"
+        else f"{positives:,} of them with"
+    )
+    amount = f"{count(studies, 'study')} in all, {scarce} the finding,"
     advice = f"About {amount} would give an 80% chance of a pass, if the measured value is true."
     if not is_met:
         advice = (

@@ -16,6 +16,7 @@ from overread.metrics.proportions import proportion
 
 _DAYS_LOOKED_BACK = 364
 _FEWEST_DAYS = 7
+_NO_PREVALENCE = "the local prevalence is not given"
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,17 @@ def volume_of(results: Results) -> Volume | None:
 
 def local_figures(figures: Figures, prevalence: float | None, volume: Volume | None) -> Local:
     cases = figures.cases
-    if prevalence is None:
+    if prevalence is None and cases.is_untypical and not cases.unseen_misses:
+        ppv = npv = missed = false = Estimate(n=0, patients=0, not_estimable=_NO_PREVALENCE)
+        used = None
+    elif prevalence is None:
         ppv, npv = figures.estimate("ppv"), figures.estimate("npv")
         missed = _share_of_all(figures, cases.positive & ~cases.flagged, "sensitivity")
         false = _share_of_all(figures, ~cases.positive & cases.flagged, "specificity")
         rows = cases.decided if cases.decided.any() else cases.analysed
-        used = float(cases.positive[rows].mean()) if rows.any() else None
+        # Among flagged studies alone, the share with the finding is the PPV and no prevalence.
+        is_known = rows.any() and not cases.unseen_misses
+        used = float(cases.positive[rows].mean()) if is_known else None
     else:
         ppv, npv = _predictive_values(figures, prevalence)
         missed = _scaled(_complement(figures.estimate("sensitivity")), prevalence)
@@ -61,7 +67,7 @@ def local_figures(figures: Figures, prevalence: float | None, volume: Volume | N
         npv=npv,
         missed_per_day=_per_day(missed, volume),
         false_flags_per_day=_per_day(false, volume),
-        basis=_basis(prevalence is not None, volume),
+        basis=_basis(prevalence is not None, cases.is_untypical, volume),
     )
 
 
@@ -108,8 +114,12 @@ def _per_day(share: Estimate, volume: Volume | None) -> Estimate:
     return Estimate(n=share.n, patients=share.patients, not_estimable=why)
 
 
-def _basis(prevalence_given: bool, volume: Volume | None) -> str:
-    prevalence = "as given" if prevalence_given else "that of the labelled studies"
+def _basis(prevalence_given: bool, is_untypical: bool, volume: Volume | None) -> str:
+    prevalence = "that of the labelled studies"
+    if prevalence_given:
+        prevalence = "as given"
+    elif is_untypical:
+        prevalence = "not known, as the labelled studies are not typical of the rest"
     if volume is None:
         studies = "not known, as the results lack a week of dates; give them to see daily figures"
     elif volume.period:

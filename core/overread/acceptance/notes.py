@@ -7,8 +7,6 @@ from overread.acceptance.figures import Figures
 from overread.acceptance.subgroups import MOST_GROUPS, factors_of
 from overread.domain.acceptance import Local
 
-_UNLIKE = 1.5
-
 
 def sample_notes(figures: Figures, local: Local) -> Iterator[str]:
     cases = figures.cases
@@ -27,16 +25,18 @@ def sample_notes(figures: Figures, local: Local) -> Iterator[str]:
             "Only flagged studies are labelled, so missed cases cannot be seen. Label studies "
             "that were chosen without regard to the tool's result."
         )
-    elif _is_unlike_the_rest(figures):
+    elif cases.is_untypical:
         yield (
-            "The labelled studies are flagged at a very different rate from the tool's other "
+            "The labelled studies are flagged at a clearly different rate from the tool's other "
             "studies. If they were chosen by the tool's result, sensitivity and specificity are "
-            "biased. If they were chosen by the truth, PPV, NPV and the daily figures need the "
-            "local prevalence (--prevalence)."
+            "biased."
+        ) + (local.prevalence_from == "sample") * (
+            " If they were chosen by the truth, PPV, NPV and the daily figures need the local "
+            "prevalence (--prevalence)."
         )
     if not figures.obstacle("auroc") and (cases.analysed & ~cases.scored).any():
         yield "Some analysed studies have no score, and are left out of AUROC and calibration."
-    if local.volume_from == "results" and cases.flag_rate_elsewhere is None and cases.decided.any():
+    if local.volume_from == "results" and not len(cases.flags_elsewhere) and cases.decided.any():
         yield (
             "Every result is labelled, so the results may be only a test set, and the daily "
             "volume too low. If so, give the real one (--studies-per-day)."
@@ -49,10 +49,3 @@ def sample_notes(figures: Figures, local: Local) -> Iterator[str]:
     for factor, column in factors_of(figures, {}).items():
         if len(column[cases.analysed].used()) > MOST_GROUPS:
             yield f"There are no subgroups by {factor}, which has over {MOST_GROUPS} values."
-
-
-def _is_unlike_the_rest(figures: Figures) -> bool:
-    rest, rate = figures.cases.flag_rate_elsewhere, figures.estimate("flag_rate")
-    if rest is None or rate.low is None or rate.high is None:
-        return False
-    return rate.low > rest * _UNLIKE or rate.high < rest / _UNLIKE

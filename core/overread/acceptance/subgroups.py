@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from overread.acceptance.figures import Figures
+from overread.acceptance.figures import SHARES, Figures
 from overread.domain.acceptance import Subgroup
 from overread.domain.columns import Coded
 from overread.domain.criteria import Criterion
 from overread.domain.strata import FACTOR_TITLES, NOT_STATED, strata
+from overread.metrics.estimates import is_below
 
 MAIN_METRICS = ("sensitivity", "specificity", "auroc")
 MOST_GROUPS = 50
@@ -22,7 +23,8 @@ def subgroups_of(
         if len(groups) > MOST_GROUPS:
             continue
         for group in sorted(groups, key=lambda name: (name == NOT_STATED, name.casefold())):
-            within = figures.among(column.equals(group))
+            members = column.equals(group)
+            within, rest = figures.among(members), figures.among(~members)
             for metric in metrics:
                 figure = within.estimate(metric)
                 verdicts = (
@@ -37,6 +39,7 @@ def subgroups_of(
                     factor=factor,
                     group=group,
                     fails="fail" in verdicts,
+                    lags=metric in SHARES and is_below(figure, rest.estimate(metric)),
                 )
 
 

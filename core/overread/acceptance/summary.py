@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from overread.acceptance.analysis import Analysis
 from overread.acceptance.judging import overall
 from overread.domain import catalogue, wording
-from overread.domain.acceptance import Check, CriteriaOrigin, Subject
+from overread.domain.acceptance import Check, CriteriaOrigin, Subgroup, Subject
 from overread.domain.acceptance_wording import named
 from overread.domain.wording import count, join
 
@@ -103,16 +103,19 @@ def _uncertain(analysis: Analysis) -> Iterator[str]:
 
 
 def _weak_groups(analysis: Analysis) -> Iterator[str]:
+    def words(at: Subgroup) -> str:
+        group = f"{_title(at.metric)} in {wording.label_text(at.factor)} {at.group}"
+        return f"{_of(analysis, at.label, group)} at {wording.figure(at, at.metric)}"
+
     failed = {(at.label, at.metric) for at in analysis.checks if at.verdict == "fail"}
-    weak = [
-        _of(
-            analysis, at.label, f"{_title(at.metric)} in {wording.label_text(at.factor)} {at.group}"
-        )
-        for at in analysis.subgroups
-        if at.fails and (at.label, at.metric) not in failed
-    ]
-    if weak:
-        yield f"Within subgroups, the bar is missed by {_some(weak)}."
+    missing = [at for at in analysis.subgroups if at.fails and (at.label, at.metric) not in failed]
+    if missing:
+        yield f"Within subgroups, the bar is missed by {_some(list(map(words, missing)))}."
+    lagging = [at for at in analysis.subgroups if at.lags and at not in missing]
+    # A missed case matters most, and then the lowest figure.
+    lagging.sort(key=lambda at: (at.metric != "sensitivity", at.value))
+    if lagging:
+        yield f"Clearly lower than in the other studies: {_some(list(map(words, lagging)))}."
 
 
 def _compared(analysis: Analysis, other: Subject) -> str:

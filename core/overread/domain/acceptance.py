@@ -89,6 +89,8 @@ class Subgroup(Measured):
     group: str
     fails: bool = False
     """Its whole interval misses a criterion."""
+    lags: bool = False
+    """Its whole interval lies below that of all the other studies. Not for AUROC."""
 
 
 class Band(Record):

@@ -47,7 +47,10 @@ def figures(test: Acceptance, label: str) -> Section:
         for at in test.results
         if at.label == label
     ]
-    caption = "PPV, NPV, accuracy and flag rate hold only at the labelled studies' prevalence."
+    caption = (
+        "Only sensitivity, specificity, balanced accuracy and AUROC carry over to another "
+        "prevalence. The rest, and the calibration chart, hold at that of the labelled studies."
+    )
     return Section(
         "Figures", ("Metric", "Value (95% interval)", "Studies"), (3, 4, 3), rows, caption
     )
@@ -113,7 +116,8 @@ def flow(test: Acceptance, label: str) -> Section:
 
 def subgroups(test: Acceptance, label: str) -> Section:
     def cell(figure: Subgroup) -> Cell:
-        return Cell(words.with_n(figure, figure.metric), "breaks" if figure.fails else None)
+        mark: Verdict | None = "breaks" if figure.fails else "worse" if figure.lags else None
+        return Cell(words.with_n(figure, figure.metric), mark)
 
     own = [at for at in test.subgroups if at.label == label]
     titles = list(dict.fromkeys(catalogue.metric(at.metric).title for at in own))
@@ -122,6 +126,8 @@ def subgroups(test: Acceptance, label: str) -> Section:
         for (factor, group), members in groupby(own, lambda at: (at.factor, at.group))
     ]
     caption = "Subgroups do not decide the verdict, and among many a few stand out by chance."
+    if any(at.lags and not at.fails for at in own):
+        caption = f"▼ The whole interval is below that of the other studies. {caption}"
     if any(at.fails for at in own):
         caption = f"✖ The whole interval misses a criterion. {caption}"
     if not rows:

@@ -42,7 +42,10 @@ def needs(check: Check) -> str:
         return ""
     if check.studies_needed is None:
         return "No number would do: too near the bar"
-    needed = f"{check.studies_needed:,} studies ({check.positives_needed:,} positive)"
+    scarce = f"{check.positives_needed:,} positive"
+    if check.metric == "specificity":
+        scarce = f"{check.cases_needed:,} negative"
+    needed = f"{check.studies_needed:,} studies ({scarce})"
     return (
         f"{needed} to pass"
         if check.expected == "pass"

@@ -25,3 +25,8 @@ def paired_change(before: Draws, after: Draws, resampling: Resampling) -> Estima
     if not np.isfinite(before.values[0]):
         why = f"at baseline, {before.undefined_because}"
     return estimate(Draws(after.values - before.values, after.cases, why), resampling)
+
+
+def is_below(one: Estimate, other: Estimate, factor: float = 1) -> bool:
+    """Whether the whole of one interval, times the factor, lies below the other."""
+    return one.high is not None and other.low is not None and one.high * factor < other.low

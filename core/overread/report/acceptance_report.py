@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 
 from reportlab.platypus import Flowable, KeepInFrame, KeepTogether, PageBreak
@@ -62,7 +63,7 @@ def _page_one(test: Acceptance, signer: Signer) -> Iterator[Flowable]:
         ("Labels", labels_text(test)),
         ("Criteria", test.criteria_origin.text),
         ("Note on criteria", _shortened(test.criteria_origin.note)),
-        ("Date", test.created_at.replace("T", " ").replace("+00:00", " UTC")),
+        ("Date", f"{datetime.fromisoformat(test.created_at).astimezone():%Y-%m-%d %H:%M %Z}"),
         ("Signed by", signer.name),
     ]
     yield facts([(name, value) for name, value in about if value])

@@ -165,6 +165,29 @@ def test_daily_figures_follow_the_local_prevalence_and_volume():
     assert local.false_flags_per_day.value == pytest.approx(30 * 8 / 200)
 
 
+def test_an_enriched_sample_gives_no_ppv_or_daily_figure_without_a_prevalence():
+    def tested(flagged_elsewhere, elsewhere, **given):
+        labels = rows(Labels, value=[1] * 100 + [0] * 100)
+        sizes = (90, 10, 8, 92, flagged_elsewhere, elsewhere - flagged_elsewhere)
+        results = rows(Results, flag=np.repeat([1, 0] * 3, sizes))
+        criteria = read_criteria(["ppv>=0.5"], ["Mass"])
+        found = analyse(Question(labels, results, criteria, studies_per_day=200, **given))
+        return found.checks[0].verdict, found.local[0].missed_per_day.value
+
+    assert tested(100, 1000) == ("inconclusive", None)
+    assert tested(100, 1000, prevalences={"Mass": 0.02}) == ("fail", pytest.approx(0.4))
+    assert tested(480, 1000) == tested(0, 3) == ("pass", pytest.approx(10))
+
+
+def test_a_weak_scanner_is_marked_even_where_no_criterion_fails():
+    scanners = ["Mobile"] * 25 + ["Room"] * 100
+    results = rows(Results, flag=np.repeat([0, 1, 0, 1], [9, 16, 3, 97]), scanner=scanners)
+    criteria = read_criteria(["sensitivity>=0.8"], ["Mass"])
+    found = analyse(Question(rows(Labels, value=[1] * 125), results, criteria))
+    marks = [(at.group, at.value, at.fails) for at in found.subgroups if at.lags]
+    assert (found.checks[0].verdict, marks) == ("pass", [("Mobile", 16 / 25, False)])
+
+
 def test_a_comparison_is_mcnemars_test_on_the_studies_that_both_answered():
     labels = rows(Labels, value=[1] * 60 + [0] * 40)
     ours = rows(Results, flag=[1] * 52 + [0] * 48)

@@ -7,6 +7,8 @@ import numpy as np
 from scipy.special import expit, ndtri
 
 from overread.decline.sample import UNLABELLED, Studies
+from overread.domain.results import Results
+from support.deployed import stock_tool
 
 FIRST_DAY = date(2024, 1, 1).toordinal()
 _SHARED = 0.7
@@ -51,3 +53,34 @@ def reviewed(chance, studies, flagged, unflagged):
         rows = chance.permutation(np.flatnonzero(studies.flag == flag))[:wanted]
         truth[rows] = studies.truth[rows]
     return replace(studies, truth=truth)
+
+
+def stock_half_years(folder, name="chest", size=1000, sensitivities=(0.85, 0.6), others=()):
+    """Two half-years of exact counts: a fifth have a mass, and a tenth of the rest are flagged.
+
+    Returns each study's truth and flag, by accession. The `others` findings never change.
+    """
+    place = np.tile(np.arange(size), 2)
+    half = np.repeat([0, 1], size)
+    truth = place % 5 == 0
+    accessions = [f"A{number:05}" for number in range(2 * size)]
+
+    def finding(title, caught):
+        flag = np.where(truth, place // 5 % 20 < np.rint(20 * caught), place // 5 % 10 == 0)
+        return Results.build(
+            accession=accessions,
+            finding=[title] * (2 * size),
+            version=np.where(half, "2", "1"),
+            day=FIRST_DAY + 182 * half + place * 182 // size,
+            flag=flag,
+        )
+
+    mass = finding("Mass", np.array(sensitivities)[half])
+    stock_tool(folder, name, Results.joined([mass, *(finding(at, 0.85) for at in others)]))
+    return dict(zip(accessions, zip(truth.tolist(), mass.flag.tolist(), strict=True), strict=True))
+
+
+def label_table(path, studies, findings=("mass",)):
+    rows = (",".join([name, *[str(int(at[0]))] * len(findings)]) for name, at in studies.items())
+    path.write_text("\n".join([",".join(["accession", *findings]), *rows]))
+    return path

@@ -94,11 +94,12 @@ class Assessment:
 
     @property
     def mostly_flagged(self) -> bool:
-        """Sensitivity rests on a few unflagged studies, and nobody has said how they were chosen."""
+        """Sensitivity rests on a few unflagged studies, chosen nobody has said how."""
         for *_, sample in self.each():
             own = sample.studies
             unexplained = (own.flag == 0) & (own.chosen_by == NOT_STATED) & ~own.drawn
-            if unexplained.any() and sample.heaviest(0) > _LOPSIDED * sample.heaviest(1):
+            lopsided = own.flag.any() and sample.heaviest(0) > _LOPSIDED * sample.heaviest(1)
+            if lopsided and unexplained.any():
                 return True
         return False
 

@@ -65,7 +65,7 @@ def weighted_holm(p_values: Sequence[float], weights: Sequence[float]) -> list[f
 
 
 def _overall(pairs: Sequence[tuple[Figure, Figure]]) -> tuple[Figure, Figure]:
-    """Findings weigh the same in both sets. Pooled, a change in their mix would look like a fall."""
+    """Findings weigh the same in both sets. Pooled, a change of mix would look like a fall."""
     both = [(old, new) for old, new in pairs if isinstance(old, Share) and isinstance(new, Share)]
     if not both:
         nothing = Estimate(n=0, patients=0, not_estimable="no finding has it in both sets")

@@ -30,6 +30,7 @@ METRIC_TITLES: dict[Metric, str] = {
     "ppv": "PPV",
     "auroc": "AUROC",
 }
+TABLE_HEADER = ("Measure", "Reference", "Current", "Change", "Verdict")
 
 
 def finding_title(finding: str | None) -> str:
@@ -74,12 +75,26 @@ def foremost_finding(result: Decline) -> str | None:
 
 
 def method_text(result: Decline) -> str:
+    tests = wording.count(result.tests, "test")
     return (
-        f"Intervals are 95%, by patient. The verdicts allow for {wording.count(result.tests, 'test')}"
-        f" (Holm), so that an unchanged tool is called declined in about {FALSE_ALARMS:.1%} of runs "
-        "or fewer. A fall that it could detect is one that it would show four times in five. "
-        "PPV moves with prevalence, so it is shown and not tested."
+        f"Intervals are 95%, by patient. The verdicts allow for {tests} (Holm), so that an "
+        f"unchanged tool is called declined in about {FALSE_ALARMS:.1%} of runs or fewer. A fall "
+        "that it could detect is one that it would show four times in five. PPV moves with "
+        "prevalence, so it is shown and not tested."
     )
+
+
+def table_cells(row: Compared) -> tuple[str, ...]:
+    """Under TABLE_HEADER. A second line holds the detail."""
+    sides = (
+        f"Not estimable\n{at.not_estimable}"
+        if at.value is None
+        else f"{wording.figure(at, row.metric)}\nn = {at.n:,}"
+        for at in (row.reference, row.current)
+    )
+    change = "" if row.difference.value is None else wording.change(row.difference, row.metric)
+    verdict = verdict_text(row).replace("; ", "\n").replace(", ", "\n")
+    return METRIC_TITLES[row.metric], *sides, change.replace(" (", "\n("), verdict
 
 
 def labels_text(counts: tuple[LabelCount, ...]) -> str:

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
+from overread.domain.decline import Decline
 from overread.domain.drift import Drift
 from overread.domain.monitoring import Monitoring
 from overread.domain.rate_series import Span
 from overread.domain.rate_wording import days_text
 from overread.domain.register import Change, Entry
+from overread.domain.review import Review
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class MonitoringReport:
     history: tuple[Change, ...]
     as_of: date | None = None
     drift: Drift | None = None
+    decline: Decline | None = None
+    reviews: tuple[Review, ...] = ()
 
     @property
     def title(self) -> str:

@@ -15,6 +15,7 @@ from overread.domain.register import NOT_RECORDED
 from overread.domain.signature import Signer
 from overread.report import monitoring_figures as figures
 from overread.report import monitoring_record as record
+from overread.report.decline_section import decline_section
 from overread.report.drift_section import drift_section
 from overread.report.layout import HEIGHT, WIDTH, Content, banner, build_pdf, table, text
 
@@ -35,6 +36,7 @@ def monitoring_pdf(report: MonitoringReport, signer: Signer) -> bytes:
         *record.alerts(monitoring),
         *record.events(report.entry),
         *(part for at in monitoring.findings for part in figures.finding_section(report, at)),
+        *decline_section(report.decline, report.reviews),
         *drift_section(report.drift, report.as_of),
         *record.triggers(monitoring),
         *record.profile(report),

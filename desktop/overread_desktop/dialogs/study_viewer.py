@@ -1,6 +1,7 @@
 """The images of one study, opened from a result."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
@@ -25,20 +26,23 @@ class StudyViewer(QDialog):
         for waiting in (self.choice, self.case_viewer):
             waiting.hide()
         self.setMinimumWidth(560)
-        self.setLayout(
-            column(
-                label(title, "heading"),
-                self.banner,
-                (self.case_viewer, 1),
-                row(self.choice, STRETCH, button("Close", self.reject)),
-                gap=10,
-                margin=16,
-            )
+        self.body = column(
+            label(title, "heading"),
+            self.banner,
+            (self.case_viewer, 1),
+            row(self.choice, STRETCH, button("Close", self.reject)),
+            gap=10,
+            margin=16,
         )
+        self.setLayout(self.body)
         self.choice.currentIndexChanged.connect(self._show_chosen)
         self.case_viewer.stepped.connect(self._step)
 
     def look_for(self, accession: str) -> None:
+        # The last study's images must never stand under this one's name.
+        self._images = ()
+        self.choice.hide()
+        self.case_viewer.show_case(Path(), None)
         self.banner.say("inconclusive", "Looking for its images…")
         request = FindStudy(accession=accession)
         self._backend.fetch(self, study_images, request, self._found, self.banner.complain)
@@ -48,8 +52,9 @@ class StudyViewer(QDialog):
         names = [f"{at.case.file}  ·  {at.data}" for at in images]
         refill(self.choice, [(name, position) for position, name in enumerate(names)])
         self.choice.setVisible(len(images) > 1)
-        self.case_viewer.show()
-        self.resize(820, 660)
+        if self.case_viewer.isHidden():
+            self.case_viewer.show()
+            self.resize(820, 660)
         self.choice.setCurrentIndex(first)
         self._show_chosen()
 
@@ -78,7 +83,8 @@ class StudyViewer(QDialog):
 
     def _step(self, by: int) -> None:
         wanted = self.choice.currentIndex() + by
-        self.choice.setCurrentIndex(min(max(0, wanted), len(self._images) - 1))
+        if self._images:
+            self.choice.setCurrentIndex(min(max(0, wanted), len(self._images) - 1))
 
     def _show_chosen(self) -> None:
         image = self._images[self.choice.currentIndex()]

@@ -1,5 +1,6 @@
 """Whether a change in flags belongs to the whole tool, or to one scanner, site or class."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from operator import add
@@ -35,14 +36,16 @@ class Window:
         return slice(self.onset, self.turn + 1)
 
 
-def window(series: Series, before: Belief, now: StepFilter, onset: int, turn: int) -> Window:
-    turns, weeks = range(onset, turn + 1), slice(onset, turn + 1)
-    weekly = [series.counts(before, at) for at in turns]
+def window(series: Series, before: Sequence[Belief], now: StepFilter, onset: int) -> Window:
+    """`before` has what was expected of each week from the onset to the alarm."""
+    turn = onset + len(before) - 1
+    turns, weeks = list(zip(before, range(onset, turn + 1), strict=True)), slice(onset, turn + 1)
+    weekly = [series.counts(*at) for at in turns]
     weights = np.array([series.studies[weeks], 1 / series.ranks.variance[weeks]]).T
-    errors = np.array([series.measured_errors(before, at) for at in turns])
+    errors = np.array([series.measured_errors(*at) for at in turns])
     measured = (errors * weights).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-12)
     members = np.vstack([np.ones(series.members.shape[1]), series.members])
-    expected = np.sum([series.expected_flags(before, at) for at in turns], axis=0)
+    expected = np.sum([series.expected_flags(*at) for at in turns], axis=0)
     none = np.zeros(RATE)
     return Window(
         onset=onset,

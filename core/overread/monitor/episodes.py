@@ -97,7 +97,8 @@ class EpisodeFinder:
         if vague:
             first = min(onset, vague.window.onset)
             before = self._beliefs[first]
-        seen = window(self._series, before, self._beliefs[-1].filter, onset, turn)
+        weekly = [before.knowing_steps_of(at, but=alarmed) for at in self._beliefs[onset + 1 :]]
+        seen = window(self._series, weekly, self._beliefs[-1].filter, onset)
         series = blame(alarmed, seen)
         self._note(series, seen)
         if vague and series >= STRATA and vague.direction * seen.z[series] > 0:

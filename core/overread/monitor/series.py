@@ -38,6 +38,14 @@ class Belief:
 
     filter: StepFilter
     unread: Counts
+    risks_of: int = 0
+    """The week whose relative risks apply. They would learn a stratum's step a second time."""
+
+    def knowing_steps_of(self, later: "Belief", but: int) -> "Belief":
+        """With what was later known of the strata's steps, other than one series' own."""
+        others = np.arange(STRATA, len(self.filter.state))
+        known = self.filter.with_offsets_of(later.filter, others[others != but])
+        return replace(self, filter=known)
 
 
 class Series:
@@ -100,8 +108,11 @@ class Series:
             step=self.steps(triggers),
             most_evidence=_MOST_EVIDENCE[self._kind],
         )
-        return replace(
-            belief, filter=belief.filter.after(turn, self._terms[turn], reading), unread=unread
+        has_stepped = belief.filter.covariance[STRATA:, OFFSET, OFFSET].any()
+        return Belief(
+            belief.filter.after(turn, self._terms[turn], reading),
+            unread,
+            belief.risks_of if has_stepped else turn + 1,
         )
 
     def measured_errors(self, belief: Belief, turn: int) -> Floats:
@@ -136,8 +147,9 @@ class Series:
         # A stratum that is known to have changed must not set off the other series too.
         offsets = state[STRATA:, OFFSET]
         changed = studies * np.exp(offsets @ self.members)
-        due = np.minimum(logistic(log_odds[:1]) * changed * self.mix.risk[turn], 0.995 * studies)
-        weights = np.where(self._is_class, changed, changed * self.mix.patient_risk[turn])
+        risk, patient_risk = self.mix.risk[belief.risks_of], self.mix.patient_risk[belief.risks_of]
+        due = np.minimum(logistic(log_odds[:1]) * changed * risk, 0.995 * studies)
+        weights = np.where(self._is_class, changed, changed * patient_risk)
         own, rest = (weights * self.members).sum(axis=1), (weights * self._others).sum(axis=1)
         compared = (own > 0) & (rest > 0)
         odds = np.where(compared, own, 1) / np.where(compared, rest, 1)

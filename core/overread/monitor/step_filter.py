@@ -150,6 +150,13 @@ class StepFilter:
         state[series, OFFSET] = covariance[series, OFFSET] = covariance[series, :, OFFSET] = 0
         return replace(self._without_evidence(series), state=state, covariance=covariance)
 
+    def with_offsets_of(self, other: "StepFilter", series: Integers) -> "StepFilter":
+        """For reading off expectations. It is not fit to be carried forward."""
+        state, covariance = self.state.copy(), self.covariance.copy()
+        state[series, OFFSET] = other.state[series, OFFSET]
+        covariance[series, OFFSET, OFFSET] = other.covariance[series, OFFSET, OFFSET]
+        return replace(self, state=state, covariance=covariance)
+
     def _without_evidence(self, series: int) -> "StepFilter":
         others = (np.arange(len(self.state)) != series)[:, None]
         return replace(self, signal=self.signal * others, information=self.information * others)

@@ -103,6 +103,7 @@ def _verification(result: Verification) -> Iterator[str]:
 
 @lines.register
 def _demo(result: DemoFinished) -> Iterator[str]:
+    yield from (f"{name}: {standing}" for name, standing in result.tools.items())
     yield f"Audit of a classifier trained on phantoms: {result.headline}.\n{result.summary}"
     yield f"{result.planned_by}\nReport: {result.report}"
 

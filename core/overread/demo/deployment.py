@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
-from scipy.special import expit, ndtri
 
 from overread.domain.columns import Coded
 from overread.domain.record import Floats, Integers
@@ -16,7 +15,6 @@ THRESHOLD = 0.5
 _SCANNER_SHARES = (0.3, 0.25, 0.25, 0.2)
 _WEEKDAY_SHARES = np.array([1.15, 1.15, 1.1, 1.1, 1.1, 0.7, 0.7])
 _DAYS_A_YEAR = 365.25
-_PEAK_DAY = date(2024, 1, 15).toordinal()
 _INPATIENT_RATIO = 4
 _INPATIENT_SHARE = 0.3
 
@@ -29,6 +27,7 @@ class Deployment:
     studies_a_week: float = 500
     flag_rate: float = 0.1
     season: float = 0.25
+    peak: date = date(2024, 1, 15)
     wobble: float = 0.1
     """The standard deviation of each week's rate, as a share of it."""
     inpatient_share: Callable[[Floats], Floats | float] = lambda week: _INPATIENT_SHARE
@@ -39,6 +38,10 @@ class Deployment:
 
 
 def simulate(deployment: Deployment, seed: int) -> Results:
+    """One seed gives the same studies, whatever `change` and `score_shift` do to their scores."""
+    # Slow to load, and every command imports this module.
+    from scipy.special import expit, ndtri
+
     chance = np.random.default_rng(seed)
     days = deployment.first.toordinal() + np.arange(7 * deployment.weeks)
     daily = deployment.studies_a_week / 7 * _WEEKDAY_SHARES[(days - 1) % 7]
@@ -46,11 +49,12 @@ def simulate(deployment: Deployment, seed: int) -> Results:
     size, week = len(day), (day - days[0]) / 7
     scanner = chance.choice(len(SCANNERS), size, p=_SCANNER_SHARES)
     inpatient = chance.random(size) < deployment.inpatient_share(week)
+    since_peak = day - deployment.peak.toordinal()
     outpatient_rate = deployment.flag_rate / (1 + _INPATIENT_SHARE * (_INPATIENT_RATIO - 1))
     rate = (
         outpatient_rate
         * np.where(inpatient, _INPATIENT_RATIO, 1)
-        * (1 + deployment.season * np.cos(2 * np.pi * (day - _PEAK_DAY) / _DAYS_A_YEAR))
+        * (1 + deployment.season * np.cos(2 * np.pi * since_peak / _DAYS_A_YEAR))
         * chance.normal(1, deployment.wobble, deployment.weeks)[week.astype(int)]
         * deployment.change(week, scanner)
     )

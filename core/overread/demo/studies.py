@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,7 @@ _FIRST_DAY = datetime(2024, 1, 8, 8)
 _FILM_WIDTH_MM = 400
 _LARGEST_STORED = 4095
 _THREADS = 2
+_FIRST_VISIT_DAYS, _LATER_DAYS = 300, 56
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class _Station:
     window_centre: int
     window_width: int
     inverted: bool = False
+    contrast: float = 1.0
+    noise: float = 0.0
 
 
 _STATIONS = (
@@ -38,6 +41,7 @@ _STATIONS = (
     _Station("PHANTOM-ROOM-2", 1900, 3200),
     _Station("PHANTOM-ROOM-3", 2100, 3600, inverted=True),
 )
+_MOBILE = _Station("PHANTOM-MOBILE", 2048, 4096, contrast=0.75, noise=0.04)
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,23 @@ def write_studies(folder: Path, count: int, seed: int) -> Iterator[int]:
     """Write `folder/DICOM/*.dcm` and `folder/labels.csv`, yielding how many files are written."""
     if count < 1:
         raise ValueError(f"At least one study is needed, not {count}.")
-    studies = _plan_studies(count, seed)
+    yield from _write_all(folder, _plan_studies(count, seed))
+
+
+def write_later_studies(folder: Path, count: int, seed: int) -> Iterator[int]:
+    """The next eight weeks, in which a new mobile unit takes every other film, flat and grainy."""
+    later = [
+        replace(
+            study,
+            taken=_FIRST_DAY + timedelta(_FIRST_VISIT_DAYS + index * _LATER_DAYS // count),
+            station=_MOBILE if index % 2 else study.station,
+        )
+        for index, study in enumerate(_plan_studies(count, seed))
+    ]
+    yield from _write_all(folder, later)
+
+
+def _write_all(folder: Path, studies: list[_Study]) -> Iterator[int]:
     images = folder / "DICOM"
     images.mkdir(parents=True, exist_ok=True)
     with (folder / "labels.csv").open("w", newline="", encoding="utf-8") as file:
@@ -79,7 +99,7 @@ def _plan_studies(count: int, seed: int) -> list[_Study]:
     visits = [(patient, 0) for patient in range(patients)] + [(int(p), 1) for p in returning]
     findings = rng.permutation(count) < round(_PREVALENCE * count)
     stations = rng.permutation(count) % len(_STATIONS)
-    first_days = np.sort(rng.integers(0, 300, patients))
+    first_days = np.sort(rng.integers(0, _FIRST_VISIT_DAYS, patients))
     ages_in_days = rng.integers(19 * 365, 88 * 365, patients)
     studies = []
     for index, (patient, visit) in enumerate(visits):
@@ -105,10 +125,20 @@ def _write_study(folder: Path, study: _Study) -> None:
     _describe_patient(dataset, study, female=chest.patient.female)
     _describe_study(dataset, study)
     _describe_acquisition(dataset, study.station)
-    _store_pixels(dataset, chest.radiograph(finding=study.finding).image, study.station)
+    film = _as_taken(chest.radiograph(finding=study.finding).image, study)
+    _store_pixels(dataset, film, study.station)
     dataset.file_meta = FileMetaDataset()
     dataset.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
     dataset.save_as(folder / f"{study.accession}.dcm", enforce_file_format=True)
+
+
+def _as_taken(film: NDArray[np.float32], study: _Study) -> NDArray[np.float32]:
+    station = study.station
+    if (station.contrast, station.noise) == (1, 0):
+        return film
+    grain = np.random.default_rng([study.patient_seed, study.visit]).normal(size=film.shape)
+    flat = 0.5 + station.contrast * (film - 0.5)
+    return np.asarray(np.clip(flat + station.noise * grain, 0, 1), np.float32)
 
 
 def _uid(study: _Study, level: str) -> UID:

@@ -11,6 +11,8 @@ from overread.jobs.tasks import MakeDemoStudies, TrainDemoModel
 from overread.operations.assistant import chosen_assistant
 from overread.operations.auditing import RunAudit, audit
 from overread.operations.data import AddData, add_data
+from overread.operations.demo_drift import ensure_drift
+from overread.operations.demo_tools import ensure_tools
 from overread.operations.models import AddModel, add_model
 from overread.operations.operation import Context, Request, operation
 from overread.operations.planning import Plan, plan
@@ -37,18 +39,22 @@ class DemoFinished(Record):
     planner: str
     planned_by: str
     report: Path
+    tools: dict[str, str]
+    """Each simulated tool, and where its monitor stands."""
 
 
 @operation("demo", asking_approves=True)
 def run_demo(context: Context, request: RunDemo) -> DemoFinished:
-    """Draw phantom radiographs, train a small classifier on others, audit it and sign a report."""
+    """Monitor three simulated tools, audit a classifier on phantoms, and sign a report."""
     chosen_assistant(context)
     folder = context.workspace.folder / "demo"
     # Planning needs neither the phantoms nor the classifier, so it takes another core meanwhile.
     with context.alongside(plan, Plan(context=CONTEXT)) as planned:
+        tools = ensure_tools(context, folder / "results")
         _ensure_studies(context, folder / "studies")
         _ensure_model(context, folder / "model")
         result = context.run(audit, RunAudit(model=MODEL_NAME, data=DATA_NAME, plan=planned()))
+    tools[MODEL_NAME] = ensure_drift(context, MODEL_NAME, DATA_NAME, folder / "later")
     out = folder / f"audit-{result.run}.pdf"
     context.run(export_report, ExportReport(run=result.run, out=out, workstation_key=True))
     return DemoFinished(
@@ -59,6 +65,7 @@ def run_demo(context: Context, request: RunDemo) -> DemoFinished:
         planner=result.plan.planner,
         planned_by=planner_text(result.plan),
         report=out,
+        tools=tools,
     )
 
 

@@ -80,7 +80,7 @@ class _Reader:
         of_answers = [at for at in general if self._holds_answers(at)]
         readings = [self._by_finding(self._free), *map(self._from_column, of_answers)]
         if not any(readings):
-            readings = [self._from_column(at) for at in general]
+            readings = [self._from_column(at) for at in general if not self._asks(at, general)]
         if not any(readings) and self._unnamed:
             readings = [self._one_finding(at) for at in self._free if self._holds_answers(at)]
         found = [reading for reading in readings if reading]
@@ -91,6 +91,13 @@ class _Reader:
                 "reference, and they differ. Choose one as the label column (--label-column)."
             )
         return found[0] if found else None
+
+    def _asks(self, column: str, general: Sequence[str]) -> bool:
+        """Whether its names may be the questions, whose answers are blank or in another column."""
+        cells = self._cells[column].values
+        if any("|" in text or _entry(text) in _NOTHING_FOUND for text in cells):
+            return False
+        return any(at in general or self._holds_answers(at) for at in self._free if at != column)
 
     def _holds_answers(self, column: str) -> bool:
         said = self._read(column, _answer)

@@ -2,7 +2,7 @@ from datetime import date
 
 import numpy as np
 import pytest
-from scipy.stats import binom, binomtest
+from scipy.stats import binom, binomtest, norm
 from sklearn import metrics as sk
 
 from overread.acceptance.analysis import Question, analyse
@@ -186,6 +186,23 @@ def test_a_weak_scanner_is_marked_even_where_no_criterion_fails():
     found = analyse(Question(rows(Labels, value=[1] * 125), results, criteria))
     marks = [(at.group, at.value, at.fails) for at in found.subgroups if at.lags]
     assert (found.checks[0].verdict, marks) == ("pass", [("Mobile", 16 / 25, False)])
+
+
+def test_a_difference_in_auroc_agrees_with_delongs_paired_test():
+    generator = np.random.default_rng(2)
+    truth = np.arange(1000) < 300
+    shared = 1.5 * truth + generator.normal(size=1000)
+    one, two = (shared + spread * generator.normal(size=1000) for spread in (0.4, 0.7))
+    labels, ours, theirs = (
+        rows(Labels, value=truth),
+        *(rows(Results, score=at) for at in (one, two)),
+    )
+    found = analyse(Question(labels, ours, other=theirs)).differences[-1]
+    wins = np.subtract(*((at[truth][:, None] > at[~truth]) * 1.0 for at in (one, two)))
+    error = np.sqrt(wins.mean(1).var() / 300 + wins.mean(0).var() / 700)
+    assert found.change.value == pytest.approx(wins.mean())
+    assert found.change.high - found.change.low == pytest.approx(2 * 1.96 * error, rel=0.1)
+    assert norm.isf(found.p_value / 2) == pytest.approx(abs(wins.mean()) / error, rel=0.1)
 
 
 def test_a_comparison_is_mcnemars_test_on_the_studies_that_both_answered():

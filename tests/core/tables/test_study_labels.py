@@ -104,6 +104,8 @@ def test_a_study_of_another_patient_is_refused(read):
         ("accession,label / B1,1", "No row of labels.csv matches"),
         ("accession,mass / A1,1 / A2,0", "does not clearly give the truth of Effusion"),
         ("accession,effusion,truth / A1,1,0 / A2,0,0", "could each be the reference"),
+        ("accession,finding,label / A1,Effusion, / A2,Effusion,", "does not clearly give"),
+        ("accession,finding,reader / A1,Effusion,1 / A2,Effusion,0", "does not clearly give"),
         ("accession,label / 1.2E+11,1", "A spreadsheet has rounded"),
     ],
 )

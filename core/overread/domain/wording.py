@@ -47,6 +47,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun if number == 1 else plural}"
 
 
+def inert(text: str, guard: str = "'") -> str:
+    """For a CSV's cell. A spreadsheet would run text that starts like a formula."""
+    return guard + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
 def join(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from overread.domain.alerts import NO_ALERT_CAVEAT
 from overread.domain.monitoring import Monitoring, Period
+from overread.domain.wording import inert
 
 _PERIODS_LISTED = 8
 
@@ -37,13 +38,8 @@ def periods_csv(result: Monitoring) -> bytes:
     writer.writerow(["tool", "where", *Period.model_fields])
     for period in result.periods:
         cells = (result.tool.name, where, *period.model_dump(mode="json").values())
-        writer.writerow(map(_inert, cells))
+        writer.writerow(inert(cell) if isinstance(cell, str) else cell for cell in cells)
     return text.getvalue().encode("utf-8-sig")
-
-
-def _inert(cell: object) -> object:
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell
 
 
 def _period_line(period: Period) -> str:

@@ -10,6 +10,7 @@ from overread.domain.errors import InputError
 from overread.domain.plan import CLEAN
 from overread.domain.pooling import pooling_text
 from overread.domain.record import Record
+from overread.domain.wording import inert
 from overread.operations.fields import Argument, DataName, DeviceChoice, ModelName, Split, UserPath
 from overread.operations.operation import Context, Request, operation
 from overread.operations.score_gathering import gather_scores
@@ -56,9 +57,9 @@ def score(context: Context, request: Score) -> ScoresWritten:
     by_file = dict(zip((case.file for case in read), scores.under(CLEAN).tolist(), strict=True))
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["file", *(_inert(label, "'") for label in model.card.labels)])
+    writer.writerow(["file", *(inert(label) for label in model.card.labels)])
     blank = [""] * len(model.card.labels)
-    writer.writerows([_inert(case.file, "./"), *by_file.get(case.file, blank)] for case in cases)
+    writer.writerows([inert(case.file, "./"), *by_file.get(case.file, blank)] for case in cases)
     write_whole(request.out, text.getvalue().encode())
     volumes = any(case.image.slices > 1 for case in gathered.selection.cases)
     return ScoresWritten(
@@ -69,8 +70,3 @@ def score(context: Context, request: Score) -> ScoresWritten:
         pooling=pooling_text(model.card.pooling, volumes=volumes, studies=request.per_study),
         devices=gathered.devices,
     )
-
-
-def _inert(text: str, guard: str) -> str:
-    """A spreadsheet would run text that starts like a formula."""
-    return guard + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

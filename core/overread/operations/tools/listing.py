@@ -10,6 +10,7 @@ from pydantic import Field
 
 from overread.domain.record import Record
 from overread.domain.register import FIELD_TITLES, NOT_RECORDED, Entry, results_text, value_text
+from overread.domain.wording import inert
 from overread.operations.fields import Argument, UserPath
 from overread.operations.operation import Context, Request, operation
 from overread.operations.tools.showing import entry_of
@@ -64,11 +65,6 @@ def _register(tools: Sequence[Entry]) -> bytes:
             "first_study": held.first,
             "last_study": held.last,
         }
-        writer.writerow(_inert(value_text(values[column])) for column in _COLUMNS)
+        writer.writerow(inert(value_text(values[column])) for column in _COLUMNS)
     # Without the mark, Excel reads the file in the computer's own code page.
     return text.getvalue().encode("utf-8-sig")
-
-
-def _inert(text: str) -> str:
-    """A spreadsheet would run text that starts like a formula."""
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

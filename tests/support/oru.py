@@ -1,8 +1,9 @@
 """HL7 messages as a sender writes them, and the rows that the reader makes of them."""
 
-from overread.domain.messages import FindingCodes, Harvest
+from overread.domain.messages import Choices, FindingCodes, Harvest
 from overread.feeds.messages.hl7_reports import read_hl7
 from overread.feeds.messages.tabulating import tabulate
+from overread.store.workspace import Workspace
 
 
 def segment(name, **fields):
@@ -42,10 +43,24 @@ def rows_of(harvest, findings=()):
 def read(content, findings=()):
     """The rows, and the harvest with what was refused and skipped."""
     harvest = Harvest()
-    for part in read_hl7(content.encode() if isinstance(content, str) else content, "feed.hl7"):
+    for part in read_hl7(
+        content.encode() if isinstance(content, str) else content, "feed.hl7", Choices()
+    ):
         harvest.extend(part)
     return rows_of(harvest, findings), harvest
 
 
 def brief(rows):
     return [(row["finding"], row["flag"], row["score"], row["status"]) for row in rows]
+
+
+def standing(session, tool="T"):
+    """The stored flag of each study and finding."""
+    workspace = Workspace(session.workspace)
+    try:
+        with workspace.tool_files.reading(tool) as file:
+            rows = file.results().standing()
+    finally:
+        workspace.close()
+    keys = zip(rows.accession.texts(), rows.finding.texts(), strict=True)
+    return dict(zip(keys, rows.flag.tolist(), strict=True))

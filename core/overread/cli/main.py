@@ -15,6 +15,7 @@ from overread.cli.printing import lines
 from overread.cli.progress import showing_progress
 from overread.domain.errors import Cancelled, InputError, WorkerCrashed
 from overread.domain.signature import Verification
+from overread.domain.watching import Synced
 from overread.jobs.job import Job
 from overread.operations.registry import COMMANDS
 from overread.operations.session import Session, build_request
@@ -76,6 +77,8 @@ def _run(arguments: dict[str, Any], window: Window) -> int:
     for notice in session.take_notices():
         _say(f"overread: {notice}", sys.stderr)
     _answer(json.dumps(result.model_dump(mode="json")) if as_json else "\n".join(lines(result)))
+    if isinstance(result, Synced) and result.complaint:
+        return _fail(result.complaint, BAD_INPUT, as_json=False)
     return FAILED if isinstance(result, Verification) and not result.intact else RAN
 
 

@@ -25,6 +25,12 @@ class Concept:
     def name(self) -> str:
         return self.meaning or self.code
 
+    @property
+    def label(self) -> str:
+        code = self.key.lstrip(":")
+        both = f"{self.meaning} ({code})" if code and self.meaning else ""
+        return both or self.meaning or code or "The result that names no finding"
+
 
 @dataclass(frozen=True, slots=True)
 class Statement:
@@ -75,6 +81,7 @@ class Report:
     """The names of those observations that might be findings, but have no flag or score."""
     notes: tuple[str, ...] = ()
     """What the user should know of how it was read. Free of identifiers."""
+    choices_used: tuple[str, ...] = ()
 
 
 @dataclass
@@ -97,9 +104,38 @@ class Harvest:
         self.skipped += other.skipped
 
 
-class FindingCodes(Record):
-    """The name that each code first had in a tool's messages, which it then keeps."""
+class Choice(Record):
+    kind: str
+    """The word before the colon or the equals sign in --map, or "ignore"."""
+    finding: str = ""
+    text: str
 
+
+class Choices(Record):
+    """What the user has said of a sender's messages."""
+
+    places: dict[str, str] = {}  # noqa: RUF012
+    """For a field such as the scanner, an HL7 field or a DICOM keyword."""
+    values: dict[str, Choice] = {}  # noqa: RUF012
+    concepts: dict[str, Choice] = {}  # noqa: RUF012
+
+    def over(self, earlier: "Choices") -> "Choices":
+        return Choices(
+            places=earlier.places | self.places,
+            values=earlier.values | self.values,
+            concepts=earlier.concepts | self.concepts,
+        )
+
+
+class FindingCodes(Record):
+    """How a tool's messages have been read, so that a single later one is read alike."""
+
+    choices: Choices = Choices()
     names: dict[str, str] = {}  # noqa: RUF012
+    """The name that each code first had, which it then keeps."""
+    shared_fields: tuple[str, ...] = ()
+    """Those that turned out not to hold accession numbers."""
+    flag_findings: tuple[str, ...] = ()
+    """Those whose numbers are flags, 0 and 1, and not scores."""
     named_by_order: bool = False
     """Its observations name no finding, so the name of the order stands in."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from overread.domain.messages import Harvest
+from overread.domain.messages import Choices, Harvest
 from overread.jobs.order import Order
 
 
@@ -14,3 +14,4 @@ class ReadReports(Order[Harvest]):
     task = "overread.tasks.messages:read_reports"
     folder: Path
     files: tuple[str, ...]
+    choices: Choices

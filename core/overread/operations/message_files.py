@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
-from overread.domain.messages import Harvest
+from overread.domain.messages import Choices, Harvest
 from overread.feeds.messages.hl7_reports import read_hl7
 from overread.feeds.messages.kinds import START_BYTES, kind_of
 from overread.imaging.faults import ImageFault, UnusableImage, decoding
@@ -23,7 +23,9 @@ _MESSAGES_BETWEEN_REPORTS = 1000
 _POLL_SECONDS = 0.1
 
 
-def gather(context: Context, folder: Path, names: Sequence[str], harvest: Harvest) -> None:
+def gather(
+    context: Context, folder: Path, names: Sequence[str], choices: Choices, harvest: Harvest
+) -> None:
     """Each file ends up among the harvest's reports, or is skipped or refused."""
     dicom = []
     with Files() as files:
@@ -37,7 +39,7 @@ def gather(context: Context, folder: Path, names: Sequence[str], harvest: Harves
             if content is None:
                 dicom.append(name)
             elif kind_of(content[:START_BYTES]):
-                for number, part in enumerate(read_hl7(content, name), 1):
+                for number, part in enumerate(read_hl7(content, name, choices), 1):
                     harvest.extend(part)
                     if number % _MESSAGES_BETWEEN_REPORTS == 0:
                         context.job.report("Reading messages", done / len(names))
@@ -46,7 +48,7 @@ def gather(context: Context, folder: Path, names: Sequence[str], harvest: Harves
             else:
                 harvest.skip(name, "it is neither HL7 nor DICOM")
     if dicom:
-        for part in _read_dicom(context, folder, dicom):
+        for part in _read_dicom(context, folder, dicom, choices):
             harvest.extend(part)
 
 
@@ -66,13 +68,15 @@ def _unless_dicom(files: Files, path: Path) -> bytes | None:
         return stream.read()
 
 
-def _read_dicom(context: Context, folder: Path, names: list[str]) -> list[Harvest]:
+def _read_dicom(
+    context: Context, folder: Path, names: list[str], choices: Choices
+) -> list[Harvest]:
     lanes = min(os.cpu_count() or 1, _MOST_WORKERS, 1 + len(names) // _FILES_WORTH_A_WORKER)
     size, job = math.ceil(len(names) / lanes), Job()
     answers: dict[int, list[Harvest]] = {start: [] for start in range(0, len(names), size)}
 
     def read(start: int) -> None:
-        order = ReadReports(folder, tuple(names[start : start + size]))
+        order = ReadReports(folder, tuple(names[start : start + size]), choices)
         for answer in context.workers.stream(order, job):
             answers[start].append(answer)
 

@@ -8,18 +8,32 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from overread.domain.cases import Excluded
+from overread.domain.columns import Coded
 from overread.domain.messages import FindingCodes, Harvest
+from overread.domain.record import Record
+from overread.domain.results import FAILED
+from overread.feeds.entries import CANCELLED, PRELIMINARY
+from overread.feeds.messages.choices import check_used, read_choices, renamed, still_reported
 from overread.feeds.messages.kinds import START_BYTES, kind_of
-from overread.feeds.messages.tabulating import COLUMNS, tabulate
+from overread.feeds.messages.legend import Legend, legend_of
+from overread.feeds.messages.precedence import Held, by_stage
+from overread.feeds.messages.tabulating import COLUMNS, Row, tabulate
 from overread.imaging.faults import ImageFault
 from overread.imaging.files import Files, named_as_archive
 from overread.operations.file_list import FileList, list_files
 from overread.operations.message_files import gather
 from overread.operations.operation import Context
+from overread.operations.results import ledger
+from overread.operations.results.requests import ImportResults
 from overread.store.tool_files import ToolFile
 from overread.tables.table import Table
 
 _CODES = "finding codes"
+
+
+class _Learnt(Record):
+    number: int
+    codes: FindingCodes
 
 
 @dataclass(frozen=True)
@@ -30,10 +44,14 @@ class MessageTable:
     refused: list[Excluded]
     skipped: list[Excluded]
     codes: FindingCodes
+    legend: Legend
+    new_findings: Sequence[str]
 
     def remember_codes(self, file: ToolFile) -> None:
-        """Call it when storing the rows, so that a code keeps its name in later imports."""
-        file.put(_CODES, self.codes)
+        """Call it when storing the rows, before their import enters the ledger."""
+        if self.codes != _codes(file):
+            number = len(ledger.past_imports(file)) + 1
+            file.put(_CODES, _Learnt(number=number, codes=self.codes), key=str(number))
 
 
 def is_messages(path: Path) -> bool:
@@ -50,34 +68,64 @@ def is_messages(path: Path) -> bool:
         return False
 
 
-def read_messages(context: Context, path: Path, tool: str = "") -> MessageTable:
-    """Give `tool`, new or not: a report of "no findings" speaks of the findings that it has."""
-    listed = list_files(context, path)
-    return read_message_files(context, listed, path.name, tool)
-
-
-def read_message_files(context: Context, listed: FileList, name: str, tool: str) -> MessageTable:
+def read_messages(
+    context: Context, request: ImportResults, listed: FileList | None = None
+) -> MessageTable:
+    """`listed` has some of the files of the request's folder, in place of all."""
+    name, listed = request.file.name, listed or list_files(context, request.file)
+    given = read_choices(request.map, request.ignore, request.finding)
+    findings, codes = _recall(context, request.tool)
+    codes = codes.model_copy(update={"choices": given.over(codes.choices)})
     harvest = Harvest(refused=[*listed.refused], skipped=[*listed.skipped])
-    gather(context, listed.folder, listed.files, harvest)
+    gather(context, listed.folder, listed.files, codes.choices, harvest)
     context.job.report("Sorting the results")
-    findings: tuple[str, ...] = ()
-    codes = FindingCodes()
-    if known := context.workspace.tool_files.find(tool):
-        findings = (*known.holdings.findings, *known.profile.findings)
-        with context.workspace.tool_files.reading(tool) as file:
-            codes = file.record(_CODES, FindingCodes) or codes
-    made = tabulate(harvest, findings, codes)
+    harvest.reports = [renamed(report, codes.choices) for report in harvest.reports]
+    check_used(given, harvest.reports, name)
+    meant = [request.finding] if request.finding else still_reported(findings, codes)
+    made = tabulate(harvest, meant, codes)
+    rows = by_stage(made.rows, _held(context, request.tool, made.rows) if findings else {})
     cells: dict[str, list[str]] = {column: [] for column in COLUMNS}
     digest = hashlib.sha256()
-    for row in made.rows:
+    for row in rows:
         texts = row.cells()
         digest.update("\0".join(texts.values()).encode(errors="replace"))
         for column, text in texts.items():
             cells[column].append(sys.intern(text))
-    lines = range(1, len(made.rows) + 1)
-    table = Table(name, digest.hexdigest(), lines, cells, tuple(made.warnings))
-    origins = [row.report.origin for row in made.rows]
-    return MessageTable(table, origins, harvest.refused, harvest.skipped, made.codes)
+    return MessageTable(
+        Table(name, digest.hexdigest(), range(1, len(rows) + 1), cells, tuple(made.warnings)),
+        [row.report.origin for row in rows],
+        harvest.refused,
+        harvest.skipped,
+        made.codes,
+        legend_of(rows, made.reports, codes.choices),
+        [at for at in dict.fromkeys(cells["finding"]) if at not in findings],
+    )
+
+
+def _recall(context: Context, tool: str) -> tuple[list[str], FindingCodes]:
+    """A report of "no findings" speaks of the findings that the tool has."""
+    if (known := context.workspace.tool_files.find(tool)) is None:
+        return [], FindingCodes()
+    with context.workspace.tool_files.reading(tool) as file:
+        return [*known.holdings.findings, *known.profile.findings], _codes(file)
+
+
+def _codes(file: ToolFile) -> FindingCodes:
+    """What an import learnt is forgotten when it is undone."""
+    undone = {entry.number for entry in ledger.past_imports(file) if entry.undone_at}
+    standing = [at.codes for at in file.records(_CODES, _Learnt) if at.number not in undone]
+    return standing[-1] if standing else FindingCodes()
+
+
+def _held(context: Context, tool: str, rows: Sequence[Row]) -> Held:
+    with context.workspace.tool_files.reading(tool) as file:
+        stored = ledger.read_entries(file, "results")
+    is_named = stored.accession.codes_in(Coded.of(row.key[0] for row in rows)) >= 0
+    is_result = (stored.stage != CANCELLED) & (stored.status != FAILED) & (stored.issued > 0)
+    held = stored[is_named & is_result & (stored.replaced_by == 0)]
+    keys = zip(held.accession.texts(), held.finding.texts(), held.version.texts(), strict=True)
+    stands = zip((held.stage - PRELIMINARY).tolist(), held.issued.tolist(), strict=True)
+    return dict(zip(keys, stands, strict=True))
 
 
 def _is_message(files: Files, path: Path) -> bool:

@@ -13,7 +13,7 @@ def read_reports(order: ReadReports) -> Iterator[Harvest]:
             harvest = Harvest()
             try:
                 with decoding(), files.open(order.folder / file) as stream:
-                    harvest.reports.append(read_sr(stream, file))
+                    harvest.reports.append(read_sr(stream, file, order.choices))
             except NotAnImage as reason:
                 harvest.skip(file, str(reason))
             except UnusableImage as reason:

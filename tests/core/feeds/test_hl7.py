@@ -5,6 +5,7 @@ from support.oru import brief, message, msh, obr, obx, read, result, segment
 PTX, EFFUSION = "PTX^Pneumothorax^L", "EFF^Pleural effusion^L"
 FINDING, SCORE = "121071^Finding^DCM", "SCORE^AI confidence score^L"
 FLAGGED, CLEAR = ("Pneumothorax", "1", "", ""), ("Pneumothorax", "0", "", "")
+FAILED = ("Pneumothorax", "", "", "failed")
 
 
 def test_every_field_of_a_whole_message():
@@ -55,11 +56,29 @@ def test_every_field_of_a_whole_message():
         ([obx("CE", PTX, "POS", _8="N")], [FLAGGED]),
         ([obx("TX", PTX, "A thin apical line.", _8="A")], [FLAGGED]),
         ([obx("ST", PTX, "DOUBT")], [("Pneumothorax", "", "", "indeterminate")]),
-        ([obx("ST", PTX, "", _11="X")], [("Pneumothorax", "", "", "failed")]),
+        ([obx("ST", PTX, "", _11="X")], [FAILED]),
         ([obx("NM", PTX, "0.9", _11="W")], [("Pneumothorax", "", "", "cancelled")]),
         ([obx("CE", PTX, "POS", _11="D")], [("Pneumothorax", "", "", "cancelled")]),
         ([obx("CE", PTX, "POS", _11="C")], [("Pneumothorax", "1", "", "corrected")]),
         ([obx("CE", PTX, "POS", _11="P")], [("Pneumothorax", "1", "", "preliminary")]),
+        ([obx("TX", "R^AI result", "Pneumothorax: POSITIVE")], [FLAGGED]),
+        ([obx("CE", "R^AI result", "36118008^Pneumothorax^SCT")], [FLAGGED]),
+        ([obx("ST", PTX, "NEG"), obx("ST", "P^Processed", "true")], [CLEAR]),
+        ([obx("ST", PTX, "NEG"), obx("ST", "P^Processed", "false")], [FAILED]),
+        ([obx("ST", PTX, "NEG"), obx("ST", "S^Status", "ERROR")], [FAILED]),
+        (
+            [obx("ST", PTX, "NEG"), obx("NM", EFFUSION, "0"), obx("ST", "S^Status", "ERROR")],
+            [FAILED, ("Pleural effusion", "", "", "failed")],
+        ),
+        (
+            [obx("NM", PTX, "0"), obx("NM", "S^Pneumothorax score", "0.1")],
+            [("Pneumothorax", "0", "0.1", "")],
+        ),
+        (
+            [obx("NM", "S^Stenosis probability", "0.4"), obx("NM", "N^No finding", "0.6")],
+            [("Stenosis", "", "0.4", "")],
+        ),
+        ([obx("ST", "D^Type A dissection", "POS")], [("Type A dissection", "1", "", "")]),
         ([obx("NM", PTX, "0.31")], [("Pneumothorax", "", "0.31", "")]),
         ([obx("NM", PTX, "0,31", _8="N")], [("Pneumothorax", "0", "0.31", "")]),
         ([obx("SN", PTX, "^0.31")], [("Pneumothorax", "", "0.31", "")]),

@@ -7,7 +7,7 @@ from pydicom.sr.codedict import codes
 from pydicom.sr.coding import Code
 from pydicom.uid import ImplicitVRLittleEndian
 
-from overread.domain.messages import Harvest
+from overread.domain.messages import Choices, Harvest
 from overread.feeds.messages.sr_reports import read_sr
 from overread.imaging.faults import NotAnImage, UnusableImage, decoding
 from support.oru import brief, rows_of
@@ -36,7 +36,7 @@ def read(*reports, findings=()):
     for at, report in enumerate(reports):
         with decoding():
             content = report if isinstance(report, bytes) else saved(report)
-            harvest.reports.append(read_sr(io.BytesIO(content), f"{at}.dcm"))
+            harvest.reports.append(read_sr(io.BytesIO(content), f"{at}.dcm", Choices()))
     return rows_of(harvest, findings), harvest
 
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 
-from overread.domain.messages import Concept, Harvest, Outcome, Report, Stage, Study
+from overread.domain.messages import Choices, Concept, Harvest, Outcome, Report, Stage, Study
+from overread.feeds.messages.choices import taught
+from overread.feeds.messages.hl7_orders import Order, is_place, orders_of
 from overread.feeds.messages.hl7_syntax import (
     BadMessage,
     Frame,
@@ -34,20 +36,11 @@ _MARKS: dict[str, Outcome] = {
 _CODED = ("CE", "CWE", "CNE", "CF", "ID", "IS")
 _CLASSES = {"I": "Inpatient", "O": "Outpatient", "E": "Emergency", "U": "", "N": ""}
 _NUMBERS = (("IPC", 1), ("OBR", 18), ("OBR", 3), ("ORC", 3), ("OBR", 2), ("ORC", 2), ("ZDS", 1))
+_PLACED_AS_WRITTEN = {"scanner", "site", "patient_id"}
 _OLDEST_YEARS = 130
 
 
-@dataclass
-class _Order:
-    segments: dict[str, Segment]
-    """The message's, the patient's and its own, by name."""
-    values: list[Segment] = field(default_factory=list)
-
-    def get(self, name: str, number: int, component: int = 1) -> str:
-        return self.segments[name].get(number, component) if name in self.segments else ""
-
-
-def read_hl7(content: bytes, file: str) -> Iterator[Harvest]:
+def read_hl7(content: bytes, file: str, choices: Choices) -> Iterator[Harvest]:
     """One harvest for each message, after one for the file itself."""
     frames, faults = split_messages(content)
     whole = Harvest()
@@ -59,13 +52,13 @@ def read_hl7(content: bytes, file: str) -> Iterator[Harvest]:
     for number, frame in enumerate(frames, 1):
         origin, harvest = f"{file}, message {number}", Harvest()
         try:
-            _read_message(frame, origin, harvest)
+            _read_message(frame, origin, choices, harvest)
         except BadMessage as fault:
             harvest.refuse(origin, str(fault))
         yield harvest
 
 
-def _read_message(frame: Frame, origin: str, harvest: Harvest) -> None:
+def _read_message(frame: Frame, origin: str, choices: Choices, harvest: Harvest) -> None:
     header = header_of(frame)
     kind = header.get(9).upper()[:3]
     if not re.fullmatch(r"[A-Z][A-Z0-9]{2}", kind):
@@ -73,7 +66,7 @@ def _read_message(frame: Frame, origin: str, harvest: Harvest) -> None:
     if kind != "ORU":
         harvest.skip(origin, f"it is a message of type {kind}, not a result (ORU)")
         return
-    orders = _orders(read_segments(frame, header))
+    orders = orders_of(read_segments(frame, header))
     if not orders:
         raise BadMessage("it has no OBR segment, so it is incomplete or cut short")
     for order in orders:
@@ -81,34 +74,12 @@ def _read_message(frame: Frame, origin: str, harvest: Harvest) -> None:
             harvest.skip(origin, "its result is still awaited")
             continue
         try:
-            harvest.reports.append(_report(order, origin))
+            harvest.reports.append(_report(order, origin, choices))
         except BadMessage as fault:
             harvest.refuse(origin, str(fault))
 
 
-def _orders(segments: list[Segment]) -> list[_Order]:
-    orders: list[_Order] = []
-    above: dict[str, Segment] = {}
-    current = None
-    for segment in segments:
-        name = segment.name
-        if name == "PID":
-            above, current = {at: above[at] for at in ("MSH", "SFT") if at in above}, None
-        if name == "OBR":
-            orders.append(current := _Order(above | {name: segment}))
-            above = {at: each for at, each in above.items() if at not in ("ORC", "IPC", "ZDS")}
-        elif name == "OBX":
-            # Before any OBR, it is of the patient: a weight, say.
-            if current:
-                current.values.append(segment)
-        elif current and name in ("IPC", "ZDS", "TQ1"):
-            current.segments.setdefault(name, segment)
-        else:
-            above.setdefault(name, segment)
-    return orders
-
-
-def _report(order: _Order, origin: str) -> Report:
+def _report(order: Order, origin: str, choices: Choices) -> Report:
     status = order.get("OBR", 25).upper()
     stage = _ORDER_STAGES.get(status, "final")
     ended: Outcome | None = "cancelled" if status in ("X", "D", "W") else None
@@ -117,6 +88,9 @@ def _report(order: _Order, origin: str) -> Report:
     if not (order.values or ended):
         raise BadMessage("it has no OBX segment, so it is incomplete or cut short")
     observations = [seen for obx in order.values for seen in _observations(obx, stage, ended)]
+    observations, used = taught(observations, choices)
+    places = {name: place for name, place in choices.places.items() if is_place(place)}
+    placed = {name: order.at(place) for name, place in places.items()}
     said = read_observations(observations)
     if ended and not said.statements and any(at.get(11).upper() == "X" for at in order.values):
         ended = "failed"
@@ -124,17 +98,19 @@ def _report(order: _Order, origin: str) -> Report:
     sent = read_time(order.get("MSH", 7))
     issued = read_time(order.get("OBR", 22), (sent and sent.tzinfo) or UTC) or sent
     numbers = _numbers(order, observations)
+    if where := places.get("accession"):
+        numbers = ((where, placed["accession"]),) if placed["accession"] else ()
     if not numbers:
-        raise BadMessage("it has no accession number in IPC-1, OBR-18, OBR-3, OBR-2 or ORC")
-    done = _study_time(order, issued, said.notes)
+        where = where or "IPC-1, OBR-18, OBR-3, OBR-2 or ORC"
+        raise BadMessage(f"it has no accession number in {where}")
+    done = _study_time(order, places.get("study_date", "OBR-7"), issued, said.notes)
     if order.get("MSH", 11).upper() in ("T", "D"):
         said.notes.append("Some messages are marked as tests in MSH-11. They were read.")
-    equipment = next(filter(None, (obx.get(18) for obx in order.values)), "")
-    kind = order.get("PV1", 2)
+    kind = placed.get("patient_class", order.get("PV1", 2))
     study = Study(
         accession=numbers[0][1],
         study_date=done.date().isoformat(),
-        scanner=fact(observations, "scanner") or equipment or order.get("IPC", 7),
+        scanner=fact(observations, "scanner") or order.get("OBX", 18) or order.get("IPC", 7),
         site=order.get("PV1", 3, 4) or order.get("PV1", 39) or order.get("MSH", 4),
         patient_id=order.get("PID", 3) or order.get("PID", 2),
         patient_class=_CLASSES.get(kind.upper(), kind),
@@ -143,20 +119,21 @@ def _report(order: _Order, origin: str) -> Report:
     )
     return Report(
         origin,
-        study,
+        replace(study, **{at: placed[at] for at in placed.keys() & _PLACED_AS_WRITTEN}),
         tuple(said.statements),
         others=said.others or (None if said.statements else ended),
         order=analysis_of(concept(*(order.get("OBR", 4, at) for at in (1, 3, 2)))),
         stage=stage,
         issued=issued,
-        version=fact(observations, "version") or order.get("SFT", 2),
+        version=placed.get("version", fact(observations, "version") or order.get("SFT", 2)),
         numbers=numbers,
         unread=tuple(said.unread),
         notes=tuple(said.notes),
+        choices_used=(*used, *(places[name] for name, text in placed.items() if text)),
     )
 
 
-def _numbers(order: _Order, observations: list[Observation]) -> tuple[tuple[str, str], ...]:
+def _numbers(order: Order, observations: list[Observation]) -> tuple[tuple[str, str], ...]:
     found = {"OBX": fact(observations, "accession")}
     found |= {f"{name}-{number}": order.get(name, number) for name, number in _NUMBERS}
     found["the study UID"] = fact(observations, "uid")
@@ -166,17 +143,17 @@ def _numbers(order: _Order, observations: list[Observation]) -> tuple[tuple[str,
     return tuple((where, number) for where, number in found.items() if number)
 
 
-def _study_time(order: _Order, issued: datetime | None, notes: list[str]) -> datetime:
-    if stated := order.get("OBR", 7):
+def _study_time(order: Order, place: str, issued: datetime | None, notes: list[str]) -> datetime:
+    if stated := order.at(place):
         if not (done := read_time(stated)):
-            raise BadMessage(f"its study date in OBR-7, '{stated[:24]}', is not a day")
+            raise BadMessage(f"its study date in {place}, '{stated[:24]}', is not a day")
         return done
     others = (order.get("OBR", 8), order.get("TQ1", 7), order.get("OBR", 27, 4))
     observed = (obx.get(14) for obx in order.values)
     if done := next(filter(None, map(read_time, (*others, *observed))), issued):
-        notes.append("Some messages have no study date in OBR-7, so a later time in them was used.")
+        notes.append(f"Some messages have no study date in {place}, so a later time was used.")
         return done
-    raise BadMessage("it has no study date in OBR-7, nor any other time")
+    raise BadMessage(f"it has no study date in {place}, nor any other time")
 
 
 def _age(born: datetime | None, done: datetime) -> str:

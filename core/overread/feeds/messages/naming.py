@@ -29,10 +29,9 @@ class Names:
         lacks_name = any(_has_unnamed(each) and not self._ordered(each) for each in reports)
         if is_nameless and lacks_name and len(self._by_key) != 1:
             self._by_key.setdefault(ONLY_FINDING, ONLY_FINDING)
-
-    @property
-    def codes(self) -> FindingCodes:
-        return FindingCodes(names=self._by_code, named_by_order=self._by_order)
+        self.codes = codes.model_copy(
+            update={"names": self._by_code, "named_by_order": self._by_order}
+        )
 
     @property
     def all(self) -> list[str]:

@@ -14,6 +14,7 @@ _NO_UNIT = re.compile(
 )
 _PERCENT = re.compile(r"%(\{.*\})?|percent|pct", re.IGNORECASE)
 _LABEL = re.compile(r"(?!(no|not|without)\b)[\w'/-]+( [\w'/-]+){0,3}", re.IGNORECASE)
+_TERMINOLOGIES = ("SCT", "SRT", "RADLEX", "I10", "I10C", "ICD10")
 
 Kind = Literal["listed", "label", "normal", "outcome", "score", "measurement", "unread"]
 """A finding that is `listed` by its code is present unless more is said; a `label` only names."""
@@ -51,9 +52,13 @@ class Clue:
 def clue_of(seen: Observation) -> Clue | None:
     """None for what plainly is no result."""
     name = name_of(seen.name)
-    if name.role not in ("finding", "result", "score"):
+    if name.role not in ("finding", "result", "score", "done"):
         return None
     blank = Statement(name.subject, stage=seen.stage, version=seen.version)
+    if name.role == "done":
+        outcome = _by_value(replace(name, is_flag=True), seen, blank).says.outcome
+        has_failed = outcome in ("absent", "failed")
+        return Clue("outcome", replace(blank, outcome="failed")) if has_failed else None
     clue = _by_value(name, seen, blank)
     if clue.kind == "measurement":
         return clue
@@ -87,13 +92,22 @@ def _by_value(name: Name, seen: Observation, blank: Statement) -> Clue:
     if outcome:
         return Clue("outcome", replace(blank, outcome=outcome), name.is_bare)
     if isinstance(value, str):
+        subject, _, verdict = (part.strip() for part in coded.meaning.partition(":"))
+        outcome = outcome_of(Concept(meaning=verdict))
+        if outcome and _LABEL.fullmatch(subject) and not name.subject.name:
+            # "Pneumothorax: positive" is a name and a value in one.
+            return clue_of(replace(seen, name=Concept(meaning=subject), value=verdict)) or Clue(
+                "unread", blank
+            )
         if name.role == "finding" and _LABEL.fullmatch(value) and not said_of(coded):
             return Clue("label", replace(blank, finding=coded))
         return Clue("unread", blank)
     if halves := said_of(value):
         finding = name.subject if name.subject.name else halves[0]
         return Clue("outcome", replace(blank, finding=finding, outcome=halves[1]), is_bare=True)
-    if name.role == "finding" and value.name:
+    is_answer = not name.subject.name and re.search("result", seen.name.name, re.IGNORECASE)
+    is_diagnosis = is_answer and value.scheme in _TERMINOLOGIES
+    if (name.role == "finding" or is_diagnosis) and value.name:
         return Clue("listed", replace(blank, finding=value))
     fault = f"'{value.name[:40]}' is not known to mean present or absent"
     return Clue("unread", replace(blank, fault=fault))

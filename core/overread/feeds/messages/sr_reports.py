@@ -5,10 +5,12 @@ from dataclasses import replace
 from datetime import datetime
 
 from pydicom import Dataset, dcmread
+from pydicom.datadict import keyword_dict
 from pydicom.dataelem import RawDataElement
 from pydicom.uid import UID
 
-from overread.domain.messages import Report, Stage, Statement, Study
+from overread.domain.messages import Choices, Report, Stage, Statement, Study
+from overread.feeds.messages.choices import taught
 from overread.feeds.messages.hl7_syntax import read_time
 from overread.feeds.messages.sr_content import Content, code, items, read_content, text
 from overread.feeds.messages.statements import fact, read_observations, same_finding
@@ -22,11 +24,16 @@ _DOSE_REPORT, _ACQUISITION = "DCM:113701", "DCM:109101"
 _UNDEFINED_LENGTH = 0xFFFFFFFF
 
 
-def read_sr(stream: io.BufferedReader | io.BytesIO, origin: str) -> Report:
+def read_sr(stream: io.BufferedReader | io.BytesIO, origin: str, choices: Choices) -> Report:
     """Raises NotAnImage for a sound file of another kind, and UnusableImage for a damaged one."""
     document = dcmread(stream, force=True, stop_before_pixels=True)
     _check(document)
     content = read_content(document)
+    content.observations, used = taught(content.observations, choices)
+    # A tool's folder may hold HL7 too, whose places mean nothing here.
+    placed = {name: text(document, at) for name, at in choices.places.items() if at in keyword_dict}
+    used |= {choices.places[name] for name, value in placed.items() if value}
+    chosen_version = placed.pop("version", None)
     said = read_observations(content.observations)
     if content.promises_findings and not said.statements:
         raise UnusableImage("its summary says that it has findings, but none could be read")
@@ -41,19 +48,23 @@ def read_sr(stream: io.BufferedReader | io.BytesIO, origin: str) -> Report:
     issued = _time(document, "Content") or _time(document, "InstanceCreation")
     stated = next((each.version for each in statements if each.version), "")
     version = fact(content.observations, "version") or stated
+    if chosen_version is not None:
+        statements = [replace(each, version="") for each in statements]
+    version = version or text(document, "SoftwareVersions")
     return Report(
         origin,
-        _study(document, content, issued, said.notes),
+        _study(document, content, issued, placed, said.notes),
         tuple(replace(each, stage=stage) for each in statements),
         # A report that says what it looked for is silent on the rest.
         others=None if content.sought else content.summary or said.others,
         stage=stage,
         issued=issued,
-        version=version or text(document, "SoftwareVersions"),
+        version=version if chosen_version is None else chosen_version,
         uid=text(document, "SOPInstanceUID"),
         replaces=replaces,
         unread=tuple(said.unread),
         notes=tuple(said.notes),
+        choices_used=tuple(used),
     )
 
 
@@ -98,15 +109,28 @@ def _time(document: Dataset, of: str) -> datetime | None:
     return (read_time(moment + offset) or read_time(moment) or read_time(day)) if day else None
 
 
-def _study(document: Dataset, content: Content, issued: datetime | None, notes: list[str]) -> Study:
+def _study(
+    document: Dataset,
+    content: Content,
+    issued: datetime | None,
+    placed: dict[str, str],
+    notes: list[str],
+) -> Study:
     facts = header_facts(document)
     requests = items(document, "ReferencedRequestSequence")
     requested = next(filter(None, (text(each, "AccessionNumber") for each in requests)), "")
-    if not (accession := facts["accession"] or requested):
+    if placed.get("accession") == "":
+        raise UnusableImage("it has no accession number in the place that was chosen")
+    if not (accession := placed.get("accession") or facts["accession"] or requested):
         notes.append("Some reports have no accession number, so the study UID stands in.")
         if not (accession := facts["study_uid"]):
             raise UnusableImage("it has neither an accession number nor a study UID")
-    if not (day := facts["study_date"]):
+    day = facts["study_date"]
+    if "study_date" in placed:
+        if not (done := read_time(placed["study_date"])):
+            raise UnusableImage("it has no study date in the place that was chosen")
+        day = done.date()
+    if not day:
         if text(document, "StudyDate") or not issued:
             raise UnusableImage("its study date is missing, or is not a day")
         notes.append("Some reports have no study date, so the day of the report was used.")
@@ -119,7 +143,7 @@ def _study(document: Dataset, content: Content, issued: datetime | None, notes: 
     ]
     names = (text(at, name) for at in sources for name in ("StationName", "ManufacturerModelName"))
     sites = (text(each, "InstitutionName") for each in (*sources, document))
-    return Study(
+    study = Study(
         accession=accession,
         study_date=day.isoformat(),
         scanner=next(filter(None, names), "") or fact(content.observations, "scanner"),
@@ -128,3 +152,4 @@ def _study(document: Dataset, content: Content, issued: datetime | None, notes: 
         sex=facts["sex"] if facts["sex"] in ("M", "F", "O") else "",
         age="" if facts["age_years"] is None else f"{facts['age_years']:g}",
     )
+    return replace(study, **placed | {"study_date": study.study_date})

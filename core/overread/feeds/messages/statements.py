@@ -51,13 +51,18 @@ def read_observations(observations: Sequence[Observation]) -> Said:
         if near:
             peers = [other for other in peers if observations[other].group == seen.group]
         head = seen.parent if seen.parent in heads else _head(at, near or [*heads], peers, clues)
+        if clue.says.outcome == "failed" and heads:
+            # Senders fill in "negative" or 0 for what they could not analyse.
+            for each in heads if head is None else [head]:
+                heads[each].append(clue)
+            said.others = "failed" if head is None or len(heads) == 1 else said.others
         # An overall verdict does not overrule a finding's own.
-        if head is not None and not (clue.kind != "score" and clues[head].says.outcome):
+        elif head is not None and not (clue.kind != "score" and clues[head].says.outcome):
             heads[head].append(clue)
         elif not heads and clue.kind != "unread":
             said.statements.append(clue.says)
-        elif clue.says.outcome in ("absent", "failed"):
-            said.others = clue.says.outcome
+        elif clue.says.outcome == "absent":
+            said.others = said.others or "absent"
 
     judged = [clue.says.finding for clue in clues.values() if clue.kind in ("outcome", "score")]
     for head, *rest in heads.values():
@@ -66,8 +71,12 @@ def read_observations(observations: Sequence[Observation]) -> Said:
         elif all(clue.says.outcome in (None, "present") for clue in rest):
             # Beside other findings, a "normal" with a score is one class of several.
             is_class = len(heads) > 1 and any(clue.kind == "score" for clue in rest)
-            said.others = said.others if is_class else head.says.outcome or "absent"
-    said.unread = [at.says.finding for at in clues.values() if at.kind == "unread"]
+            said.others = said.others or (None if is_class else head.says.outcome or "absent")
+    said.unread = [
+        clue.says.finding if _is_named(clue) else observations[at].name
+        for at, clue in clues.items()
+        if clue.kind == "unread"
+    ]
     if any(clue.is_percent for clue in clues.values()):
         said.notes.append(_PERCENTAGES)
     return said
@@ -109,10 +118,13 @@ def _claim_for_listed(clues: dict[int, Clue], members: list[int]) -> None:
 
 def _drop_stray_numbers(clues: dict[int, Clue]) -> None:
     """Where a sender calls its scores scores, a number under a bare name is something else."""
-    if any(clue.kind == "score" and not clue.is_bare for clue in clues.values()):
-        for at, clue in clues.items():
-            if clue.kind == "score" and clue.is_bare and not clue.says.outcome:
-                clues[at] = replace(clue, kind="measurement")
+    scored = [at.says.finding for at in clues.values() if at.kind == "score" and not at.is_bare]
+    for at, clue in clues.items() if scored else ():
+        if clue.kind == "score" and clue.is_bare and not (says := clue.says).outcome:
+            clues[at] = replace(clue, kind="measurement")
+            if says.score in (0, 1) and any(same_finding(says.finding, each) for each in scored):
+                flag = replace(says, outcome="present" if says.score else "absent", score=None)
+                clues[at] = Clue("outcome", flag)
 
 
 def _head(at: int, heads: list[int], peers: list[int], clues: dict[int, Clue]) -> int | None:

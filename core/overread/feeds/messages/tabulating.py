@@ -1,6 +1,6 @@
 """From reports to rows: one for each finding of each report, oldest first."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
@@ -16,6 +16,7 @@ from overread.domain.messages import (
 )
 from overread.domain.wording import count, join
 from overread.feeds.messages.naming import Names
+from overread.feeds.messages.numbering import renumbered, shared_fields
 
 _RESULT_COLUMNS = ("finding", "flag", "score", "status", "issued")
 _STUDY_COLUMNS = tuple(each.name for each in fields(Study))
@@ -23,9 +24,10 @@ COLUMNS = (*_STUDY_COLUMNS[:2], *_RESULT_COLUMNS, *_STUDY_COLUMNS[2:], "version"
 NO_FINDING_YET = (
     "it names no finding, and the tool has none yet; import it again with reports that do"
 )
+NO_RESULT = "it has no coded finding, flag or score, and does not count as negative"
 _FLAGS: dict[Outcome | None, str] = {"present": "1", "absent": "0"}
 _STRONGEST_FIRST = ("present", "indeterminate", "failed", "absent", "cancelled", None)
-_STAGES = ("preliminary", "final", "corrected")
+STAGES = ("preliminary", "final", "corrected")
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 _NAMES_QUOTED = 5
 
@@ -57,44 +59,44 @@ class Row:
 @dataclass
 class Tabulated:
     codes: FindingCodes
+    reports: list[Report]
     rows: list[Row] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
 def tabulate(harvest: Harvest, findings: Iterable[str], codes: FindingCodes) -> Tabulated:
     """What gives no row is added to the harvest's `refused` or `skipped`."""
-    reports = sorted(_renumbered(harvest.reports), key=lambda each: each.issued or _LONG_AGO)
+    shared = {*codes.shared_fields, *shared_fields(harvest.reports)}
+    reports = sorted(renumbered(harvest.reports, shared), key=lambda at: at.issued or _LONG_AGO)
     names = Names(reports, findings, codes)
     notes = dict.fromkeys(note for report in reports for note in report.notes)
-    result = Tabulated(names.codes, warnings=list(notes))
     documents: dict[tuple[str, str], list[Report]] = defaultdict(list)
     for report in reports:
         documents[report.origin, report.study.accession].append(report)
     rows = [row for parts in documents.values() for row in _rows(parts, names, harvest)]
+    flags = {*codes.flag_findings, *_only_zeros_and_ones(rows)}
+    learnt = {"shared_fields": tuple(sorted(shared)), "flag_findings": tuple(sorted(flags))}
+    result = Tabulated(names.codes.model_copy(update=learnt), reports, warnings=list(notes))
+    rows = [_as_flag(row) if row.finding in flags else row for row in rows]
     result.rows = _without_outdated(rows, harvest)
     heard = {(row.report.origin, row.key[0]) for row in rows}
     result.warnings += _gaps(result.rows, len(documents) - len(heard))
     return result
 
 
-def _renumbered(reports: list[Report]) -> list[Report]:
-    """A field whose values most patients share holds something other than accession numbers."""
-    patients: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for report in reports:
-        for number in report.numbers[:-1]:
-            patients[number].add(report.study.patient_id)
-    shared: Counter[str] = Counter()
-    for (where, _), owners in patients.items():
-        shared[where] += len(owners) if len(owners) > 2 else -len(owners)
-    if not (unfit := {where for where, lead in shared.items() if lead > 0}):
-        return reports
-    note = f"Patients share the values of {join(sorted(unfit))}, so the next field was used."
-    renumbered = []
-    for report in reports:
-        number = next((at for where, at in report.numbers if where not in unfit), "")
-        study = replace(report.study, accession=number or report.study.accession)
-        renumbered.append(replace(report, study=study, notes=(*report.notes, note)))
-    return renumbered
+def _only_zeros_and_ones(rows: Sequence[Row]) -> list[str]:
+    numbers: dict[str, set[float]] = defaultdict(set)
+    for row in rows:
+        if row.said.score is not None:
+            numbers[row.finding].add(row.said.score)
+    return [name for name, seen in numbers.items() if seen == {0, 1}]
+
+
+def _as_flag(row: Row) -> Row:
+    if row.said.outcome or row.said.score not in (0, 1):
+        return row
+    outcome: Outcome = "present" if row.said.score else "absent"
+    return replace(row, said=replace(row.said, outcome=outcome, score=None))
 
 
 def _rows(parts: list[Report], names: Names, harvest: Harvest) -> Iterator[Row]:
@@ -128,7 +130,7 @@ def _rows(parts: list[Report], names: Names, harvest: Harvest) -> Iterator[Row]:
 def _silence(report: Report) -> str:
     unread = list(dict.fromkeys(each.name[:40] for each in report.unread if each.name))
     passed_over = f" (not understood: {join(unread[:_NAMES_QUOTED])})" if unread else ""
-    return f"it has no coded finding, flag or score, and does not count as negative{passed_over}"
+    return NO_RESULT + passed_over
 
 
 def _combined(instances: list[Row]) -> Row:
@@ -140,7 +142,7 @@ def _combined(instances: list[Row]) -> Row:
     valid = (each for each in said if each.outcome not in ("failed", "cancelled"))
     scores = [each.score for each in valid if each.score is not None]
     score = None if outcome in ("failed", "cancelled") else max(scores, default=None)
-    stage = max((each.stage for each in said), key=_STAGES.index)
+    stage = max((each.stage for each in said), key=STAGES.index)
     return replace(instances[0], said=replace(said[0], outcome=outcome, score=score, stage=stage))
 
 

@@ -8,9 +8,13 @@ from typing import Literal, TypeVar
 from overread.domain.messages import Concept, Outcome
 from overread_models.card import name_key
 
-Role = Literal["finding", "result", "score", "version", "scanner", "accession", "uid", "other"]
+Role = Literal[
+    "finding", "result", "score", "done", "version", "scanner", "accession", "uid", "other"
+]
 Meant = TypeVar("Meant")
 
+CHOSEN = "chosen by the user"
+"""A scheme that no sender can have, as theirs are made upper case."""
 _REMEMBERED = 4096
 _SCHEMES = {"SNM3": "SRT", "99SDM": "SRT", "SNOMEDCT": "SCT", "SNOMED": "SCT", "LOINC": "LN"}
 
@@ -63,6 +67,8 @@ _ROLES: dict[str, Role] = _by_word({
     "findingtype findingcode clinicalfinding diagnosis pathology",
     "result": "DCM:121052 DCM:121402",
     "score": "DCM:111012 DCM:111011 DCM:111013 DCM:111047 DCM:122157",
+    "done": "processed aiprocessed analysed analyzed success successful completed "
+    "processingsuccessful analysissuccessful analysiscompleted",
     "version": "DCM:111003",
     "scanner": "scanner scannername scannerid stationname acquisitiondevice",
     "accession": "DCM:121022 accession accessionnumber",
@@ -71,7 +77,8 @@ _ROLES: dict[str, Role] = _by_word({
     "DCM:111052 DCM:112024 SCT:363698007 SCT:276214006 SCT:272741003 SCT:370129005 age patientage "
     "sex gender site findingsite side algorithm model vendor manufacturer device scanner",
 })  # fmt: skip
-_SCORE_WORDS = _set("score probability prob confidence conf likelihood certainty")
+_CHANCE_WORDS = _set("probability prob confidence conf likelihood certainty")
+_SCORE_WORDS = _CHANCE_WORDS | {"score"}
 _FLAG_WORDS = _set("flag flagged presence present detected positive")
 _FILLERS = _SCORE_WORDS | _FLAG_WORDS | _set(
     "ai algorithm model cad result results res finding findings detection of for the overall "
@@ -84,7 +91,7 @@ _ATTRIBUTES = _set(
     "threshold cutoff operating quality laterality location priority urgency comment comments "
     "note notes recommendation disclaimer used administered prior url link language uid id "
     "identifier date time severity category history indication consent pregnant pregnancy "
-    "modality technique view procedure reviewed name type sensitivity specificity interval observer"
+    "modality technique view procedure reviewed name sensitivity specificity interval observer"
 )
 _MEASURES = _set(
     "size volume diameter length width height depth area axis distance thickness angle count "
@@ -135,21 +142,26 @@ def said_of(value: Concept) -> tuple[Concept, Outcome] | None:
 
 @lru_cache(_REMEMBERED)
 def name_of(name: Concept) -> Name:
+    if name.scheme == CHOSEN:
+        roles: dict[str, Role] = {"flag": "result", "score": "score", "ignore": "other"}
+        return Name(roles[name.code], Concept(meaning=name.meaning), is_flag=name.code == "flag")
     if role := _ROLES.get(name.key) or _ROLES.get(name_key(name.name)):
         return Name(role, Concept())
     words = set(_words(name.name))
     if "version" in words:
         return Name("other" if words & {"schema", "template", "hl7"} else "version", Concept())
-    if words & _ATTRIBUTES:
-        return Name("other", Concept())
     stem = _stripped(name.name)
+    # A score for "No finding" is of no finding; "Type A dissection" is one, but "Nodule type" not.
+    if words & _ATTRIBUTES or stem.lower() == "no" or _words(stem)[-1:] == ["type"]:
+        return Name("other", Concept())
     # A code that says only "SCORE" is shared by the findings, and so identifies none.
     code = _stripped(name.code)
     subject = Concept(code, name.scheme, _capitalised(stem)) if stem else Concept()
     words |= set(_words(name.code))
     role = "score" if words & _SCORE_WORDS else "result"
     is_bare = role == "result" and stem == name.name
-    return Name(role, subject, is_bare, bool(words & _FLAG_WORDS), bool(words & _MEASURES))
+    is_measure = bool(words & _MEASURES and not words & _CHANCE_WORDS)
+    return Name(role, subject, is_bare, bool(words & _FLAG_WORDS), is_measure)
 
 
 def analysis_of(order: Concept) -> Concept:

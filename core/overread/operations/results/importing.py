@@ -7,12 +7,14 @@ from overread.domain.imports import Imported
 from overread.domain.wording import count
 from overread.feeds.mapping import Guess
 from overread.feeds.reading import read_feed
+from overread.operations.message_tables import MessageTable
 from overread.operations.operation import Context, operation
 from overread.operations.results.requests import ImportExams, ImportResults, ImportTable
 from overread.operations.results.sources import (
     Source,
     as_refusals,
     kind_of,
+    message_source,
     open_source,
     recall,
     to_sheet,
@@ -37,9 +39,13 @@ def import_exams(context: Context, request: ImportExams) -> Imported:
 
 
 def run_import(
-    context: Context, request: ImportTable, on_opened: Callable[[Guess], None] | None = None
+    context: Context,
+    request: ImportTable,
+    on_opened: Callable[[Guess], None] | None = None,
+    messages: MessageTable | None = None,
 ) -> Imported:
-    source, delivery, unused, warnings = _read(context, request, on_opened)
+    """`messages` stands in for the request's file, if they have been read already."""
+    source, delivery, unused, warnings = _read(context, request, on_opened, messages)
     context.job.report("Comparing with what is stored")
     receipt = (rehearse if request.dry_run else deliver)(context, request.tool, delivery)
     layout, refused = delivery.layout, delivery.refused.rows
@@ -60,7 +66,7 @@ def run_import(
         skipped=as_refusals(source.skipped),
         statuses=receipt.statuses,
         findings={name: receipt.profile.findings[name] for name in receipt.findings},
-        mapping=layout.mapping if layout else {},
+        mapping=shown.mapping if (shown := layout or source.legend) else {},
         unused=unused,
         date_order=layout.date_order if layout else None,
         decimal_mark=layout.decimal_mark if layout else None,
@@ -69,17 +75,20 @@ def run_import(
 
 
 def _read(
-    context: Context, request: ImportTable, on_opened: Callable[[Guess], None] | None
+    context: Context,
+    request: ImportTable,
+    on_opened: Callable[[Guess], None] | None,
+    messages: MessageTable | None,
 ) -> tuple[Source, Delivery, tuple[str, ...], list[str]]:
     """The table's cells, which are most of the memory, do not outlive this."""
     memory, kind = recall(context, request), kind_of(request)
-    source, guess = open_source(context, request, memory)
+    source, guess = message_source(messages) if messages else open_source(context, request, memory)
     is_table = source.origins is None
     try:
         sheet = to_sheet(source, guess, request, memory)
     finally:
-        if on_opened and is_table:
-            on_opened(guess)
+        if on_opened:
+            on_opened(source.legend.as_guess(source.name) if source.legend else guess)
     context.job.report("Reading the results")
     feed = read_feed(sheet, kind, memory.findings, getattr(request, "finding", None))
     if not len(feed.rows):
@@ -100,4 +109,4 @@ def _read(
         also_store=source.also_store,
     )
     unused = tuple(at for at in guess.table.columns if at not in guess.mapping.values())
-    return source, delivery, unused if is_table else (), sheet.warnings
+    return source, delivery, source.legend.unused if source.legend else unused, sheet.warnings

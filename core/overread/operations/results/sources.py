@@ -13,8 +13,9 @@ from overread.domain.inventory import Profile
 from overread.feeds.column_names import is_accession_column
 from overread.feeds.guessing import complete
 from overread.feeds.mapping import Guess, given_mapping, start_guess
+from overread.feeds.messages.legend import Legend
 from overread.feeds.sheet import REFUSALS_LISTED, Refused, Sheet
-from overread.operations.message_tables import is_messages, read_messages
+from overread.operations.message_tables import MessageTable, is_messages, read_messages
 from overread.operations.operation import Context
 from overread.operations.results import ledger
 from overread.operations.results.requests import ImportResults, ImportTable
@@ -52,6 +53,7 @@ class Source:
     unread: Sequence[Excluded] = ()
     skipped: Sequence[Excluded] = ()
     also_store: Callable[[ToolFile], None] | None = None
+    legend: Legend | None = None
 
     def refusals(self, refused: Refused) -> tuple[Refusal, ...]:
         rows = (
@@ -84,8 +86,12 @@ def open_source(context: Context, request: ImportTable, memory: Memory) -> tuple
     """The guess holds only what the user has said, now or before."""
     path, kind = request.file, kind_of(request)
     context.job.report(f"Reading {path.name}")
-    if kind == "results" and is_messages(path):
-        return _messages(context, request)
+    if isinstance(request, ImportResults) and is_messages(path):
+        if request.sheet:
+            raise InputError(
+                f"{path.name} holds messages, which have no sheets. Leave out --sheet."
+            )
+        return message_source(read_messages(context, request))
     if path.is_dir():
         fault = "holds no HL7 or DICOM SR files" if kind == "results" else "is a folder"
         raise InputError(f"{path} {fault}. Choose a CSV or XLSX file.")
@@ -97,6 +103,7 @@ def open_source(context: Context, request: ImportTable, memory: Memory) -> tuple
         _NEEDS,
         chosen_sheet(path, request.sheet, memory),
         lambda line: context.job.report(f"Reading {path.name}: row {line:,}"),
+        packed=True,
     )
     return Source(table.name, table.sha256, table.lines), start_guess(table, given, memory.layouts)
 
@@ -131,23 +138,18 @@ def to_sheet(source: Source, guess: Guess, request: ImportTable, memory: Memory)
     return Sheet(table, layout, memory.latest(), refused, [*table.warnings, *guess.warnings])
 
 
-def _messages(context: Context, request: ImportTable) -> tuple[Source, Guess]:
-    if request.map or request.ignore or request.sheet:
-        raise InputError(
-            f"{request.file.name} holds messages, which have no columns or sheets. Leave out "
-            "--map, --ignore and --sheet."
-        )
-    read = read_messages(context, request.file, request.tool)
+def message_source(read: MessageTable) -> tuple[Source, Guess]:
     table: Table = read.table
     mapping = {name: name for name in FIELD_TITLES if name in table.cells}
     source = Source(
-        request.file.name,
+        table.name,
         table.sha256,
         table.lines,
         read.origins,
         read.refused,
         read.skipped,
         read.remember_codes,
+        read.legend,
     )
     if not len(table.lines):
         first = next(iter([*read.refused, *read.skipped]), None)

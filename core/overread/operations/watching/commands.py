@@ -1,5 +1,6 @@
 from typing import Any
 
 from overread.operations.operation import Operation
+from overread.operations.watching import folders, syncing
 
-COMMANDS: tuple[Operation[Any, Any], ...] = ()
+COMMANDS: tuple[Operation[Any, Any], ...] = (folders.watch_folder, syncing.sync_folders)

@@ -6,6 +6,7 @@ python tests/benchmarks/decline.py [alarms|power|coverage|detectable] [--runs N]
 import argparse
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -164,20 +165,22 @@ def coverage(runs, seed):
 def detectable(runs, seed):
     """Is a fall of the size that a run calls detectable caught about four times in five?"""
     designs = {
-        "100 positives of 200": lambda at: complete(positives=100, sensitivity=at),
-        "40 positives of 200": lambda at: complete(positives=40, sensitivity=at),
-        "three studies a patient": lambda at: complete(600, repeats=3, sensitivity=at),
-        "review of 100 + 400, prevalence 20%": lambda at: review(100, 400, sensitivity=at),
-        "review of 50 + 150, prevalence 20%": lambda at: review(50, 150, sensitivity=at),
+        "100 positives of 200": partial(complete, positives=100),
+        "40 positives of 200": partial(complete, positives=40),
+        "600 studies, three a patient": partial(complete, 600, repeats=3),
+        "review of 100 + 400, prevalence 20%": partial(review, 100, 400),
+        "review of 50 + 150, prevalence 20%": partial(review, 50, 150),
     }
-    print(f"{'':<46}{'stated':>10}{'caught':>10}")
+    print(f"{'':<40}{'sensitivity: stated, caught':>30}{'specificity: stated, caught':>30}")
     for number, (name, design) in enumerate(designs.items()):
-        chance = np.random.default_rng([seed, number])
-        unchanged = (compare(drawn(chance, same(design(0.85)))) for _ in range(runs))
-        stated = np.median([rows[0].detectable_fall or 0.85 for rows in unchanged])
-        fallen = [(design(0.85), design(0.85 - stated))]
-        caught = [compare(drawn(chance, fallen))[0].verdict == "declined" for _ in range(runs)]
-        print(f"{name:<46}{stated:>10.1%}{np.mean(caught):>10.1%}", flush=True)
+        chance, cells = np.random.default_rng([seed, number]), []
+        unchanged = [compare(drawn(chance, same(design()))) for _ in range(runs)]
+        for row, (metric, usual) in enumerate({"sensitivity": 0.85, "specificity": 0.9}.items()):
+            stated = np.median([rows[row].detectable_fall or usual for rows in unchanged])
+            fallen = [(design(), design(**{metric: usual - stated}))]
+            verdicts = [compare(drawn(chance, fallen))[row].verdict for _ in range(runs)]
+            cells.append(f"{stated:>22.1%}{verdicts.count('declined') / runs:>8.1%}")
+        print(f"{name:<40}{''.join(cells)}", flush=True)
 
 
 PARTS = {

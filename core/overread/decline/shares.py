@@ -83,7 +83,8 @@ class Share:
         """Had the same design found other values."""
         hit = np.append(values, self.value)
         plain = hit * (1 - hit) * ((1 - hit) * self.steps[0] + hit * self.steps[1])
-        return np.asarray(plain[:-1] * max(1, self.variance / max(plain[-1], 1e-12)))
+        unseen = self.doubt**2 - self.variance
+        return np.asarray(plain[:-1] * self.doubt**2 / (plain[-1] + unseen))
 
 
 def mean_of(shares: Sequence[Share], weights: Floats) -> Share:

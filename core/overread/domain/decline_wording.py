@@ -58,7 +58,7 @@ def fall_text(fall: float, metric: Metric) -> str:
 
 def verdict_text(row: Compared) -> str:
     if row.verdict is None:
-        return "Not tested"
+        return "Not tested; it moves with prevalence"
     if row.verdict == "declined" and row.adjusted_p is not None:
         p = "< 0.001" if row.adjusted_p < 0.001 else f"= {row.adjusted_p:.3f}"
         return f"Declined, p {p}"

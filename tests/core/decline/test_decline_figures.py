@@ -122,7 +122,7 @@ def test_small_sets_and_improvements_are_not_declines():
 
 
 def test_the_detectable_fall_agrees_with_the_textbook_formula():
-    # Sensitivity has three quarters of the 2.5% here: (2.080 + 0.842) * sqrt(p1 q1 / n + p2 q2 / n).
+    # Sensitivity has three quarters of the 2.5% here, so z is 2.080, plus 0.842 for the power.
     fall = against((85, 15, 10, 90), (85, 15, 10, 90))[0].detectable_fall
     error = np.sqrt((0.85 * 0.15 + (0.85 - fall) * (0.15 + fall)) / 100)
     assert fall == pytest.approx(2.922 * error, abs=0.003)

@@ -80,6 +80,7 @@ class DeclineDialog(FormDialog):
         self.form.addRow("Finding", self.finding)
         self.form.addRow("Studies chosen", self.chosen_by)
         self.form.addRow("", label("For labels that were added without saying so.", "small"))
+        self.reference.first.setFocus()
 
     def send(self) -> None:
         old, new = self.old.currentData(), self.new.currentData()

@@ -32,6 +32,7 @@ class ReadingDialog(StudyViewer):
         self.study.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.outcome = Banner()
         self.reader = QLineEdit(placeholderText="Reader (default: login)", accessibleName="Reader")
+        self.reader.setMinimumWidth(190)
         self.reader.returnPressed.connect(self.setFocus)
         self._buttons = {
             at: button(f"{at.capitalize()} ({at[0].upper()})", partial(self._answer, at))

@@ -97,6 +97,11 @@ class MakeDemoStudies(Order[None]):
 
 
 @dataclass(frozen=True)
+class MakeLaterDemoStudies(MakeDemoStudies):
+    task = "overread.tasks.demo:make_later_studies"
+
+
+@dataclass(frozen=True)
 class TrainDemoModel(Order[None]):
     task = "overread.tasks.demo:train_model"
     folder: Path

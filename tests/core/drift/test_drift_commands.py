@@ -13,11 +13,7 @@ from overread.domain.errors import InputError
 from overread.domain.results import ANALYSED, FAILED, Labels, Results
 from overread.inference.features import tap_features
 from overread.inference.scorer import Scorer
-from overread.operations.drifting.latest import latest_drift
 from overread.operations.drifting.study_images import FindStudy, study_images
-from overread.report.drift_section import drift_section
-from overread.report.fonts import register_fonts
-from overread.report.layout import build_pdf
 from support.builders import card
 from support.dated_site import A_MONTH, accession, beside, build_dated_site
 from support.deployed import stock_tool
@@ -47,7 +43,7 @@ def by_measure(answer):
     return {at["measure"]: at for at in answer["differences"]}
 
 
-def test_a_new_unit_is_named_and_raises_one_alert(own):
+def test_a_new_unit_is_named_and_raises_one_alert(own, tmp_path):
     quiet = own.run("drift", tool="disc", data="dated", reference="2025-01", current="2025-02")
     assert (quiet["verdict"], quiet["alert"], stored(own, "disc")[2]) == ("not_shown", None, [])
     answer = own.run("drift", tool="disc", data="dated")
@@ -68,12 +64,16 @@ def test_a_new_unit_is_named_and_raises_one_alert(own):
     scores = [by_measure(at)["score:nodule"] for at in (answer, again)]
     assert scores[0]["current"]["value"] == scores[1]["current"]["value"]
 
-    register_fonts()
-    latest = latest_drift(own._engine.workspace, "disc")
-    text = everything_in_pdf(build_pdf(list(drift_section(latest)), "Inputs", latest.run))
-    assert latest.run == again["run"]
-    assert b"<b>Mobile</b>" in text
+    own.run("results score", model="disc", data="dated")
+    watched = own.run("monitor", tool="disc", report=tmp_path / "now.pdf")
+    assert alert.id in [at["id"] for at in watched["alerts"]]
+    assert watched["status"]["standing"] == "alert"
+    text = everything_in_pdf((tmp_path / "now.pdf").read_bytes())
+    assert [word for word in (again["run"].encode(), b"<b>Mobile</b>") if word not in text] == []
     assert not [word for word in (b"009930", b"MRN8") if word in text]
+    earlier = own.run("monitor", tool="disc", as_of="2025-02-28", report=tmp_path / "then.pdf")
+    assert alert.id not in [at["id"] for at in earlier["alerts"]]
+    assert b"Mobile" not in everything_in_pdf((tmp_path / "then.pdf").read_bytes())
 
 
 def test_a_tool_without_weights_is_compared_by_its_own_results(own):
@@ -153,7 +153,7 @@ def test_files_of_one_name_in_two_months_are_two_studies(own, tmp_path):
     assert [at.data for at in own.execute(study_images, FindStudy(accession=second))] == ["02"]
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
 def test_features_are_what_the_last_layer_is_given(site):
     images = torch.rand(3, 1, 32, 32, generator=torch.Generator().manual_seed(0))
     network, cpu = copy.deepcopy(site.network), torch.device("cpu")

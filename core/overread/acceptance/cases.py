@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from overread.domain.columns import Coded
+from overread.domain.columns import Array, Coded
 from overread.domain.record import Booleans, Floats, Integers
 from overread.domain.results import ANALYSED, INDETERMINATE, NO_RESULT, Labels, Results
 from overread.domain.scores import UNKNOWN
@@ -112,7 +112,8 @@ def cases_of(finding: str, labels: Labels, results: Results) -> Cases:
     nothing = Results.build(status=[NO_RESULT])
     found = _with_last(results, nothing)[rows]
     empty = (found.status == ANALYSED) & (found.flag == UNKNOWN) & ~np.isfinite(found.score)
-    columns = found.columns() | {
+    columns: dict[str, Array] = {
+        **found.columns(),
         "accession": labels.accession,
         "status": np.where(empty, INDETERMINATE, found.status),
         "age": np.where(np.isnan(found.age), labels.age, found.age),

@@ -149,7 +149,7 @@ class _Reader:
         wanted = {finding: _entry(finding) for finding in self._findings}
         if self._unnamed and len(set(keys)) == 1:
             wanted = {ONLY_FINDING: keys[0]}
-        values = {
+        values: dict[str, Integers] = {
             finding: np.where((keys == key)[cells.codes], said, SILENT).astype(np.int8)
             for finding, key in wanted.items()
             if key in keys

@@ -28,8 +28,8 @@ class AcceptanceFinished(Acceptance):
             yield from _lines(tables.overview(self))
             yield "--report and --json add each finding's daily figures, subgroups and case flow."
         else:
-            for section in (tables.figures, tables.daily, tables.flow, tables.subgroups):
-                yield from _lines(section(self, label))
+            for make in (tables.figures, tables.daily, tables.flow, tables.subgroups):
+                yield from _lines(make(self, label))
         for label in self.findings:
             if section := tables.comparison(self, label):
                 yield from _lines(section, f"{heading(label)}. " * bool(others))

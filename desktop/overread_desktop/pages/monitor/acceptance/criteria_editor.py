@@ -35,7 +35,7 @@ class CriterionRow(QWidget):
         self.finding = chooser(
             "Finding", [("Every finding", ""), *((heading(at), at) for at in findings)]
         )
-        self.metric = chooser("Metric", [(metrics[name].title, name) for name in offered])
+        self.measure = chooser("Metric", [(metrics[name].title, name) for name in offered])
         self.comparator = chooser("Must be", _COMPARATORS, letters=6)
         self.bar = QLineEdit()
         self.bar.setAccessibleName("Bar")
@@ -43,17 +43,24 @@ class CriterionRow(QWidget):
         self._unit = label(wrap=False)
         self._unit.setFixedWidth(14)
         self.remove = button("Remove", self.hide, "tool")
-        parts = (self.finding, (self.metric, 1), self.comparator, self.bar, self._unit, self.remove)
+        parts = (
+            self.finding,
+            (self.measure, 1),
+            self.comparator,
+            self.bar,
+            self._unit,
+            self.remove,
+        )
         self.setLayout(row(*parts, gap=6))
         self.finding.setVisible(len(findings) > 1)
-        self.metric.currentIndexChanged.connect(self._match_metric)
+        self.measure.currentIndexChanged.connect(self._match_metric)
         self._match_metric()
 
     def fill(self, criterion: Criterion) -> None:
         if criterion.finding and self.finding.findData(criterion.finding) < 0:
             self.finding.addItem(heading(criterion.finding), criterion.finding)
         choose(self.finding, criterion.finding or "")
-        choose(self.metric, criterion.metric)
+        choose(self.measure, criterion.metric)
         choose(self.comparator, criterion.comparator)
         self.bar.setText(f"{criterion.bar * (100 if self._unit.text() else 1):.10g}")
 
@@ -64,13 +71,13 @@ class CriterionRow(QWidget):
         # 0.85 beside a percent sign would be a bar that any tool clears.
         is_floor = self.comparator.currentData().startswith(">")
         if self._unit.text() and is_floor and bar.startswith(("0.", "0,", ".", ",")):
-            raise InputError(f"Write {self.metric.currentText()} as a percentage, such as 85.")
+            raise InputError(f"Write {self.measure.currentText()} as a percentage, such as 85.")
         finding = f"{self.finding.currentData()}:".removeprefix(":")
         unit = "%" if self._unit.text() or "%" in self.bar.text() else ""
-        return f"{finding}{self.metric.currentData()}{self.comparator.currentData()}{bar}{unit}"
+        return f"{finding}{self.measure.currentData()}{self.comparator.currentData()}{bar}{unit}"
 
     def _match_metric(self) -> None:
-        info = catalogue.metric(self.metric.currentData())
+        info = catalogue.metric(self.measure.currentData())
         self._unit.setText("%" if info.percent else "")
         self.bar.setPlaceholderText("e.g. 85" if info.percent else "e.g. 0.9")
         self.bar.clear()
@@ -90,7 +97,7 @@ class CriteriaEditor(QWidget):
         for criterion in criteria:
             self.add().fill(criterion)
         for metric in () if criteria else _USUAL[:2]:
-            choose(self.add().metric, metric)
+            choose(self.add().measure, metric)
 
     def add(self) -> CriterionRow:
         self.rows.append(added := CriterionRow(self._findings))

@@ -53,6 +53,7 @@ class Assessment:
                 uncertain=int((truth == UNKNOWN).sum()),
                 left_out=sample.left_out,
                 known_misses=sample.known_misses,
+                taken_as_unread=sample.taken_as_unread,
                 weighting="truth" if sample.by_truth else "flag" if sample.weighted else "none",
             )
 

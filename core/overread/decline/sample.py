@@ -19,6 +19,7 @@ _STRETCH_DAYS = 30
 _LABELS_IN_A_STRATUM = 30
 _GAP_DAYS = 14
 _LABELS_DUE_IN_A_GAP = 10
+_MOST_UNCERTAIN, _FEWEST_BLANKS = 0.25, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +64,7 @@ class Sample:
     by_truth: bool = False
     left_out: int = 0
     known_misses: int = 0
+    taken_as_unread: int = 0
 
     @cached_property
     def counts(self) -> Integers:
@@ -104,8 +106,9 @@ def sample_of(studies: Studies) -> Sample:
         sizes = np.bincount(chosen.flag, minlength=2).astype(float)
         others = int(labelled.sum()) - len(chosen)
         return Sample(chosen, chosen.flag, sizes, np.zeros(2), by_truth=True, left_out=others)
-    misses = _known_misses(studies, ordinary)
-    ordinary &= ~misses
+    blanks = _stand_for_blanks(studies, ordinary)
+    misses = _known_misses(studies, ordinary & ~blanks)
+    ordinary &= ~blanks & ~misses
     studies = replace(studies, truth=np.where(ordinary, studies.truth, UNLABELLED))
     if ordinary.all():
         stratum = studies.flag.astype(np.int64)
@@ -118,9 +121,17 @@ def sample_of(studies: Studies) -> Sample:
         studies.patient[~known] * len(sizes) + stratum[~known], return_counts=True
     )
     unread = np.bincount(pairs % len(sizes), repeats**2.0, len(sizes))
-    missed = int(misses.sum())
-    left_out = int(labelled.sum() - known.sum()) - missed
-    return Sample(studies[known], stratum[known], sizes, unread, False, left_out, missed)
+    set_aside = int(misses.sum()), int(blanks.sum())
+    left_out = int(labelled.sum() - known.sum()) - sum(set_aside)
+    return Sample(studies[known], stratum[known], sizes, unread, False, left_out, *set_aside)
+
+
+def _stand_for_blanks(studies: Studies, labelled: Booleans) -> Booleans:
+    """Tables write NA or -1 for what nobody read, and that is mostly the unflagged studies."""
+    listed = labelled & ~studies.drawn
+    uncertain = listed & (studies.truth == UNKNOWN)
+    some, of = (np.bincount(studies.flag[at], minlength=2) for at in (uncertain, listed))
+    return np.asarray(uncertain & ((some >= _FEWEST_BLANKS) & (some > _MOST_UNCERTAIN * of)).any())
 
 
 def _known_misses(studies: Studies, labelled: Booleans) -> Booleans:

@@ -106,6 +106,11 @@ def notes(assessment: Assessment, counts: Sequence[Counted]) -> Iterator[str]:
             "so they are taken for known misses, which cannot say how many were missed in all. "
             "A review queue can."
         )
+    if unread := sum(at.taken_as_unread for at in counts):
+        yield (
+            f"So many labels are uncertain or NA ({unread:,}) that their studies are taken as "
+            "unread, and the others weighted to stand for them."
+        )
     if uncertain := sum(at.uncertain for at in counts):
         present, absent = assessment.readings[:2]
         yield (

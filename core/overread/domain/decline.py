@@ -61,6 +61,8 @@ class Counted(Record):
     """Labelled studies that could not be weighted along with the rest."""
     known_misses: int = 0
     """Unflagged studies, also left out, that seem to be labelled because they were missed."""
+    taken_as_unread: int = 0
+    """Uncertain labels so many that their studies are weighted as unlabelled ones."""
     weighting: Literal["none", "flag", "truth"]
 
 

@@ -1,11 +1,19 @@
 import csv
+import io
 import json
+from datetime import date
 
 import pytest
 
 from overread import Session
 from overread.domain.errors import InputError
+from overread.operations.declining.latest import latest_decline, latest_reviews
+from overread.report.decline_section import decline_section
+from overread.report.fonts import register_fonts
+from overread.report.layout import build_pdf
+from overread.store.workspace import Workspace
 from support.labelled import label_table, stock_half_years
+from support.pdf import pdf_text
 
 HALVES = {"reference": "2024-01..2024-06", "current": "2024-07..2024-12"}
 
@@ -109,6 +117,18 @@ def test_labels_mostly_of_flagged_studies_are_weighted_and_say_so(tool):
     assert site.run("decline", chosen_by="flag", **HALVES)["caution"] is None
 
 
+def test_na_for_unread_studies_does_not_flatter_sensitivity(tool):
+    site = tool(size=2100, sensitivities=(0.6, 0.6))
+    rows = (
+        f"{name},{int(truth) if flag or int(name[1:]) % 7 == 0 else '#N/A'}\n"
+        for name, (truth, flag) in site.studies.items()
+    )
+    (table := site.folder / "lookup.csv").write_text("accession,mass\n" + "".join(rows))
+    result = site.run("decline", labels=table, **HALVES)
+    assert sensitivities(result) == pytest.approx([0.6, 0.6], abs=0.02)
+    assert any("taken as unread" in note for note in result["notes"])
+
+
 def test_a_case_control_table_is_asked_about_before_it_is_believed(tool):
     site = tool(size=2100)
     table = site.table(lambda number, truth, flag: truth or number % 7 == 0)
@@ -125,6 +145,37 @@ def test_one_sided_labels_are_never_a_pass_or_an_alert(tool, chosen):
     result = site.run("decline", labels=site.table(chosen), **HALVES)
     assert sensitivities(result) == [None, None]
     assert (result["verdict"], result["alerts"]) == ("too_few_cases", [])
+
+
+def test_an_episode_ends_when_later_studies_are_as_before(tool):
+    site = tool(size=2000)
+    site.run("decline", labels=site.table(), reference="..2024-06", current="2024-07..2024-09")
+    site.run("decline", reference="..2024-06", current="2024-10..")
+    assert [at["until"] for at in site.alerts()] == [None]
+    stock_half_years(site.folder / "w", size=2000, sensitivities=(0.85, 0.85))
+    site.run("decline", reference="..2024-06", current="2024-10..")
+    assert [at["until"] for at in site.alerts()] == ["2024-10-01"]
+
+
+def test_the_report_gives_the_test_and_the_review_and_names_no_study(tool):
+    site = tool()
+    site.run("decline", labels=site.table(), **HALVES)
+    site.run("review draw", flagged=1, unflagged=0)
+    site.run("review answer", item="R1-001", answer="present", by="Reader")
+    workspace = Workspace(site.folder / "w")
+    with workspace.tool_files.reading("chest") as file:
+        now, in_june = (
+            (latest_decline(file, day), latest_reviews(file, day))
+            for day in (None, date(2024, 6, 30))
+        )
+    workspace.close()
+    assert in_june == (None, ())
+    assert "A0" not in repr(now)
+    register_fonts()
+    text = " ".join(pdf_text(io.BytesIO(build_pdf(list(decline_section(*now)), "", ""))))
+    assert "Declined: more missed cases" in text
+    assert "Sensitivity 85.0% (79.6 to 89.4) n = 200 60.0% (53.1 to 66.6) n = 200" in text
+    assert "Sensitivity not estimable: no unflagged study" in text
 
 
 def test_slips_are_named(tool):

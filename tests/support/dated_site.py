@@ -45,12 +45,17 @@ def build_dated_site(root):
 
 
 @contextmanager
+def on_workers_of(warm, session):
+    """Another session's workers have loaded torch already."""
+    own = session._engine
+    session._engine = replace(own, workers=warm._engine.workers)
+    try:
+        yield session
+    finally:
+        session._engine = own
+
+
+@contextmanager
 def beside(warm, folder):
-    """A workspace of its own, on another session's workers, which have loaded torch already."""
-    with Session(folder) as session:
-        own = session._engine
-        session._engine = replace(own, workers=warm._engine.workers)
-        try:
-            yield session
-        finally:
-            session._engine = own
+    with Session(folder) as session, on_workers_of(warm, session):
+        yield session

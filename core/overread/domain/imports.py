@@ -18,7 +18,13 @@ FIELD_TITLES = {
     "finding": "Finding",
     "flag": "Flag",
     "score": "Score",
+    "threshold": "Threshold",
     "status": "Status",
+    "error": "Error, if it failed",
+    "eligible": "Eligible: yes or no",
+    "analysed": "Analysed: yes or no",
+    "indeterminate": "Indeterminate: yes or no",
+    "corrected": "Corrected: yes or no",
     "issued": "Time of issue",
     "version": "Version",
     "scanner": "Scanner",
@@ -29,7 +35,16 @@ FIELD_TITLES = {
     "age": "Age",
 }
 """A wide table also has the fields `flag:FINDING` and `score:FINDING`."""
-RESULT_FIELDS = ("finding", "flag", "score", "version")
+RESULT_FIELDS = (
+    "finding",
+    "flag",
+    "score",
+    "threshold",
+    "error",
+    "analysed",
+    "indeterminate",
+    "version",
+)
 """Those that an exam list lacks."""
 
 
@@ -102,7 +117,8 @@ class Statuses(Record):
 
     def summary(self) -> str:
         others = self.model_dump(exclude={"analysed", "flagged"})
-        rest = [f"{at:,} {name.replace('no_', 'with no ')}" for name, at in others.items() if at]
+        words = {"no_result": "with no result", "cancelled": "cancelled or not eligible"}
+        rest = [f"{at:,} {words.get(name, name)}" for name, at in others.items() if at]
         return ", ".join([f"{self.analysed:,} analysed ({self.flagged:,} flagged)", *rest])
 
 

@@ -10,6 +10,13 @@ from overread.tables.vocabulary import is_missing
 _REMEDY = "Export it again with that column as text"
 _GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.0+)?|[1-9]\d{0,2}(['’]\d{3})+")
 _FLOAT = re.compile(r"(\d+)[.,]00?")
+_MONTH = r"(?:jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]?\.?"
+_DATE = re.compile(
+    rf"(\d\d?[-. ]+{_MONTH}([- ]\d\d(\d\d)?)?|{_MONTH}[- ]\d\d"
+    r"|\d{4}(?P<iso>[-/])[01]\d(?P=iso)[0-3]\d|[0-3]?\d(?P<gap>[-/.])[0-3]?\d(?P=gap)\d{4}|[0-3]?\d/[0-3]?\d/\d\d)"
+    r"([ T]\d\d?:\d\d(:\d\d)?( [AP]M)?)?|\d\d?:\d\d:\d\d",
+    re.IGNORECASE,
+)
 _KEPT_DIGITS = 15
 
 
@@ -28,8 +35,19 @@ def accession_fault(text: str) -> str | None:
     return None
 
 
-def shortened(incoming: Sequence[str], stored: Sequence[Sequence[str]]) -> dict[str, str]:
-    """Those that have lost zeros or digits, as far as the others show it, each with the reason."""
+def seemingly_damaged(incoming: Sequence[str], stored: Sequence[Sequence[str]]) -> dict[str, str]:
+    """Each with the reason. Unlike 1.23E+11, any of these might be right."""
+    dates = {
+        text: f"a spreadsheet has turned its accession number into the date or time '{text}'. "
+        f"{_REMEDY}, or add --as-written if it is right"
+        for text in incoming
+        if not text.isalnum() and _DATE.fullmatch(text)
+    }
+    return dates | _shortened(incoming, stored)
+
+
+def _shortened(incoming: Sequence[str], stored: Sequence[Sequence[str]]) -> dict[str, str]:
+    """Those that have lost zeros or digits, as far as the others show it."""
     numbers = [text for text in incoming if text.isdecimal()]
     if not numbers:
         return {}

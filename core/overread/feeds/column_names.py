@@ -19,10 +19,11 @@ NAMES: dict[str, Tiers] = {
     "accession": _tiers(
         " ".join(JOIN_COLUMNS["accession"])
         + " accnr accnumber accn studyaccession studyaccessionnumber examaccession risaccession "
-        "zugangsnummer",
-        "studyinstanceuid studyuid",
+        "zugangsnummer accessionnbr accnbr acsn ndaccession numérodaccession numeroaccession "
+        "númerodeacceso numerodeacceso accessienummer",
+        "studyinstanceuid studyuid studyiuid",
         "studyid examid examnumber examno studynumber studyno caseid casenumber fillerordernumber",
-        "orderid ordernumber orderno",
+        "orderid ordernumber orderno untersuchungsnummer auftragsnummer",
         " ".join(JOIN_COLUMNS["file"] - {"id"}),
         "sopinstanceuid seriesinstanceuid uid",
         "study exam case id",
@@ -31,7 +32,8 @@ NAMES: dict[str, Tiers] = {
         "studydate studydatetime studydt studytimestamp dateofstudy",
         "examdate examdatetime examdt dateofexam examinationdate dateofexamination scandate "
         "scandatetime dateofscan performeddate performeddatetime dateperformed performed "
-        "performedat performedon proceduredate imagingdate untersuchungsdatum",
+        "performedat performedon proceduredate imagingdate untersuchungsdatum datedexamen "
+        "dateexamen fechadeestudio fechaestudio onderzoeksdatum",
         "acquisitiondate acquisitiondatetime acqdate acquired acquiredat dateofservice dos "
         "servicedate eventdate observationdate observationdatetime",
         "date datetime datum fecha day",
@@ -48,8 +50,22 @@ NAMES: dict[str, Tiers] = {
     "status": _tiers(
         "status resultstatus aistatus processingstatus analysisstatus observationresultstatus",
         "examstatus studystatus state jobstatus",
-        "corrected iscorrected amended failed isfailed success processedok cancelled canceled",
-        "error errormessage errorcode errorreason failurereason",
+        "cancelled canceled",
+    ),
+    "error": _tiers(
+        "failed isfailed aifailed analysisfailed processingfailed haserror",
+        "error errors errormessage errormsg errorcode errorreason errortext aierror "
+        "processingerror failure failurereason failreason rejectionreason rejectreason",
+    ),
+    "eligible": _tiers("eligible iseligible aieligible eligibleforai inscope"),
+    "analysed": _tiers(
+        "analysed analyzed aianalysed aianalyzed processed isprocessed aiprocessed processedok "
+        "success successful succeeded"
+    ),
+    "indeterminate": _tiers("indeterminate isindeterminate inconclusive equivocal"),
+    "corrected": _tiers("corrected iscorrected correction iscorrection amended isamended"),
+    "threshold": _tiers(
+        "threshold aithreshold scorethreshold decisionthreshold thresholdused cutoff operatingpoint"
     ),
     "version": _tiers(
         "version modelversion algorithmversion algoversion algversion aiversion toolversion",
@@ -64,7 +80,7 @@ NAMES: dict[str, Tiers] = {
         "scanner scannername scannerid",
         "stationname station aetitle stationaetitle stationae sourceae callingae callingaetitle",
         "device devicename deviceid machine machinename equipment equipmentname gerät",
-        "room examroom",
+        "room examroom raum salle sala",
         "scannermodel manufacturermodelname manufacturersmodelname",
     ),
     "site": _tiers(
@@ -83,18 +99,24 @@ NAMES: dict[str, Tiers] = {
         "patientclass ptclass patclass",
         "patienttype pttype encounterclass encountertype visittype caresetting setting "
         "patientsetting patientstatus",
+        "patientlocation ptlocation locationtype location class type",
     ),
-    "sex": _tiers("sex patientsex patientssex", "gender patientgender geschlecht sexe"),
-    "age": _tiers(" ".join(FACT_COLUMNS["age_years"]) + " ageatstudy ageatexam alter"),
+    "sex": _tiers(
+        "sex patientsex patientssex", "gender patientgender geschlecht sexe sexo geslacht"
+    ),
+    "age": _tiers(
+        " ".join(FACT_COLUMNS["age_years"]) + " ageatstudy ageatexam alter âge edad leeftijd"
+    ),
 }
 """For each field, from the most to the least telling."""
 
 _SCORE, _FLAG, _EITHER, _TOOL, _NOISE, _TRUTH, _PERHAPS_TRUTH, _OTHER, _FINDING = _tiers(
     "score scores prob probs proba probability probabilities confidence conf likelihood logit p "
-    "wahrscheinlichkeit",
+    "wahrscheinlichkeit probabilité probabilidad",
     "flag flags flagged detected detection positive pos present alert alerted suspected abnormal",
-    "result results pred prediction predictions predicted output call decision value ergebnis",
-    "ai model algorithm algo alg tool cad vendor pred predicted prediction",
+    "result results pred prediction predictions predicted output call decision value ergebnis "
+    "résultat resultat resultado resultaat classification",
+    "ai ki ia model algorithm algo alg tool cad vendor pred predicted prediction",
     "is has of for y raw max finding triage abnormality binary pct percent percentage overall",
     "truth groundtruth gt reference ref radiologist radiologists rad rads reader actual true gold "
     "confirmed human manual expert overread consensus annotation annotated verified agree agrees "
@@ -106,7 +128,7 @@ _SCORE, _FLAG, _EITHER, _TOOL, _NOISE, _TRUTH, _PERHAPS_TRUTH, _OTHER, _FINDING 
     "seconds ms latency weight height bmi dose kvp slices images fold split year month week age "
     "sex male female inpatient outpatient emergency smoker pregnant viewed sent notified read "
     "processed eligible analysed analyzed success error failed valid test unnamed view code status "
-    "version comment comments note notes",
+    "version comment comments note notes n num",
     "pneumothorax ptx effusion atelectasis cardiomegaly infiltration infiltrate mass nodule "
     "nodules pneumonia consolidation edema oedema emphysema fibrosis thickening hernia fracture "
     "fractures haemorrhage hemorrhage ich bleed embolism pe ipe lvo occlusion stroke infarct "
@@ -116,6 +138,7 @@ _SCORE, _FLAG, _EITHER, _TOOL, _NOISE, _TRUTH, _PERHAPS_TRUTH, _OTHER, _FINDING 
 _WORD = re.compile(r"[A-Z]{2,}(?=[A-Z][a-z])|[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
 _UNIT = re.compile(r"[(\[](?:[\d\W]*(?:to[\d\W]*)?|y(?:es)?/no?|t/f|utc|local)[)\]]", re.IGNORECASE)
 _GLUED = re.compile(r"^(ai|model)(?=flag|score|result|prob|conf)", re.IGNORECASE)
+_OVER_THRESHOLD = re.compile(r"(above|over|exceeds)[\W_]?(threshold|cutoff)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -144,7 +167,7 @@ def is_a_finding(name: str) -> bool:
 
 
 def heading(name: str) -> Heading:
-    name = _GLUED.sub(r"\1 ", _UNIT.sub(" ", name))
+    name = _OVER_THRESHOLD.sub(" flag ", _GLUED.sub(r"\1 ", _UNIT.sub(" ", name)))
     found = list(_WORD.finditer(name))
     words = [word[0].casefold() for word in found]
     affixes = _SCORE | _FLAG | _EITHER | _TOOL | _NOISE | _PERHAPS_TRUTH
@@ -152,6 +175,9 @@ def heading(name: str) -> Heading:
     finding = name[inner[0].start() : inner[-1].end()] if inner else ""
     finding += ")" * (finding.count("(") - finding.count(")"))
     said = set(words)
+    if finding == "1" and said & _SCORE:
+        # The probability of class 1.
+        finding = ""
     if said & _TRUTH or (said & _PERHAPS_TRUTH and not said & (_TOOL | _SCORE)):
         return Heading("truth", finding)
     if words_of(finding) & _OTHER or not words:

@@ -1,6 +1,7 @@
 """The day of each study, and the moment at which its result was issued."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, date, datetime
 
 import numpy as np
@@ -9,7 +10,7 @@ from overread.domain.imports import DayOrder, Question
 from overread.domain.record import Integers
 from overread.domain.results import UNDATED
 from overread.feeds.sheet import Sheet
-from overread.tables.dates import UnknownOrder, read_dates, shown_order
+from overread.tables.dates import UnknownOrder, days_of, read_dates, shown_order
 from overread.tables.parsed import AmbiguousColumn, Parsed
 from overread.tables.table import Column
 from overread.tables.vocabulary import is_missing
@@ -55,6 +56,7 @@ def _spoken(order: DayOrder | None) -> str:
 
 def _dates(sheet: Sheet, column: Column) -> Parsed[date]:
     """What the user says counts first, then what the column shows, then what was so last time."""
+    column = replace(column, texts=days_of(column))
     given, remembered = sheet.layout.date_order, sheet.remembered.date_order
     try:
         shown = shown_order(column)

@@ -1,5 +1,6 @@
 """Finding the columns that hold the tool's flags and scores, and never a reader's labels."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from overread.domain.imports import Question
 from overread.feeds.column_names import heading, is_a_finding
 from overread.feeds.mapping import Guess, is_outcome, quoted
 from overread.feeds.spellings import finding_key
-from overread.feeds.words import as_number, content_of, flag_meaning, sample
+from overread.feeds.words import as_number, content_of, flag_meaning, is_verdict, sample
 from overread_models.card import means_no_finding, name_key
 
 
@@ -26,6 +27,7 @@ class _Candidate:
 def guess_outcomes(guess: Guess, findings: Sequence[str], *, has_limit: bool) -> None:
     known = set(map(finding_key, findings))
     _finding_by_content(guess, known)
+    _refuse_slots(guess)
     found = [at for column in guess.free if (at := _candidate(guess, column, known))]
     general = [at for at in found if not at.finding]
     named = [at for at in found if at.finding and not at.is_bare]
@@ -37,13 +39,50 @@ def guess_outcomes(guess: Guess, findings: Sequence[str], *, has_limit: bool) ->
     if is_wide or not (is_settled or (general and is_long)):
         is_wide |= len(names) > 1 or any(at.is_known or not (general or is_long) for at in named)
         is_wide |= bool(bare) and not (general or is_long)
+        # Ground truth is never graded, so these are the tool's.
+        is_wide |= sum(at.is_known and at.kind == "score" for at in bare) > 1 and not is_long
     if is_wide:
         _map_wide(guess, named, bare, general if len(names) == 1 else [], has_limit=has_limit)
     else:
         lacking = {"flag", "score"} - {at.kind for at in general}
         helping = [at for at in named if at.kind in lacking and len(names) == 1]
         _map_each(guess, general + helping, named=False)
+        _verdicts_as_flags(guess)
+        _note_other_findings(guess)
     _check(guess, found)
+
+
+def _refuse_slots(guess: Guess) -> None:
+    slots = [at for at in guess.free if re.fullmatch(r"(ai)?(finding|label)\d+", name_key(at))]
+    if slots := [at for at in slots if content_of(guess.table.cells[at]) == "words"]:
+        raise Question(
+            f"{guess.table.name} names its findings in {quoted(slots)}, so one column has the "
+            "results of several. Export a row for each finding, or a column for each. If these "
+            "are not the tool's, leave them out with --ignore."
+        )
+
+
+def _verdicts_as_flags(guess: Guess) -> None:
+    """A status may say "positive" or "negative", and so may an outcome."""
+    columns = [guess.mapping["status"]] if "status" in guess.mapping else []
+    if not guess.mapping.keys() & {"flag", "score"}:
+        columns += [at for at in guess.free if name_key(at) == "outcome"]
+    for column in columns:
+        cells = sample(guess.table.cells[column])
+        if "flag" not in guess.mapping and 2 * sum(map(is_verdict, cells)) > len(cells):
+            guess.mapping["flag"] = column
+            if column == guess.mapping.get("status"):
+                del guess.mapping["status"]
+
+
+def _note_other_findings(guess: Guess) -> None:
+    for column in () if "finding" in guess.mapping else guess.free:
+        cells = set(sample(guess.table.cells[column]))
+        if 2 * sum(map(is_a_finding, cells)) > len(cells) > 1 and heading(column).role != "other":
+            guess.warnings.append(
+                f"'{column}' is not used, so all rows count as one finding. If it says which "
+                f'finding each result is for, name it with --map "finding={column}".'
+            )
 
 
 def _finding_by_content(guess: Guess, known: set[str]) -> None:
@@ -91,11 +130,11 @@ def _candidate(guess: Guess, column: str, known: set[str]) -> _Candidate | None:
     return _Candidate(column, "score" if is_score else "flag", finding, is_bare, is_known)
 
 
-def _are_shares(texts: list[str]) -> bool:
+def _are_shares(texts: Sequence[str]) -> bool:
     return all(0 <= (as_number(text) or 0) <= 1 for text in sample(texts))
 
 
-def _are_answers(texts: list[str]) -> bool:
+def _are_answers(texts: Sequence[str]) -> bool:
     return content_of(texts) == "flags" and all(as_number(text) is None for text in sample(texts))
 
 

@@ -6,12 +6,15 @@ from overread.domain.imports import RESULT_FIELDS, ImportKind, Question
 from overread.feeds.column_names import NAMES, column_key, heading, words_of
 from overread.feeds.finding_columns import guess_outcomes
 from overread.feeds.mapping import Guess, quoted, title
-from overread.feeds.words import content_of, sample, status_meaning
+from overread.feeds.spellings import is_patient_class
+from overread.feeds.standing import MARKS
+from overread.feeds.words import SILENT, content_of, sample, status_meaning, unanswered
 from overread.tables.date_spellings import certain_date, possible_dates, without_time
 from overread_models.card import name_key
 
 # A wrong choice of one of these changes the counts, so it is never left open.
 _DECISIVE = ("accession", "study_date", "status", "version", "finding")
+_ANATOMY = frozenset({"left", "right", "bilateral", "lobe", "apex", "rul", "rll", "lul", "lll"})
 _OTHER_DATES = frozenset({"birth", "dob", "born", "death", "export", "exported", "import"})
 
 
@@ -66,17 +69,49 @@ def _suits(guess: Guess, name: str, column: str, kind: ImportKind) -> bool:
     if name == "issued":
         return _holds_dates(texts)
     if name == "status" and kind == "results":
+        return _holds_statuses(guess, column)
+    if name in MARKS:
+        return content_of(texts) == "flags"
+    if name == "threshold":
+        return content_of(texts) == "numbers"
+    if (
+        name in ("site", "patient_class")
+        and column_key(column.lower()) in NAMES["patient_class"][-1]
+    ):
+        # A location is that of the patient, of the lesion or of the hospital.
         cells = sample(texts)
-        return 2 * sum(status_meaning(text, column) is not None for text in cells) >= len(cells)
+        are_classes = 2 * sum(map(is_patient_class, cells)) > len(cells)
+        is_anatomy = any(words_of(text) & _ANATOMY for text in set(cells))
+        return are_classes if name == "patient_class" else not (are_classes or is_anatomy)
     return True
 
 
-def _names_only_normals(texts: list[str]) -> bool:
+def _holds_statuses(guess: Guess, column: str) -> bool:
+    """If it were passed over, a failure that it tells of would count as a negative."""
+    texts = guess.table.cells[column]
+    cells = sample(texts)
+    strange = [text for text in cells if status_meaning(text, column) is None]
+    if 2 * len(strange) <= len(cells):
+        return True
+    if any(unanswered(text) not in (None, SILENT) for text in set(texts)):
+        raise Question(
+            f"'{column}' of {guess.table.name} tells of failures, but '{strange[0][:40]}' in it is "
+            "not a known status. Write 'final' for a study that was analysed, or leave the column "
+            "out with --ignore."
+        )
+    guess.warnings.append(
+        f"'{column}' is not used, as '{strange[0][:40]}' is not a known status. If it marks "
+        "studies that failed, write 'failed' for them and 'final' for the rest."
+    )
+    return False
+
+
+def _names_only_normals(texts: Sequence[str]) -> bool:
     """Most studies may say "No finding", which is also a way to write a flag."""
     return any(heading(text).role == "bare" and content_of([text]) == "words" for text in {*texts})
 
 
-def _holds_dates(texts: list[str]) -> bool:
+def _holds_dates(texts: Sequence[str]) -> bool:
     days = [without_time(text) for text in sample(texts)[:50]]
     return 2 * sum(bool(certain_date(at) or possible_dates(at)[1]) for at in days) > len(days)
 

@@ -24,6 +24,14 @@ _SEPARATOR = re.compile(r"\s*[|;,\n]\s*")
 _DENIED_OR_DOUBTED = re.compile(
     r"\?|\b(no|not|without|negative|absent|possible|excluded)\b", re.IGNORECASE
 )
+_AFFIRMED = re.compile(
+    r"(?:suspected |positive for )?(.+?)(?: detected| suspected| present| found| positive)?", re.I
+)
+_DENIED = re.compile(
+    r"(?:no|negative for) (.+?)(?: detected| suspected| found| seen)?"
+    r"|(.+?) (?:not detected|not found|negative|absent)",
+    re.IGNORECASE,
+)
 MOST_FINDINGS = 300
 
 
@@ -39,6 +47,25 @@ def cell_meaning(text: str) -> Meaning | None:
     if meaning := flag_meaning(text):
         return None if meaning.flag == 1 else meaning
     return None if _DENIED_OR_DOUBTED.search(text) else Meaning(flag=1)
+
+
+def without_phrases(column: Column, known: Sequence[str]) -> tuple[Column, Sequence[str]]:
+    """Where all are of one finding, "ICH detected" is "ICH", and "No ICH" is a negative."""
+    plain, names = {}, list(known)
+    for text in (
+        text for text in dict.fromkeys(column.texts) if cell_meaning(text) != Meaning(flag=0)
+    ):
+        if flag_meaning(text):
+            continue
+        if denied := _DENIED.fullmatch(text):
+            plain[text] = "no"
+            names.append(denied[1] or denied[2])
+        elif cell_meaning(text) and (affirmed := _AFFIRMED.fullmatch(text)):
+            plain[text] = affirmed[1]
+            names.insert(len(known), affirmed[1])
+    if len(set(map(finding_key, names))) != 1 or _SEPARATOR.search(names[0]):
+        return column, known
+    return replace(column, texts=[plain.get(text, text) for text in column.texts]), names[:1]
 
 
 def read_list(sheet: Sheet, column: Column, stated: Outcomes) -> Outcomes:

@@ -78,9 +78,10 @@ def start_guess(table: Table, given: Layout, remembered: Sequence[Layout]) -> Gu
     for layout in remembered:
         # Columns of results from tables of two shapes must not be mixed.
         shapes = {":" in name for name in guess.mapping if is_outcome(name)}
+        free = guess.free
         for name, column in layout.mapping.items():
             fits = not is_outcome(name) or shapes <= {":" in name}
-            if fits and name not in guess.mapping and find(column) in guess.free:
+            if fits and name not in guess.mapping and find(column) in free:
                 guess.mapping[name] = find(column) or ""
         guess.ignored += [at for at in map(find, layout.ignored) if at and at in guess.free]
     return guess

@@ -33,10 +33,15 @@ class Merged:
 
 
 def merge(stored: Entries, incoming: Entries, batch: int, reflag: Collection[str] = ()) -> Merged:
-    """`reflag` has the findings whose threshold the user has just stated."""
-    held, rows = len(stored), Entries.joined([stored, incoming])
+    """`reflag` has the findings whose threshold the user has just stated.
+
+    Where nothing is stored, the bookkeeping is done in `incoming`, to spare a copy of it.
+    """
+    held = len(stored)
+    rows = Entries.joined([stored, incoming]) if held else incoming
     keys = keys_of(rows)
-    new, everything = np.arange(held, len(rows)), np.arange(len(rows))
+    everything = np.arange(len(rows), dtype=np.int32)
+    new = everything[held:]
     strangers = other_patients(rows)[new]
     unclear = new[keys.unclear[new] & ~strangers]
     matched = _agree_with_any(rows, keys.study, unclear, everything[~keys.unclear])
@@ -81,7 +86,7 @@ def merge(stored: Entries, incoming: Entries, batch: int, reflag: Collection[str
         filled(rows, latest[corrects], old[corrects], DESCRIBING),
     ]
     whole = np.concatenate([everything[:held], np.sort(np.concatenate([added, earlier[kept]]))])
-    merged = _appended(rows[whole], changes)
+    merged = _appended(rows, whole, changes)
     merged.batch[held:] = batch
     return Merged(
         merged,
@@ -165,11 +170,13 @@ def _completed(rows: Entries, old: Integers, new: Integers, renewed: Booleans) -
     )
 
 
-def _appended(rows: Entries, parts: list[Entries]) -> Entries:
+def _appended(rows: Entries, whole: Integers, parts: list[Entries]) -> Entries:
     """The parts share their texts, which `joined` would spend seconds on comparing."""
+    if len(whole) == len(rows) and not any(map(len, parts)):
+        return rows
     columns = {}
     for name, column in rows.columns().items():
-        pieces = [getattr(part, name) for part in (rows, *parts)]
+        pieces = [column[whole], *(getattr(part, name) for part in parts)]
         array = np.concatenate([getattr(piece, "codes", piece) for piece in pieces])
         columns[name] = array if isinstance(column, np.ndarray) else replace(column, codes=array)
     return Entries.build(**columns)

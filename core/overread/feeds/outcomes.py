@@ -1,7 +1,9 @@
 """What each row says of one finding, from its flag, its score and its status together."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import ClassVar
 
 import numpy as np
@@ -16,10 +18,14 @@ from overread.feeds.entries import CANCELLED, FINAL
 from overread.feeds.sheet import Sheet
 from overread.feeds.words import SILENT, Meaning, flag_meaning
 from overread.tables.numbers import DecimalMark, read_numbers, shown_marks
+from overread.tables.packed import typed
 from overread.tables.parsed import AmbiguousColumn
 from overread.tables.table import Column
 
 _MARKS: dict[Mark, DecimalMark] = {"point": ".", "comma": ","}
+# These have one reading, and a million of them take a fifth of the time and memory.
+_PLAIN_SCORE = re.compile(r"0\.\d+|\d{1,3}(\.\d\d?)?|\d(\.\d+)?e-\d\d|", re.ASCII)
+_CELLS_FOR_THE_MARK = 1000
 _CODES_FOR_NO_SCORE = (-1, -9, -99, -999, -9999, 999, 9999)
 
 
@@ -63,6 +69,9 @@ def read_outcomes(sheet: Sheet, suffix: str, stated: Outcomes) -> Outcomes:
     status = np.where(flags.status == NO_RESULT, scores.status, flags.status)
     status = np.where((status == ANALYSED) & (scores.status != NO_RESULT), scores.status, status)
     flag = np.where(flags.flag == UNKNOWN, scores.flag, flags.flag)
+    if (limits := sheet.column("threshold")) and not sheet.column(f"flag{suffix}"):
+        limit = _numbers(sheet, limits)
+        flag = np.where(np.isnan(scores.score + limit), flag, scores.score >= limit)
     cancelled = (flags.stage == CANCELLED) | (scores.stage == CANCELLED)
     stage = np.where(cancelled, CANCELLED, FINAL)
     return under(stated, Outcomes.build(status=status, flag=flag, stage=stage, score=scores.score))
@@ -85,7 +94,11 @@ def _flags(sheet: Sheet, column: Column) -> Outcomes:
     texts = set(column.texts)
     # A dash is a blank, except beside a plus.
     signs = {"+": Meaning(flag=1), "-": Meaning(flag=0)} if "+" in texts else {}
-    if "-1" in texts and not any((at := flag_meaning(text)) and at.flag == 1 for text in texts):
+    has_yes = any((at := flag_meaning(text)) and at.flag == 1 for text in texts)
+    # Beside Y, a P is "pending" or "possible".
+    if "N" in texts and not has_yes:
+        signs["P"] = Meaning(flag=1)
+    if "-1" in texts and not has_yes:
         sheet.warnings.append(
             f"-1 under '{column.name}' is read as indeterminate. If it means yes, as in Microsoft "
             "Access, write 1 instead."
@@ -117,14 +130,18 @@ def _scores(sheet: Sheet, column: Column) -> Outcomes:
 
 
 def _numbers(sheet: Sheet, column: Column) -> Floats:
-    given, shown = sheet.layout.decimal_mark, shown_marks(column)
+    are_plain = all(map(_PLAIN_SCORE.fullmatch, column.texts))
+    cells = list(islice(typed(column.texts), _CELLS_FOR_THE_MARK if are_plain else None))
+    given, shown = sheet.layout.decimal_mark, shown_marks(looked_at := replace(column, texts=cells))
     seen = [name for name, mark in _MARKS.items() if mark in shown]
     if len(seen) == 1 and not given:
         sheet.settle(decimal_mark=seen[0])
+    if are_plain:
+        return np.fromiter((float(text or "nan") for text in column.texts), float, len(sheet))
     # The cells that show their own mark need no help, and the rest go by the table's.
     for mark in (None, given or sheet.remembered.decimal_mark):
         try:
-            return np.array(read_numbers(column, _MARKS[mark] if mark else None).values, float)
+            return np.array(read_numbers(looked_at, _MARKS[mark] if mark else None).values, float)
         except AmbiguousColumn as doubt:
             fault = str(doubt).partition(" Write its")[0]
     raise Question(f"{fault} Say which, with --decimal-mark point or comma.", "decimal_mark")

@@ -12,12 +12,21 @@ from overread.domain.record import Integers
 from overread.domain.results import ONLY_FINDING
 from overread.domain.wording import count, join
 from overread.feeds.entries import Entries
-from overread.feeds.listed import MOST_FINDINGS, Part, listed_parts, names_nothing, read_list
+from overread.feeds.listed import (
+    MOST_FINDINGS,
+    Part,
+    listed_parts,
+    names_nothing,
+    read_list,
+    without_phrases,
+)
 from overread.feeds.outcomes import Outcomes, read_outcomes, read_words, uniform
 from overread.feeds.sheet import Sheet, recoded
 from overread.feeds.spellings import finding_key, one_spelling
+from overread.feeds.standing import read_standing, with_marks
 from overread.feeds.studies import study_columns
-from overread.feeds.words import SILENT, Meaning, exam_meaning, status_meaning
+from overread.feeds.study_parts import speaking_for_study
+from overread.feeds.words import SILENT, Meaning, exam_meaning
 from overread.tables.table import Column
 
 _MOST_RESULTS = 20_000_000
@@ -47,13 +56,16 @@ def read_feed(sheet: Sheet, kind: ImportKind, findings: Sequence[str], named: st
     codes = np.repeat(np.arange(len(parts), dtype=np.int32), [len(at) for _, at, _ in parts])
     order = np.argsort(origins, kind="stable")
     order = order[~sheet.refused.rows[origins[order]]]
-    origins = origins[order]
+    origins, finding = origins[order], Coded(codes[order], [name for name, _, _ in parts])
     outcomes = Outcomes.joined([outcomes for _, _, outcomes in parts])[order]
+    del parts, order, codes
     rows = Entries.build(
-        finding=Coded(codes[order], [name for name, _, _ in parts]),
+        finding=finding,
         **{name: column[origins] for name, column in studies.items()},
         **outcomes.columns(),
     )
+    if kind == "results" and not (speaks := speaking_for_study(sheet, rows, origins)).all():
+        return Feed(rows[speaks], origins[speaks])
     return Feed(rows, origins)
 
 
@@ -69,6 +81,7 @@ def _exams(sheet: Sheet) -> list[Part]:
     if column := sheet.column("status"):
         name = column.name
         said = read_words(sheet, column, lambda text: exam_meaning(text, name), "a status")
+    said = with_marks(sheet, said)
     is_done = (said.status != SILENT.status) | (said.stage != SILENT.stage)
     if waiting := int((~is_done).sum()):
         sheet.warnings.append(f"Left out, as booked but not done: {count(waiting, 'exam')}.")
@@ -76,15 +89,12 @@ def _exams(sheet: Sheet) -> list[Part]:
 
 
 def _results(sheet: Sheet, accession: Coded, findings: Sequence[str]) -> list[Part]:
-    stated, everything = uniform(Meaning(), len(sheet)), np.arange(len(sheet))
-    if status := sheet.column("status"):
-        wanted = "a status, such as final, corrected, failed, indeterminate or cancelled"
-        heading = status.name
-        stated = read_words(sheet, status, lambda text: status_meaning(text, heading), wanted)
+    stated, everything = read_standing(sheet), np.arange(len(sheet), dtype=np.int32)
     if wide := _wide_findings(sheet):
         return [(name, everything, read_outcomes(sheet, f":{name}", stated)) for name in wide]
     column = sheet.column("finding")
     if column and not (sheet.column("flag") or sheet.column("score")):
+        column, findings = without_phrases(column, findings)
         return listed_parts(sheet, column, read_list(sheet, column, stated), accession, findings)
     said = read_outcomes(sheet, "", stated)
     if column is None:

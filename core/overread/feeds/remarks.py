@@ -83,9 +83,11 @@ def denominator_notes(results: Results, exams: Results, *, positives_only: bool)
 
 def looks_positives_only(results: Results) -> bool:
     decided = results.decided & (results.replaced_by == 0)
-    studies = np.unique(results.accession.codes[decided])
-    flagged = np.unique(results.accession.codes[decided & (results.flag == 1)])
-    return len(studies) == len(flagged) >= _FEWEST_TO_JUDGE
+    studies, flagged = (
+        np.count_nonzero(np.bincount(results.accession.codes[rows]))
+        for rows in (decided, decided & (results.flag == 1))
+    )
+    return bool(studies == flagged >= _FEWEST_TO_JUDGE)
 
 
 def not_listed(results: Results, exams: Results) -> int:

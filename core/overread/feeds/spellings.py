@@ -44,6 +44,10 @@ def respelt(incoming: Entries, known: Sequence[Results], findings: Iterable[str]
     )
 
 
+def is_patient_class(text: str) -> bool:
+    return name_key(text) in _CLASSES
+
+
 def finding_key(name: str) -> str:
     return name_key(name) or name
 

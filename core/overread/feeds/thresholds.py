@@ -13,6 +13,10 @@ from overread.feeds.spellings import finding_key
 from overread.tables.numbers import read_number
 
 _ENOUGH = 20
+_CONFIDENCE = (
+    "Unflagged studies score about as high as flagged ones. If that is the tool's confidence in "
+    "its answer, an ROC curve would be wrong, so leave the scores out with --ignore"
+)
 
 
 def read_thresholds(texts: Sequence[str], rows: Results, known: Sequence[str]) -> dict[str, float]:
@@ -55,6 +59,8 @@ def scale_notes(
             faults.setdefault(f"Mixed scales: scores {changed}", []).append(name)
         for fault in _faults(scores, limit, decides=decides):
             faults.setdefault(fault, []).append(name)
+        if _is_confidence(rows, own):
+            faults.setdefault(_CONFIDENCE, []).append(name)
         if not len(scores) and name in given:
             faults.setdefault("The threshold changes nothing without scores", []).append(name)
         if name in given and (differing := _against_flags(rows, own, given[name])):
@@ -66,6 +72,12 @@ def scale_notes(
 
 def _finite(scores: Floats) -> Floats:
     return scores[np.isfinite(scores)]
+
+
+def _is_confidence(rows: Entries, own: Booleans) -> bool:
+    own = own & rows.has_own_flag
+    no, yes = (_finite(rows.score[own & (rows.flag == flag)]) for flag in (0, 1))
+    return len(no) >= _ENOUGH and len(yes) > 1 and bool(np.median(no) > np.quantile(yes, 0.1))
 
 
 def _scale_change(scores: Floats, earlier: Floats) -> str:

@@ -1,6 +1,7 @@
 """What the words in a feed's cells mean. Only a word that says "no" is a negative."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -30,27 +31,33 @@ _UNANSWERED = _by_word(
     {
         Meaning(FAILED): "failed fail failure error err errored timeout timedout rejected "
         "unprocessable notprocessed unprocessed notanalysed notanalyzed unsupported invalid "
-        "aborted unreadable unabletoprocess unsuccessful skipped fehler fehlgeschlagen",
+        "aborted unreadable unabletoprocess unsuccessful skipped fehler fehlgeschlagen "
+        "unabletoanalyse unabletoanalyze couldnotprocess notanalysable notanalyzable "
+        "poorquality poorimagequality insufficientquality insufficientimagequality "
+        "imagequalityinsufficient échec erreur",
         Meaning(INDETERMINATE): "indeterminate indet inconclusive uncertain unsure unclear "
-        "equivocal borderline undetermined nondiagnostic doubt doubtful unklar",
+        "equivocal borderline undetermined nondiagnostic doubt doubtful unklar doute douteux",
         SILENT: "pending queued processing inprogress running waiting tbd noresult notrun",
         Meaning(NO_RESULT, stage=CANCELLED): "cancelled canceled withdrawn retracted deleted void "
-        "voided enteredinerror",
+        "voided enteredinerror ineligible noteligible outofscope",
     }
 )
 _FLAGS = _by_word(
     {
         Meaning(flag=1): "detected flagged flag abnormal suspected suspicious found alert "
-        "findingdetected findingpresent abnormalitydetected suspectedpositive",
+        "findingdetected findingpresent abnormalitydetected suspectedpositive auffällig "
+        "anormal findingidentified findingsdetected findingsidentified",
         Meaning(flag=0): "notdetected nonedetected undetected notflagged unflagged noflag normal "
         "nofinding nofindings notpresent notfound notsuspected noalert clear nad noabnormality "
-        "noabnormalitydetected nofindingdetected nofindingsdetected unremarkable",
+        "noabnormalitydetected nofindingdetected nofindingsdetected unremarkable "
+        "unauffällig nofindingidentified nofindingsidentified nothingdetected nothingfound",
     }
 )
 _STAGES = _by_word(
     {
         Meaning(): "ok final finalised finalized f complete completed done success successful "
-        "succeeded processed analysed analyzed valid original new finished verified reported",
+        "succeeded processed analysed analyzed valid original new finished verified reported "
+        "sent delivered notified viewed read unread acknowledged signed 200",
         Meaning(stage=PRELIMINARY): "preliminary prelim provisional p partial",
         Meaning(stage=CORRECTED): "corrected correction c amended amendment revised updated "
         "addendum",
@@ -60,6 +67,9 @@ _NOT_DONE = re.compile(
     r"cancel|noshow|notattend|^dna$|sched|booked|^(ordered|requested)$|discontinued|abandoned"
     r"|not(performed|done)"
 )
+_VERDICTS = frozenset({"positive", "negative", "pos", "neg", "present", "absent"})
+_WITH_SCORE = re.compile(r"([^\W\d][^()]*?) ?\([\d.,]+ ?%?\)")
+_HTTP_FAILURE = re.compile(r"[45]\d\d")
 _FAILURE = re.compile(r"(\w+[\s_])?(error|failed|failure|rejected|timeout)(\b|_)", re.IGNORECASE)
 
 
@@ -77,17 +87,39 @@ def flag_meaning(text: str) -> Meaning | None:
         return meaning
     if (answer := yes_or_no(text)) is not None:
         return Meaning(INDETERMINATE) if answer == UNKNOWN else Meaning(flag=answer)
+    if scored := _WITH_SCORE.fullmatch(text):
+        return flag_meaning(scored[1])
     return None if "?" in text else _FLAGS.get(name_key(text))
+
+
+def is_verdict(text: str) -> bool:
+    """Positive or negative in words that, unlike "yes", could answer nothing else."""
+    return name_key(text) in _FLAGS or name_key(text) in _VERDICTS
+
+
+def error_meaning(text: str) -> Meaning:
+    is_clear = (
+        unanswered(text) == SILENT
+        or yes_or_no(text) == 0
+        or _STAGES.get(name_key(text)) == Meaning()
+        or name_key(text).startswith("noerror")
+    )
+    if is_clear:
+        return Meaning()
+    return _UNANSWERED.get(name_key(text)) or Meaning(FAILED)
 
 
 def status_meaning(text: str, column: str) -> Meaning | None:
     """A column may also be named for one status, as "Corrected" or "Error message" are."""
     named = re.sub("^is|ok$", "", name_key(column))
-    is_error = named.startswith(("error", "failure"))
     if is_missing(text) or text.casefold() == "none":
         return Meaning()
-    if is_error:
-        return Meaning() if yes_or_no(text) == 0 or name_key(text) == "ok" else Meaning(FAILED)
+    if named.startswith(("error", "failure")):
+        return error_meaning(text)
+    if is_verdict(text):
+        return Meaning()
+    if _HTTP_FAILURE.fullmatch(text):
+        return Meaning(FAILED)
     if (of_column := _STAGES.get(named) or _UNANSWERED.get(named)) and yes_or_no(text) in (0, 1):
         otherwise = Meaning(FAILED) if of_column == Meaning() else Meaning()
         return of_column if yes_or_no(text) else otherwise
@@ -102,7 +134,7 @@ def exam_meaning(text: str, column: str) -> Meaning:
     return Meaning(NO_RESULT if stage == CANCELLED else ANALYSED, stage=stage)
 
 
-def sample(texts: list[str]) -> list[str]:
+def sample(texts: Sequence[str]) -> list[str]:
     """From all along a column, without the cells that hold no answer."""
     filled = [text for text in texts[:: len(texts) // _SAMPLED + 1] if text]
     silent = {text for text in set(filled) if unanswered(text)}
@@ -114,11 +146,11 @@ def as_number(text: str) -> float | None:
     return read_number(text, ",") if point is None else point
 
 
-def content_of(texts: list[str]) -> Content:
+def content_of(texts: Sequence[str]) -> Content:
     cells = sample(texts)
     if not cells:
         return "nothing"
-    flags = sum(flag_meaning(text) is not None for text in cells)
+    flags = sum(text in ("P", "+") or flag_meaning(text) is not None for text in cells)
     numbers = [text for text in cells if as_number(text) is not None]
     # Scores may be 0 or 1 exactly, but flags are never 0.4.
     graded = sum(whole_number(text) is None or "%" in text for text in numbers)

@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from overread.domain.errors import InputError
@@ -10,6 +10,7 @@ from overread.domain.wording import count
 from overread.tables.cells import UNCALCULATED
 from overread.tables.header import Header, is_word
 from overread.tables.limits import MAX_CELLS, check_limit
+from overread.tables.packed import CHUNK_ROWS, PackedTexts
 from overread.tables.table import Row
 from overread_models.card import name_key
 
@@ -28,7 +29,7 @@ _FILE_NAME = re.compile(r"\w\.[A-Za-z]\w{1,4}$")
 @dataclass(frozen=True)
 class Body:
     lines: "array[int]"
-    cells: dict[str, list[str]]
+    cells: Mapping[str, Sequence[str]]
     warnings: list[str]
 
 
@@ -40,21 +41,28 @@ def read_body(
     name: str,
     *,
     delimited: bool,
+    packed: bool,
 ) -> Body:
     named = [position for position, column in enumerate(header.names) if column]
     width = named[-1] + 1
     shape = _Shape(header, width, name)
     lines = array("I")
     flat: list[str] = []
+    long = {position: PackedTexts() for position in named}
     for line, cells in _data_rows(rows, header, titles, is_known, name):
         # A spreadsheet's cells cannot slip sideways, so remarks beside its table do no harm.
         if delimited:
             shape.see(line, cells)
         lines.append(line)
         flat += cells if len(cells) == width else (cells + [""] * width)[:width]
-        if len(flat) > MAX_CELLS:
-            check_limit(name, len(flat), MAX_CELLS, "cells")
-    columns = {header.names[position]: flat[position::width] for position in named}
+        if len(lines) * width > MAX_CELLS:
+            check_limit(name, len(lines) * width, MAX_CELLS, "cells")
+        if packed and not len(lines) % CHUNK_ROWS:
+            _pack(flat, width, long)
+    columns: dict[str, Sequence[str]] = {header.names[at]: flat[at::width] for at in named}
+    if packed and len(lines) >= CHUNK_ROWS:
+        _pack(flat, width, long)
+        columns = {header.names[position]: texts for position, texts in long.items()}
     for column, texts in columns.items():
         if not delimited and UNCALCULATED in texts:
             raise InputError(
@@ -63,6 +71,12 @@ def read_body(
                 "and save it."
             )
     return Body(lines, columns, shape.warnings())
+
+
+def _pack(flat: list[str], width: int, columns: dict[int, PackedTexts]) -> None:
+    for position, texts in columns.items():
+        texts.add_chunk(flat[position::width])
+    flat.clear()
 
 
 def _data_rows(

@@ -4,6 +4,7 @@ import re
 import sys
 from collections import defaultdict
 from datetime import date
+from functools import lru_cache
 
 from overread.tables.date_spellings import DateOrder, certain_date, possible_dates, without_time
 from overread.tables.parsed import AmbiguousColumn, Parsed, by_row
@@ -22,7 +23,7 @@ class UnknownOrder(AmbiguousColumn):
 
 def shown_order(column: Column) -> DateOrder | None:
     """None where it makes no difference, as when the years come first in full."""
-    days = _days(column)
+    days = days_of(column)
     spellings = (text for text in dict.fromkeys(days) if not text[:4].isdecimal())
     alike = {text: readings for text in spellings if (readings := possible_dates(text)[1])}
     orders = _orders(column, days, alike)
@@ -31,7 +32,7 @@ def shown_order(column: Column) -> DateOrder | None:
 
 def read_dates(column: Column, order: DateOrder | None = None) -> Parsed[date]:
     """Without `order`, 01/02/2024 needs another cell, written alike, that shows the order."""
-    days = _days(column)
+    days = days_of(column)
     meanings = {text: certain_date(text) for text in dict.fromkeys(days)}
     if any(re.fullmatch(r"\d{6}", text) for text in meanings):
         # Among dates such as 240131, 50131 has lost a zero and is no serial number.
@@ -48,9 +49,11 @@ def read_dates(column: Column, order: DateOrder | None = None) -> Parsed[date]:
     return by_row(days, meanings)
 
 
-def _days(column: Column) -> list[str]:
+def days_of(column: Column) -> list[str]:
     """Equal days share their memory, which matters among a million times."""
-    return [sys.intern(str(without_time(text))) for text in column.texts]
+    return list(
+        map(lru_cache(4096)(lambda text: sys.intern(str(without_time(text)))), column.texts)
+    )
 
 
 def _orders(column: Column, days: list[str], alike: _Readings) -> list[DateOrder]:

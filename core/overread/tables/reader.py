@@ -42,10 +42,13 @@ def read_table(
     needs: str,
     sheet: str | None = None,
     on_line: Callable[[int], None] = lambda line: None,
+    *,
+    packed: bool = False,
 ) -> Table:
     """The header is a row that has a known column; `needs` describes one to the user.
 
-    `on_line` is told now and then how far a long table has been read.
+    `on_line` is told now and then how far a long table has been read. `packed` keeps a long
+    table small, but makes it slow to read out of order.
     """
     name, content = path.name, _content(path)
     sha256 = hashlib.sha256(content).hexdigest()
@@ -55,7 +58,7 @@ def read_table(
         book = Workbook(content, name)
         sheets = {
             title: _read_sheet(
-                _told(book.rows(title), on_line), is_known_column, name, delimited=False
+                _told(book.rows(title), on_line), is_known_column, name, packed, delimited=False
             )
             for title in _titles(book, sheet, name)
         }
@@ -67,7 +70,7 @@ def read_table(
         text, warnings = decode(content, name)
         del content
         rows = _told(delimited_rows(text, name, is_known_column), on_line)
-        sheets = {name: _read_sheet(rows, is_known_column, name, delimited=True)}
+        sheets = {name: _read_sheet(rows, is_known_column, name, packed, delimited=True)}
     bodies = {title: at.body for title, at in sheets.items() if at.body and at.body.lines}
     if not bodies:
         raise NoTable(f"The table {name} {_lack(list(sheets.values()), needs)}{aside}")
@@ -111,7 +114,12 @@ def _titles(book: Workbook, wanted: str | None, name: str) -> list[str]:
 
 
 def _read_sheet(
-    rows: Iterable[Row], is_known: Callable[[str], bool], name: str, *, delimited: bool
+    rows: Iterable[Row],
+    is_known: Callable[[str], bool],
+    name: str,
+    packed: bool,
+    *,
+    delimited: bool,
 ) -> _Sheet:
     filled = (row for row in rows if any(row[1]))
     top = list(islice(filled, ROWS_ABOVE_HEADER + 1))
@@ -120,7 +128,8 @@ def _read_sheet(
         return _Sheet(top[0][1] if top else [], None)
     titles = [cells for _, cells in top[: header.rows]]
     below = chain(top[header.rows :], filled)
-    return _Sheet(top[0][1], read_body(below, header, titles, is_known, name, delimited=delimited))
+    body = read_body(below, header, titles, is_known, name, delimited=delimited, packed=packed)
+    return _Sheet(top[0][1], body)
 
 
 def _lack(sheets: list[_Sheet], needs: str) -> str:

@@ -1,6 +1,6 @@
 """A table of text, kept by column so that a million rows stay small."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -35,7 +35,7 @@ class Table:
     sha256: str
     lines: Sequence[int]
     """Of each row, as an editor or a spreadsheet numbers them."""
-    cells: dict[str, list[str]]
+    cells: Mapping[str, Sequence[str]]
     """By column."""
     warnings: tuple[str, ...] = ()
 

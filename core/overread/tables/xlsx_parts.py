@@ -11,6 +11,7 @@ from zipfile import ZipFile
 from overread.tables.cells import UNCALCULATED
 
 WORKBOOK_PART = "xl/workbook.xml"
+RELATIONS_PART = "xl/_rels/workbook.xml.rels"
 
 _CHUNK_BYTES = 4_000_000
 _FILLED = rb'"[^>]*(?<!/)>(?!</)'
@@ -33,6 +34,7 @@ class SheetSurvey:
     columns: int
     """Never less than 26, as only the far columns are looked for."""
     patches: Patches
+    part: str
 
 
 def survey_sheet(archive: ZipFile, sheet: str) -> SheetSurvey:
@@ -40,7 +42,8 @@ def survey_sheet(archive: ZipFile, sheet: str) -> SheetSurvey:
     lines, far, all_zero = 0, {b"Z"}, True
     patches: Patches = {}
     zeros: Patches = {}
-    for chunk in _whole_rows(archive, _part(archive, workbook, sheet)):
+    part = _part(archive, workbook, sheet)
+    for chunk in _whole_rows(archive, part):
         far.update(_FAR_COLUMN.findall(chunk))
         if last := _LAST_ROW.match(chunk):
             lines = max(lines, int(last[1]))
@@ -58,11 +61,11 @@ def survey_sheet(archive: ZipFile, sheet: str) -> SheetSurvey:
     if all_zero and any(node.get("fullCalcOnLoad") in ("1", "true") for node in workbook):
         for line, texts in zeros.items():
             patches.setdefault(line, {}).update(texts)
-    return SheetSurvey(lines, max(map(_column_number, far)), patches)
+    return SheetSurvey(lines, max(map(_column_number, far)), patches, part)
 
 
 def _part(archive: ZipFile, workbook: ElementTree.Element, sheet: str) -> str:
-    relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    relations = ElementTree.fromstring(archive.read(RELATIONS_PART))
     targets = {relation.get("Id"): relation.get("Target", "") for relation in relations}
     by_name = {
         node.get("name"): targets[value]

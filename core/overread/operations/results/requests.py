@@ -34,7 +34,7 @@ class ImportTable(Request):
         None, description="the workbook's sheet, where several hold data"
     )
     as_written: bool = Field(
-        False, description="take accession numbers that seem to have lost leading zeros"
+        False, description="take accession numbers that seem to have lost zeros or become dates"
     )
     dry_run: bool = Field(False, description="show how the file would be read, and store nothing")
 

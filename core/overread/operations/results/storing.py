@@ -11,7 +11,7 @@ from overread.domain.results import Results
 from overread.domain.runs import now
 from overread.domain.wording import join
 from overread.feeds import remarks
-from overread.feeds.accessions import shortened
+from overread.feeds.accessions import seemingly_damaged
 from overread.feeds.entries import Entries
 from overread.feeds.merging import Merged, merge
 from overread.feeds.reading import Feed
@@ -106,7 +106,7 @@ def _received(
 ) -> Receipt:
     is_results = delivery.kind == "results"
     rows = respelt(delivery.feed.rows, [results, exams], profile.findings)
-    feed = _unshortened(delivery, replace(delivery.feed, rows=rows), [results, exams])
+    feed = _undamaged(delivery, replace(delivery.feed, rows=rows), [results, exams])
     rows, warnings, given = feed.rows, [], {}
     findings = rows.finding.used() if is_results else []
     if is_results:
@@ -135,10 +135,10 @@ def _received(
     return Receipt(merged, profile, remarks.statuses(rows), findings, preview, warnings)
 
 
-def _unshortened(delivery: Delivery, feed: Feed, held: list[Entries]) -> Feed:
+def _undamaged(delivery: Delivery, feed: Feed, held: list[Entries]) -> Feed:
     accession = feed.rows.accession
     stored = [table.accession.values for table in held]
-    if delivery.as_written or not (faults := shortened(accession.used(), stored)):
+    if delivery.as_written or not (faults := seemingly_damaged(accession.used(), stored)):
         return feed
     faulty = np.array([text in faults for text in accession.values])[accession.codes]
     code_of_row = np.zeros(len(delivery.refused.rows), np.int32)

@@ -102,7 +102,7 @@ def show_feed(context: Context, request: ShowHistory) -> FeedState:
     positives_only = tool.profile.positives_only
     return FeedState(
         tool,
-        studies=len(np.unique(counted.accession.codes)),
+        studies=int(np.count_nonzero(np.bincount(counted.accession.codes))),
         statuses=remarks.statuses(results),
         undated=int((counted.day == UNDATED).sum()),
         exams=len(exams),

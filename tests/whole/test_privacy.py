@@ -9,8 +9,6 @@ from zipfile import ZipFile
 
 import pydicom
 import pytest
-from pypdf import PdfReader
-from pypdf.generic import DictionaryObject, StreamObject
 from reportlab.pdfgen.canvas import Canvas
 
 from overread import InputError, OverreadError, Session
@@ -21,6 +19,7 @@ from overread.operations.assistant import AssistantStatus
 from overread.operations.operation import Request, operation
 from support.faulty_tasks import Misbehave
 from support.language import ScriptedModel
+from support.pdf import everything_in_pdf
 from support.shared import ROOT
 
 NAME, PATIENT, ACCESSION, BORN = "ZZSURNAME", "ZZMRN", "ZZACCESSION", "19010203"
@@ -32,18 +31,6 @@ def planted_in(content):
     # Lower case too, and UTF-16 as in a PDF's metadata. Text may be broken over lines.
     flat = re.sub(rb"[\s\0]", b"", content).lower()
     return {token for token in PLANTED if token.lower().encode() in flat}
-
-
-def everything_in_pdf(content):
-    """Its bytes, its text, and every object decoded: metadata, attachments and streams too."""
-    reader = PdfReader(io.BytesIO(content))
-    parts = [content, *(page.extract_text().encode() for page in reader.pages)]
-    for number in range(1, reader.trailer["/Size"]):
-        item = reader.get_object(number)
-        if isinstance(item, StreamObject):
-            parts.append(item.get_data())
-        parts.append(repr(dict(item) if isinstance(item, DictionaryObject) else item).encode())
-    return b"|".join(parts)
 
 
 def plant(site, root):

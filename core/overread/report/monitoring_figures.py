@@ -46,8 +46,8 @@ def case_flow(report: MonitoringReport) -> Iterator[Flowable]:
         "analysed studies count towards a flag rate: a missing result is not a negative."
     )
     for title, span in _spans(report):
-        rows = [
-            (text(_name(finding, one), "figure"), *_counts(one.periods))
+        rows: list[list[str | Flowable]] = [
+            [text(_name(finding, one), "figure"), *_counts(one.periods)]
             for finding in monitoring.findings
             for one in series_of(monitoring, finding, span)
         ]
@@ -100,7 +100,7 @@ def _counts(periods: Sequence[Period]) -> list[str]:
 
 
 def _periods(monitoring: Monitoring, series: Series) -> Iterator[Flowable]:
-    header = (
+    header: tuple[str | Flowable, ...] = (
         # The header is repeated, so a table that runs on still says whose it is.
         text(_name(series.periods[0].finding, series)[:_LONGEST_HEADER], "head"),
         *_FLOW.values(),

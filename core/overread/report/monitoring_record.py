@@ -1,6 +1,10 @@
-"""The sections of a monitoring report that record alerts, events, rules and who signed."""
+"""The sections of a monitoring report that record alerts, events, rules and who signed.
 
-from collections.abc import Iterator, Sequence
+Long text is set as paragraphs: a table cannot break a row that is just taller than a page.
+"""
+
+from collections.abc import Iterator
+from itertools import groupby
 
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 
@@ -39,51 +43,60 @@ def alert_scope(alert: Alert) -> str:
 
 
 def alerts(monitoring: Monitoring) -> Iterator[Flowable]:
-    yield from section("Every alert")
-    if monitoring.alerts:
-        yield _alert_table(monitoring.alerts)
-    else:
+    yield text("Every alert", "heading")
+    if not monitoring.alerts:
         yield text(f"None has been raised. {NO_ALERT_CAVEAT}")
+    for alert in reversed(monitoring.alerts):
+        yield from _account(alert, alert.status)
     if monitoring.withdrawn:
-        yield from section("Withdrawn alerts")
+        yield text("Withdrawn alerts", "heading")
         yield text("These have notes, but the data, since corrected, no longer raise them.")
-        yield _alert_table(monitoring.withdrawn)
+    for alert in reversed(monitoring.withdrawn):
+        yield from _account(alert, "withdrawn")
 
 
 def events(entry: Entry) -> Iterator[Flowable]:
-    yield from section("Events")
+    heading = text("Events", "heading")
+    # Otherwise a long table would move whole to the next page, with its heading.
+    heading.keepWithNext = False
+    yield from (CondPageBreak(_ROOM_FOR_A_SECTION), heading)
     rows = [(day_text(at.date), EVENT_TITLES[at.kind], at.text) for at in entry.events]
     yield table(("Date", "Kind", "What"), rows, (1, 1.3, 6)) if rows else text("None is logged.")
 
 
 def triggers(monitoring: Monitoring) -> Iterator[Flowable]:
-    yield from section("Triggers")
+    yield text("Triggers", "heading")
     yield text(monitoring.triggers_text)
-    header = ("Version", "Judges", "False alerts a year", "Tuned to", "Baseline", "Fixed")
-    yield table(header, list(map(_trigger_row, monitoring.triggers)), (0.8, 1.6, 1.7, 1.4, 1, 3.2))
+    header = ("Version", "Judges", "False alerts a year", "Tuned to", "Baseline")
+    yield table(header, list(map(_trigger_row, monitoring.triggers)), (0.6, 1, 1, 1, 1))
+    for rules in monitoring.triggers:
+        origin = "is as shipped with Overread."
+        if rules.fixed_at:
+            origin = f"was fixed on {utc(rules.fixed_at)} by {rules.by}: {rules.reason}"
+        yield text(f"Version {rules.version} {origin}", "small")
 
 
 def profile(report: MonitoringReport) -> Iterator[Flowable]:
     entry = report.entry
-    findings = "; ".join(f"{name} ({entry.threshold_text(name)})" for name in entry.findings)
     rows = {
         "Vendor": entry.vendor,
         "Versions listed": value_text(entry.versions),
-        "Versions in results": value_text(entry.holdings.versions),
-        "Intended use": entry.intended_use + f" ({FROM_CARD})" * entry.intended_use_from_card,
-        "Findings": findings,
+        "Versions in the results": value_text(entry.holdings.versions),
         "Owner": entry.owner,
-        "Stop rule": entry.stop_rule,
+        "Findings": "; ".join(f"{name} ({entry.threshold_text(name)})" for name in entry.findings),
         "Sends only positives": value_text(entry.positives_only),
     }
-    yield from section("The tool's profile")
-    cells = [(text(name, "head"), _lines(value or NOT_RECORDED)) for name, value in rows.items()]
-    yield table(None, cells, (1, 4.6))
+    yield text("The tool's profile", "heading")
+    yield from (text(f"{name}: {value or NOT_RECORDED}", "bullet") for name, value in rows.items())
+    use = "Intended use" + f", {FROM_CARD}" * entry.intended_use_from_card
+    for title, passage in ((use, entry.intended_use), ("Stop rule", entry.stop_rule)):
+        yield text(title, "subheading")
+        yield from map(text, (passage or "Not recorded.").splitlines())
     if report.history:
-        yield CondPageBreak(_ROOM_FOR_A_SECTION)
-        yield text("Changes to the profile", "above_long_table")
-        changes = [(utc(at.at), at.text()) for at in report.history]
-        yield table(None, changes, (1, 3.4))
+        yield text("Changes to the profile", "subheading")
+    for at, made in groupby(report.history, lambda change: change.at):
+        yield text(utc(at), "small")
+        yield from (text(change.text(), "bullet") for change in made)
 
 
 def limits(monitoring: Monitoring) -> Iterator[Flowable]:
@@ -93,10 +106,10 @@ def limits(monitoring: Monitoring) -> Iterator[Flowable]:
 
 
 def provenance(report: MonitoringReport, signer: Signer) -> Iterator[Flowable]:
-    monitoring = report.monitoring
+    monitoring, findings = report.monitoring, report.monitoring.findings
     filtered = " Filters change the charts and counts, never the alerts." * bool(monitoring.where)
     rows: list[tuple[str, str | Flowable]] = [
-        ("Findings", ", ".join(monitoring.findings)),
+        ("Findings", findings[0] if len(findings) == 1 else f"All {len(findings)}"),
         ("Filters", f"{selection_text(monitoring)}, by {monitoring.by}.{filtered}"),
         ("Run", f"{report.run}, {utc(report.created_at)}, Overread {__version__}"),
         ("Signer", f"{signer.name}, issued by {signer.issuer}"),
@@ -109,47 +122,24 @@ def provenance(report: MonitoringReport, signer: Signer) -> Iterator[Flowable]:
     )
 
 
-def section(title: str) -> Iterator[Flowable]:
-    """A heading that was kept with a long table would take the whole table to a new page."""
-    yield CondPageBreak(_ROOM_FOR_A_SECTION)
-    heading = text(title, "heading")
-    heading.keepWithNext = False
-    yield heading
-
-
-def _lines(words: str) -> list[Flowable]:
-    return [text(line, "cell") for line in words.splitlines() if line.strip()]
-
-
-def _alert_table(listed: Sequence[Alert]) -> Flowable:
-    rows = [
-        (day_text(alert.date), list(_account(alert)), alert.status.capitalize())
-        for alert in reversed(listed)
-    ]
-    return table(("Raised", "Reason and notes", "Status"), rows, (1.1, 6.2, 1.25))
-
-
-def _account(alert: Alert) -> Iterator[Flowable]:
+def _account(alert: Alert, status: str) -> Iterator[Flowable]:
     about = [ALERT_TITLES[alert.kind], alert_scope(alert)]
     about += [f"since about {day_text(alert.since)}"] if alert.since else []
     about += [f"as expected again from {day_text(alert.until)}"] if alert.until else []
     about += [f"triggers version {alert.triggers}"] if alert.triggers else []
-    yield text(alert.title, "head")
-    yield text(alert.message, "cell")
-    yield text("  ·  ".join((*about, alert.id)), "change")
+    yield text(f"{day_text(alert.date)}: {alert.title} ({status})", "subheading")
+    yield text(alert.message)
+    yield text("  ·  ".join((*about, alert.id)), "small")
     for note in alert.notes:
-        yield text(f"{note.status.capitalize()} by {note.by}, {utc(note.at)}: {note.text}", "cell")
+        signed = f"{note.status.capitalize()} by {note.by}, {utc(note.at)}"
+        yield text(f"{signed}: {note.text}", "bullet")
 
 
 def _trigger_row(rules: Triggers) -> tuple[str, ...]:
-    fixed = "As shipped with Overread"
-    if rules.fixed_at:
-        fixed = f"{utc(rules.fixed_at)} by {rules.by}: {rules.reason}"
     return (
         str(rules.version),
         f"From {day_text(rules.applies_from)}" if rules.applies_from else "From the start",
         f"At most {rules.false_alerts_per_year:g}",
         f"A {rules.change:.0%} change",
         f"{rules.baseline_weeks} weeks",
-        fixed,
     )

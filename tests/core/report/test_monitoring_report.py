@@ -79,13 +79,13 @@ def test_many_alerts_and_long_text_lose_nothing_and_keep_page_one_whole():
     for words in ("39 open alerts", "Flag rate: 气胸", "<b>Why</b> & how.", "And 36 more"):
         assert words in first
     assert "Alert 39." not in first
-    assert second.startswith("Overread is a quality-assurance tool")
+    assert "Case flow" in second
     record = " ".join((second, *rest))
     assert all(f"Alert {number}." in record for number in range(40))
     assert (record.count("探"), record.count("级"), record.count("Finis")) == (500, 100, 2)
     for words in (
         "Case flow",
-        "Since corrected",
+        "Since corrected (withdrawn)",
         "by Lead: Fewer false alerts",
         "Latest 12 months",
     ):

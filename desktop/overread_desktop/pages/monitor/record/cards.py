@@ -119,7 +119,8 @@ def _value(text: str, role: str = "") -> QLabel:
 
 
 def _titled(values: dict[str, QLabel]) -> QGridLayout:
-    grid = QGridLayout(horizontalSpacing=18)
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(18)
     for position, (title, value) in enumerate(values.items()):
         grid.addLayout(column(_value(title, "small"), value, STRETCH, gap=2), 0, position)
         grid.setColumnStretch(position, 1)
@@ -127,7 +128,9 @@ def _titled(values: dict[str, QLabel]) -> QGridLayout:
 
 
 def _grid(rows: Sequence[Sequence[QWidget]], stretches: Sequence[int]) -> QGridLayout:
-    grid = QGridLayout(horizontalSpacing=14, verticalSpacing=6)
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(14)
+    grid.setVerticalSpacing(6)
     for number, cells in enumerate(rows):
         for position, cell in enumerate(cells):
             grid.addWidget(cell, number, position)

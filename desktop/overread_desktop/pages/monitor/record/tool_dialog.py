@@ -28,12 +28,14 @@ class ToolDialog(FormDialog):
         on_done: Callable[[ToolSaved], object],
         editing: tuple[Profile, Entry] | None = None,
     ) -> None:
-        profile, self._shown = editing or (Profile(), None)
+        profile = editing[0] if editing else Profile()
         title, verb = ("Edit the tool", "Save") if editing else ("Add a tool", "Add tool")
         intro = "Printed on reports, so keep patient details out. Every change is recorded."
         super().__init__(parent, backend, title, intro, verb)
         self._on_done, self._profile = on_done, profile
-        self.name = QLineEdit(self._shown.name if self._shown else "", enabled=not editing)
+        self._shown = editing[1] if editing else None
+        self.name = QLineEdit(self._shown.name if self._shown else "")
+        self.name.setEnabled(not editing)
         self.vendor, self.owner = QLineEdit(profile.vendor), QLineEdit(profile.owner)
         self.owner.setPlaceholderText("Who answers for it")
         self.versions = QLineEdit(value_text(profile.versions))

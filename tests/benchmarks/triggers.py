@@ -111,6 +111,7 @@ def case_mix(seed):
     return {
         "case_mix, not rate, in 12 weeks": "case_mix" in early and "rate" not in early,
         "in 26 weeks": "case_mix" in kinds and "rate" not in kinds,
+        "called in 6 weeks": any(at.kind == "case_mix" for week, at in after if week < HISTORY + 6),
         "plain test calls it a change": (plain_test(results, first) >= HISTORY).any(),
     }
 

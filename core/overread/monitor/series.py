@@ -23,7 +23,7 @@ _WATCHED: tuple[Factor, ...] = ("scanner", "site", "patient_class")
 _SHARE_OF_FALSE_ALERTS = np.array([0.02, 0.03, 0.8, 0.15])
 _PRIOR_WOBBLE = np.array([0.03, 0.015, 0.11, 0.08])
 _PRIOR_SEASON = np.array([0.08, 0.025, 0.2, 0.06])
-_MOST_EVIDENCE = np.array([2.8, 2.8, np.inf, np.inf])
+_MOST_EVIDENCE = np.array([4, 4, np.inf, np.inf])
 """So that a holiday week or two cannot pass for a new case mix."""
 _BY_HARMONIC = np.array([1, 0.25, 0.12])
 _SCORE_STEP = 0.1

@@ -104,6 +104,13 @@ def test_more_inpatients_are_case_mix_and_the_adjusted_rate_removes_them():
     assert alert.rate / alert.adjusted_rate == pytest.approx(2.65 / 1.9, abs=0.08)
 
 
+def test_a_holiday_fortnight_without_outpatients_is_no_new_case_mix():
+    def share(week):
+        return np.where((week >= ONSET) & (week < ONSET + 2), 0.9, 0.3)
+
+    assert alerts_of(hospital(inpatient_share=share)) == ()
+
+
 def test_a_change_of_mix_does_not_hide_a_change_of_rate():
     results = hospital(
         inpatient_share=lambda week: np.where(week >= ONSET, 0.55, 0.3), change=times(0.55)

@@ -56,8 +56,10 @@ class MonitorPage(Page):
 
     def show_contents(self, contents: Contents) -> None:
         self._known = {tool.name: tool for tool in contents.tools}
-        with_results_first = sorted(contents.tools, key=lambda tool: not tool.holdings.results)
-        refill(self.tools, [(tool.name, tool.name) for tool in with_results_first])
+        deployed_first = sorted(
+            contents.tools, key=lambda at: (not at.holdings.results, at.has_model)
+        )
+        refill(self.tools, [(tool.name, tool.name) for tool in deployed_first])
         self.set_empty(not self._known)
         for control in (self.tools, self._import):
             control.setVisible(bool(self._known))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -65,14 +65,14 @@ class Results(Columns):
         """The denominator of a flag rate."""
         return np.asarray((self.status == ANALYSED) & (self.flag != UNKNOWN))
 
-    def standing(self) -> "Results":
+    def standing(self) -> Self:
         return self[self.replaced_by == 0] if self.replaced_by.any() else self
 
-    def of_finding(self, finding: str) -> "Results":
+    def of_finding(self, finding: str) -> Self:
         rows = self.finding.equals(finding)
         return self if rows.all() else self[rows]
 
-    def with_thresholds(self, thresholds: Mapping[str, float]) -> "Results":
+    def with_thresholds(self, thresholds: Mapping[str, float]) -> Self:
         """Flags for scores that have none. A flag once stored is history, and stays."""
         by_code = np.array([thresholds.get(name, np.nan) for name in self.finding.values])
         limit = by_code[self.finding.codes]

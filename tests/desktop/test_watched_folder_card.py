@@ -1,8 +1,19 @@
 import shutil
 
+import pytest
+
 from overread import Session
 from overread_desktop.pages.monitor.feed.dialog import ImportDialog
 from support.oru import result, standing
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (folder := tmp_path / "inbox").mkdir()
+    (folder / "1.hl7").write_text(result("A1"))
+    with Session(tmp_path / "workspace") as session:
+        session.run("results watch", folder=folder, tool="T", quiet_seconds=0)
+    return folder
 
 
 def open_results(user):
@@ -13,11 +24,9 @@ def open_results(user):
     return monitor.feed
 
 
-def test_a_watched_folder_is_checked_on_opening_and_its_problems_show(open_window, tmp_path):
-    (folder := tmp_path / "inbox").mkdir()
-    (folder / "1.hl7").write_text(result("A1"))
-    with Session(tmp_path / "workspace") as session:
-        session.run("results watch", folder=folder, tool="T", quiet_seconds=0)
+def test_a_watched_folder_is_checked_on_opening_and_its_problems_show(
+    open_window, folder, tmp_path
+):
     user = open_window(tmp_path / "workspace")
     assert user.window.notice.isVisible()
     assert "watched folder of T" in user.window.notice.headline.text()
@@ -36,10 +45,10 @@ def test_a_watched_folder_is_checked_on_opening_and_its_problems_show(open_windo
     user.wait(lambda: "absent" in user.window.notice.headline.text())
 
 
-def test_a_code_is_given_another_finding_in_the_import_dialog(open_window, tmp_path):
-    (file := tmp_path / "1.hl7").write_text(result("A1"))
+def test_a_code_is_given_another_finding_on_review(open_window, folder, tmp_path):
     user = open_window(tmp_path / "workspace")
-    user.window.monitor.feed.open_import("T", files=[file])
+    card = open_results(user).watched
+    user.press("Review")
     dialog = user.dialog(ImportDialog)
     user.wait(dialog.submit.isEnabled)
     name = dialog.columns.findings["Pneumothorax (L:PTX)"]
@@ -47,5 +56,5 @@ def test_a_code_is_given_another_finding_in_the_import_dialog(open_window, tmp_p
     name.editingFinished.emit()
     user.wait(dialog.submit.isEnabled)
     user.press("Import", dialog)
-    user.wait(lambda: user.window.backend.contents.tools)
+    user.wait(card.trouble.isHidden)
     assert standing(user.window.backend.session) == {("A1", "Air"): 1}

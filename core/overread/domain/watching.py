@@ -24,7 +24,8 @@ class Problem(Record):
 
     @property
     def text(self) -> str:
-        return f"{self.file}: {self.reason}" if self.file else self.reason
+        is_named = "." in self.file and self.file in self.reason.split()
+        return f"{self.file}: {self.reason}" if self.file and not is_named else self.reason
 
 
 class Check(Counts):

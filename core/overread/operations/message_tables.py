@@ -16,7 +16,7 @@ from overread.feeds.entries import CANCELLED, PRELIMINARY
 from overread.feeds.messages.choices import check_used, read_choices, renamed, still_reported
 from overread.feeds.messages.kinds import START_BYTES, kind_of
 from overread.feeds.messages.legend import Legend, legend_of
-from overread.feeds.messages.precedence import Held, by_stage
+from overread.feeds.messages.precedence import Held, by_stage, left_standing
 from overread.feeds.messages.tabulating import COLUMNS, Row, tabulate
 from overread.imaging.faults import ImageFault
 from overread.imaging.files import Files, named_as_archive
@@ -83,7 +83,8 @@ def read_messages(
     check_used(given, harvest.reports, name)
     meant = [request.finding] if request.finding else still_reported(findings, codes)
     made = tabulate(harvest, meant, codes)
-    rows = by_stage(made.rows, _held(context, request.tool, made.rows) if findings else {})
+    held = _held(context, request.tool, made.rows) if findings else {}
+    rows, warnings = by_stage(made.rows, held), (*made.warnings, *left_standing(made.rows, held))
     cells: dict[str, list[str]] = {column: [] for column in COLUMNS}
     digest = hashlib.sha256()
     for row in rows:
@@ -92,7 +93,7 @@ def read_messages(
         for column, text in texts.items():
             cells[column].append(sys.intern(text))
     return MessageTable(
-        Table(name, digest.hexdigest(), range(1, len(rows) + 1), cells, tuple(made.warnings)),
+        Table(name, digest.hexdigest(), range(1, len(rows) + 1), cells, warnings),
         [row.report.origin for row in rows],
         harvest.refused,
         harvest.skipped,

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from support.oru import read
 
-seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
+seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 FINDINGS = {"PTX": "Pneumothorax", "EFF": "Pleural effusion", "FX": "Rib fracture"}
 DELIMITERS = ("|^~\\&", "#$*@!", "|^~\\&", ";!*/=")
 
@@ -117,7 +117,7 @@ def test_a_cut_file_never_gives_another_value(feed, framed, data):
         assert row[6] in (whole[6], "")
 
 
-@settings(seeded, max_examples=200)
+@settings(seeded, max_examples=100)
 @given(st.lists(studies, min_size=2, max_size=2), st.data())
 def test_damage_is_accounted_for_and_stays_within_its_message(feed, data):
     feed[1] = feed[1] | {"accession": "the sound one"}

@@ -73,6 +73,12 @@ def test_which_of_two_messages_stands(own, take, first, second, flag, together):
     assert standing(own).get(("A1", "Pneumothorax")) == flag
 
 
+def test_a_stored_result_that_a_correction_omits_is_pointed_out(take):
+    take(message(obr(), obx("ST", PTX, "POS"), obx("ST", "NOD^Nodule", "POS")))
+    notes = take(result("A1", "NEG", "20240306", "C"))["warnings"]
+    assert any("silent on 1 stored result of their studies (Nodule)" in note for note in notes)
+
+
 def test_a_mapping_is_remembered_until_its_import_is_undone(own, take):
     def study(accession, grade):
         scanner = segment("ZAI", _2=f"x^DR-{accession}")
@@ -94,6 +100,18 @@ def test_a_mapping_is_remembered_until_its_import_is_undone(own, take):
 def test_a_mapping_that_fits_nothing_is_refused(take, said):
     with pytest.raises(InputError, match=said.partition("=")[2]):
         take(result(), map=[said])
+
+
+@pytest.mark.parametrize(
+    ("name", "stored"),
+    [("Pneumothorax", {"Pneumothorax": 0}), ("Tube", {"Pneumothorax": 1, "Tube": 0})],
+)
+def test_the_user_says_whose_verdict_stands_beside_a_listed_finding(own, take, name, stored):
+    take(
+        message(obr(), obx("CE", FINDING, PTX), obx("ST", "X1^Befund", "NEG")),
+        map=[f"flag:{name}=X1"],
+    )
+    assert standing(own) == {("A1", finding): flag for finding, flag in stored.items()}
 
 
 def test_an_ignored_finding_gathers_no_negatives(own, take):

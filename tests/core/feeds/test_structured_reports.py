@@ -87,6 +87,14 @@ def local(meaning):
             lambda: [group(NODULE, number(*DIAMETER), number(local("Sphericity"), 0.8))],
             [("Nodule", "1", "", "")],
         ),
+        (
+            lambda: [group(NODULE, number(DCM.Probability, 0.1, local("Arbitrary")))],
+            [("Nodule", "", "0.1", "")],
+        ),
+        (
+            lambda: [group(NODULE, said=[(PRESENCE, PRESENT), (local("Certainty"), local("Low"))])],
+            [("Nodule", "1", "", "")],
+        ),
         (lambda: [group(NODULE, said=[(NODULE, ABSENT)])], [("Nodule", "0", "", "")]),
         (
             lambda: [group(NODULE, said=[(local("Reader verdict"), ABSENT)])],
@@ -122,6 +130,16 @@ def local(meaning):
 )
 def test_the_ways_in_which_a_group_gives_a_result(groups, expected):
     assert brief(read(measurement_report(*groups()))[0]) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("Likelihood", local("Low")), ("Befund", ABSENT), ("Triage call", local("Nicht erkannt"))],
+)
+def test_a_listed_finding_is_not_present_if_what_stands_beside_it_might_deny_it(name, value):
+    rows, harvest = read(measurement_report(group(NODULE, said=[(local(name), value)])))
+    assert "Nodule" not in [row["finding"] for row in rows]
+    assert "its result for Nodule cannot be used" in harvest.refused[0].reason
 
 
 def test_a_plain_tree_without_template_ids_in_implicit_vr():

@@ -7,7 +7,7 @@ from functools import lru_cache
 from overread.domain.errors import InputError
 from overread.domain.messages import Choice, Choices, Concept, FindingCodes, Report
 from overread.feeds.messages.observations import Observation, Quantity
-from overread.feeds.messages.vocabulary import CHOSEN, outcome_of
+from overread.feeds.messages.vocabulary import CHOSEN
 from overread_models.card import name_key
 
 BETWEEN_CODES = " | "
@@ -67,10 +67,7 @@ def taught(
         coded = value if isinstance(value, Concept) else Concept(meaning=value)
         key = _match(seen.name, choices.concepts)
         if key and (choice := choices.concepts[key]).kind != "finding":
-            # A flag and its score often share one code.
-            is_word = choice.kind == "score" and not coded.name.isdigit() and outcome_of(coded)
-            kind = "flag" if is_word else choice.kind
-            seen = replace(seen, name=Concept(kind, CHOSEN, choice.finding))
+            seen = replace(seen, name=Concept(choice.kind, CHOSEN, choice.finding))
             used.add(key)
         is_score = isinstance(seen.value, Quantity) and seen.name.key != f"{CHOSEN}:flag"
         if not is_score and (key := _match(coded, choices.values)):
@@ -111,7 +108,9 @@ def renamed(report: Report, choices: Choices) -> Report:
 def still_reported(findings: Sequence[str], codes: FindingCodes) -> list[str]:
     """One whose positives are now ignored or renamed must not go on gathering negatives."""
     concepts = [Concept(meaning=name) for name in findings]
-    concepts += [Concept(*key.split(":", 1)[::-1], name) for key, name in codes.names.items()]
+    for key, name in codes.names.items():
+        scheme, _, code = key.partition(":")
+        concepts.append(Concept(code, scheme, name))
     chosen = codes.choices.concepts
     gone = {at.meaning for at in concepts if _match(at, chosen)}
     wanted = {_key(choice.finding) for choice in chosen.values()}

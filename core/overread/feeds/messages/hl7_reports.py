@@ -21,11 +21,20 @@ from overread.feeds.messages.observations import Observation, Quantity
 from overread.feeds.messages.statements import fact, read_observations
 from overread.feeds.messages.vocabulary import analysis_of, concept
 
-_STAGES: dict[str, Stage] = {"C": "corrected", "M": "corrected"} | dict.fromkeys(
-    "PR", "preliminary"
-)
-_ORDER_STAGES = _STAGES | {"A": "preliminary"}
-_VALUE_STAGES = _STAGES | {"S": "preliminary", "A": "corrected", "F": "final", "U": "final"}
+_STAGES: dict[str, Stage] = {
+    "C": "corrected",
+    "M": "corrected",
+    "P": "preliminary",
+    "R": "preliminary",
+}
+_ORDER_STAGES: dict[str, Stage] = {**_STAGES, "A": "preliminary"}
+_VALUE_STAGES: dict[str, Stage] = {
+    **_STAGES,
+    "S": "preliminary",
+    "A": "corrected",
+    "F": "final",
+    "U": "final",
+}
 _WITHHELD: dict[str, Outcome] = {"X": "failed", "D": "cancelled", "W": "cancelled"}
 _AWAITED = ("I", "O", "N")
 _MARKS: dict[str, Outcome] = {

@@ -64,7 +64,7 @@ def clue_of(seen: Observation) -> Clue | None:
         return clue
     if seen.withheld:
         says = replace(blank, finding=clue.says.finding, outcome=seen.withheld)
-        kind = clue.kind if clue.kind in ("listed", "score") else "outcome"
+        kind: Kind = clue.kind if clue.kind in ("listed", "score") else "outcome"
         return Clue(kind, says, name.is_bare)
     if seen.marked and not clue.says.outcome and clue.kind != "normal":
         kind = "outcome" if clue.kind == "unread" else clue.kind
@@ -85,20 +85,20 @@ def _by_value(name: Name, seen: Observation, blank: Statement) -> Clue:
         return _of_number(name, value, blank)
     coded = value if isinstance(value, Concept) else Concept(meaning=value.rstrip("."))
     outcome = outcome_of(coded)
-    if name.role == "score":
-        return Clue("unread", blank)
+    fault = f"'{coded.name[:40]}' is not known to mean present or absent"
+    if name.role == "score" and not outcome:
+        return Clue("unread", replace(blank, fault=fault if coded.name else ""))
     if outcome == "absent" and name.role == "finding" and not _is_verdict(coded):
         return Clue("normal", blank)
     if outcome:
         return Clue("outcome", replace(blank, outcome=outcome), name.is_bare)
     if isinstance(value, str):
+        # "Pneumothorax: positive" is a name and a value in one.
         subject, _, verdict = (part.strip() for part in coded.meaning.partition(":"))
-        outcome = outcome_of(Concept(meaning=verdict))
-        if outcome and _LABEL.fullmatch(subject) and not name.subject.name:
-            # "Pneumothorax: positive" is a name and a value in one.
-            return clue_of(replace(seen, name=Concept(meaning=subject), value=verdict)) or Clue(
-                "unread", blank
-            )
+        is_pair = _LABEL.fullmatch(subject) and outcome_of(Concept(meaning=verdict))
+        if is_pair and not name.subject.name:
+            inner = replace(seen, name=Concept(meaning=subject), value=verdict)
+            return clue_of(inner) or Clue("unread", blank)
         if name.role == "finding" and _LABEL.fullmatch(value) and not said_of(coded):
             return Clue("label", replace(blank, finding=coded))
         return Clue("unread", blank)
@@ -109,8 +109,7 @@ def _by_value(name: Name, seen: Observation, blank: Statement) -> Clue:
     is_diagnosis = is_answer and value.scheme in _TERMINOLOGIES
     if (name.role == "finding" or is_diagnosis) and value.name:
         return Clue("listed", replace(blank, finding=value))
-    fault = f"'{value.name[:40]}' is not known to mean present or absent"
-    return Clue("unread", replace(blank, fault=fault))
+    return Clue("unread", replace(blank, fault=fault), name.is_bare)
 
 
 def _is_verdict(value: Concept) -> bool:
@@ -121,7 +120,8 @@ def _is_verdict(value: Concept) -> bool:
 def _of_number(name: Name, value: Quantity, blank: Statement) -> Clue:
     text = value.text.rstrip("% ")
     is_percent = bool(_PERCENT.fullmatch(value.unit)) or value.text.endswith("%")
-    if name.is_measure or not (is_percent or _NO_UNIT.fullmatch(value.unit)):
+    is_only_a_score = name.role == "score" and not name.subject.name
+    if name.is_measure or not (is_percent or is_only_a_score or _NO_UNIT.fullmatch(value.unit)):
         return Clue("measurement", blank)
     if name.is_flag and name.role != "score" and re.fullmatch(r"[01](\.0*)?", text):
         return Clue("outcome", replace(blank, outcome=outcome_of(Concept(text[0]))))

@@ -1,8 +1,9 @@
 """Which of two results for a study stands, where their stages and their clocks disagree."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from overread.domain.wording import count, join
 from overread.feeds.messages.tabulating import STAGES, Row
 
 Held = Mapping[tuple[str, str, str], tuple[int, float]]
@@ -18,13 +19,29 @@ def by_stage(rows: Sequence[Row], held: Held) -> list[Row]:
     own = [_standing(row) for row in rows]
     for row, stands in zip(rows, own, strict=True):
         if stands:
-            known.setdefault(row.key, []).append(stands)
+            # Only the first and the last of each stage matter, however often a study recurs.
+            others = known.get(row.key, [])
+            alike = [stands, *(at for at in others if at[0] == stands[0])]
+            known[row.key] = [min(alike), max(alike), *(at for at in others if at[0] != stands[0])]
     return [
         replace(row, report=replace(row.report, issued=None))
         if stands and any((stands[0] - rank) * (stands[1] - at) < 0 for rank, at in known[row.key])
         else row
         for row, stands in zip(rows, own, strict=True)
     ]
+
+
+def left_standing(rows: Sequence[Row], held: Held) -> Iterator[str]:
+    """A study may have several reports, so what a correction omits cannot be taken as gone."""
+    corrected = {row.key[0] for row in rows if row.report.stage == "corrected"}
+    restated = {row.key[:2] for row in rows}
+    omitted = [key[1] for key in held if key[0] in corrected and key[:2] not in restated]
+    if omitted:
+        yield (
+            f"Corrections are silent on {count(len(omitted), 'stored result')} of their studies "
+            f"({join(sorted(set(omitted)))}), which still count. If they were meant to be "
+            "withdrawn, import a table that marks them as cancelled."
+        )
 
 
 def _standing(row: Row) -> tuple[int, float] | None:

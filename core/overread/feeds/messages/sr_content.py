@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from pydicom import Dataset
 from pydicom.datadict import keyword_dict
-from pydicom.sr.coding import snomed_mapping
+from pydicom.sr.coding import snomed_mapping  # type: ignore[attr-defined]
 from pydicom.tag import Tag
 
 from overread.domain.messages import Concept, Outcome, Statement

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from overread.domain.messages import Concept, Outcome, Statement
 from overread.feeds.messages.observations import Clue, Observation, clue_of
-from overread.feeds.messages.vocabulary import Role, name_of
+from overread.feeds.messages.vocabulary import CHOSEN, Role, name_of
 from overread_models.card import name_key
 
 _NAMING = ("listed", "label", "normal")
@@ -39,6 +39,7 @@ def read_observations(observations: Sequence[Observation]) -> Said:
         groups[observations[at].group].append(at)
     for members in groups.values():
         _claim_for_listed(clues, members)
+        _doubt_listed(clues, members)
     _drop_stray_numbers(clues)
 
     heads = {at: [clue] for at, clue in clues.items() if _names_a_finding(clue)}
@@ -65,13 +66,13 @@ def read_observations(observations: Sequence[Observation]) -> Said:
             said.others = said.others or "absent"
 
     judged = [clue.says.finding for clue in clues.values() if clue.kind in ("outcome", "score")]
-    for head, *rest in heads.values():
-        if head.kind != "normal":
-            said.statements += _statements(head, rest, judged)
+    for first, *rest in heads.values():
+        if first.kind != "normal":
+            said.statements += _statements(first, rest, judged)
         elif all(clue.says.outcome in (None, "present") for clue in rest):
             # Beside other findings, a "normal" with a score is one class of several.
             is_class = len(heads) > 1 and any(clue.kind == "score" for clue in rest)
-            said.others = said.others or (None if is_class else head.says.outcome or "absent")
+            said.others = said.others or (None if is_class else first.says.outcome or "absent")
     said.unread = [
         clue.says.finding if _is_named(clue) else observations[at].name
         for at, clue in clues.items()
@@ -110,10 +111,35 @@ def _claim_for_listed(clues: dict[int, Clue], members: list[int]) -> None:
         for at in found:
             clue, is_alone = clues[at], len(found) == 1
             is_trait = clue.is_bare and (kind == "outcome" or is_measured or not is_alone)
-            if same_finding(clue.says.finding, listed[0]) or (is_alone and not is_trait):
+            is_free = clue.says.finding.scheme != CHOSEN
+            if same_finding(clue.says.finding, listed[0]) or (
+                is_free and is_alone and not is_trait
+            ):
                 clues[at] = replace(clue, says=replace(clue.says, finding=Concept()), is_bare=False)
             elif is_trait and kind == "score":
                 clues[at] = replace(clue, kind="measurement")
+
+
+def _doubt_listed(clues: dict[int, Clue], members: list[int]) -> None:
+    """Being listed makes a finding present, unless all else that is said might deny it."""
+    listed = [at for at in members if clues[at].kind == "listed"]
+    rest = [clues[at] for at in members if at not in listed]
+    if len(listed) != 1 or clues[listed[0]].says.outcome:
+        return
+    if any(
+        at.kind in ("score", "measurement") or not _is_named(at)
+        for at in rest
+        if at.kind != "unread"
+    ):
+        return
+    for clue in (at for at in rest if _is_named(at) and at.says.finding.scheme != CHOSEN):
+        if clue.says.outcome == "absent" or (clue.says.fault and not clue.is_bare):
+            fault = (
+                f"'{clue.says.finding.name[:40]}' beside it may say that it is absent; "
+                "map that with --map flag:FINDING=CODE, or leave it out with --ignore"
+            )
+            head = clues[listed[0]]
+            clues[listed[0]] = replace(head, says=replace(head.says, fault=fault))
 
 
 def _drop_stray_numbers(clues: dict[int, Clue]) -> None:
@@ -140,6 +166,9 @@ def _head(at: int, heads: list[int], peers: list[int], clues: dict[int, Clue]) -
 
 def _statements(head: Clue, rest: list[Clue], judged: list[Concept]) -> list[Statement]:
     finding = head.says.finding
+    if any(clue.says.outcome for clue in rest):
+        # "Confidence: high" takes nothing from a plain "present".
+        rest = [clue for clue in rest if clue.kind != "unread"]
     made = [replace(clue.says, finding=finding) for clue in (head, *rest)]
     made = [at for at in made if at.outcome or at.score is not None or at.fault]
     if made or head.kind != "listed":

@@ -1,7 +1,7 @@
 """What the codes and names in a message mean. A standard code counts before any wording."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, TypeVar
 
@@ -144,7 +144,7 @@ def said_of(value: Concept) -> tuple[Concept, Outcome] | None:
 def name_of(name: Concept) -> Name:
     if name.scheme == CHOSEN:
         roles: dict[str, Role] = {"flag": "result", "score": "score", "ignore": "other"}
-        return Name(roles[name.code], Concept(meaning=name.meaning), is_flag=name.code == "flag")
+        return Name(roles[name.code], replace(name, code=""), is_flag=name.code == "flag")
     if role := _ROLES.get(name.key) or _ROLES.get(name_key(name.name)):
         return Name(role, Concept())
     words = set(_words(name.name))

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QSizePolicy, QWidget
 
 from overread.domain.inventory import Tool
@@ -27,6 +27,9 @@ _ADVICE = (
 
 
 class WatchedFolder(QWidget):
+    review_wanted = Signal(str, Path)
+    """The tool, and the file or folder to open in the import dialog."""
+
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self.backend = backend
@@ -42,12 +45,15 @@ class WatchedFolder(QWidget):
             text.setSizePolicy(policy)
         self._choose = button("Choose a folder", self._browse)
         self._check = button("Check now", self._sync)
-        self._stop = button("Stop watching", self._stop_watching, "tool")
+        self._stop = button("Stop watching", self._stop_watching)
         self._confirm = button("Confirm and import", partial(self._sync, confirm=True), "primary")
+        self._review = button("Review", self._ask_for_review, tip="Choose how it is read.")
         tip = "They are not tried again until they change."
         self._set_aside = button("Set aside", partial(self._sync, set_aside=True), tip=tip)
-        heading = row(label("Watched folder", "heading", wrap=False), STRETCH, self._choose)
-        actions = row(self._confirm, self._set_aside, self._check, STRETCH, self._stop)
+        heading = row(
+            label("Watched folder", "heading", wrap=False), STRETCH, self._stop, self._choose
+        )
+        actions = row(self._confirm, self._review, self._set_aside, self._check, STRETCH)
         parts = (self.place, self.state, self.trouble, self.remarks)
         self.setLayout(column(card(heading, *parts, actions)))
         self._show(None)
@@ -63,6 +69,19 @@ class WatchedFolder(QWidget):
         self.backend.start(
             "Watching a folder", watch_folder, request, lambda at: self._sync(at.tool)
         )
+
+    def check_again(self, tool: str) -> None:
+        """An import by hand may have answered what the folder's files were waiting for."""
+        if tool == self._tool and self._to_review():
+            self._sync()
+
+    def _to_review(self) -> Problem | None:
+        problems = self.watch.last_check.problems if self.watch and self.watch.last_check else ()
+        return next((at for at in problems if at.kind in ("unconfirmed", "unusable")), None)
+
+    def _ask_for_review(self) -> None:
+        if self.watch and self.watch.folder and (problem := self._to_review()):
+            self.review_wanted.emit(self._tool, self.watch.folder / problem.file)
 
     def _browse(self) -> None:
         start = str(self.watch.folder or "") if self.watch else ""
@@ -93,6 +112,7 @@ class WatchedFolder(QWidget):
             self._check: folder,
             self._stop: folder,
             self._confirm: any(at.kind == "unconfirmed" for at in troubles),
+            self._review: self._to_review(),
             self._set_aside: any(at.file or at.kind == "emptied" for at in troubles),
         }
         for widget, reason in shown.items():

@@ -51,6 +51,8 @@ class FeedPanel(ToolPanel):
         self._tool = self._outcome_of = ""
         self.outcome, self.history = Outcome(), Table("Imports")
         self.watched = WatchedFolder(backend)
+        self.watched.review_wanted.connect(lambda tool, at: self.open_import(tool, files=[at]))
+        self.imported.connect(self.watched.check_again)
         self.undo = button("Undo the latest", self._ask_to_undo)
         self._cards = column(gap=12)
         self._chart = button("See the flag rate", self.chart_wanted.emit, "primary")
@@ -114,8 +116,8 @@ class FeedPanel(ToolPanel):
 
     def _scored(self, fed: ScoresFed) -> None:
         self.outcome.clear()
-        verdict = "worse" if fed.warnings else "holds"
-        self.outcome.banner.say(verdict, fed.headline(), "\n".join(fed.warnings))
+        notes = "\n".join(fed.warnings)
+        self.outcome.banner.say("worse" if notes else "holds", fed.headline(), notes)
         self._announce(fed.tool, has_chart=True)
 
     def _latest_import(self) -> PastImport | None:

@@ -11,12 +11,16 @@ from overread.monitor.calendar import day_text
 _STALE_DAYS = 14
 
 
-def status(alerts: Sequence[Alert], last: date, today: date, unwatched: str | None) -> Status:
+def status(
+    alerts: Sequence[Alert], last: date, today: date, unwatched: str | None, feed_problems: int
+) -> Status:
     """`unwatched` says why no trigger is judging the flag rate, if none is."""
     age = (today - last).days
     stale = f"The latest result is from {day_text(last)}, {age:,} days ago." * (age > _STALE_DAYS)
+    feed = f"The watched folder has {count(feed_problems, 'problem')}." * bool(feed_problems)
+    doubts = f"{stale} {feed}".strip()
     if raised := [alert for alert in alerts if alert.status == "open"]:
-        detail = f"{day_text(raised[-1].date)}: {raised[-1].title}. {stale}"
+        detail = f"{day_text(raised[-1].date)}: {raised[-1].title}. {doubts}"
         return Status(
             standing="alert", headline=count(len(raised), "open alert"), detail=detail.strip()
         )
@@ -24,14 +28,18 @@ def status(alerts: Sequence[Alert], last: date, today: date, unwatched: str | No
         return Status(
             standing="acknowledged",
             headline=f"{count(len(taken), 'alert')} being looked into",
-            detail=f"{day_text(taken[-1].date)}: {taken[-1].title}. {stale}".strip(),
+            detail=f"{day_text(taken[-1].date)}: {taken[-1].title}. {doubts}".strip(),
         )
     if unwatched:
-        detail = f"{unwatched} {stale}".strip()
+        detail = f"{unwatched} {doubts}".strip()
         return Status(standing="not_watched", headline="Not being watched", detail=detail)
     if stale:
         detail = f"{stale} No alert is open up to then, and nothing is known of the time since."
+        detail = f"{detail} {feed}".strip()
         return Status(standing="not_watched", headline="No recent results", detail=detail)
+    if feed:
+        detail = f"{feed} No alert is open on the results that did arrive."
+        return Status(standing="not_watched", headline="Results may be missing", detail=detail)
     return Status(standing="no_alert", headline="No open alert", detail=NO_ALERT_CAVEAT)
 
 

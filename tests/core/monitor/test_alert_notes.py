@@ -70,3 +70,14 @@ def test_no_alert_is_never_a_claim_that_the_tool_works(stocked):
     early = run("monitor", as_of=FIRST + timedelta(weeks=5))["status"]
     assert early["headline"] == "Not being watched"
     assert run("monitor")["status"]["headline"] == "No recent results"
+
+
+def test_a_watched_folder_that_is_gone_shows_in_the_tools_status(stocked, tmp_path):
+    monday = date.today() - timedelta(days=date.today().weekday(), weeks=16)
+    run = stocked(simulate(Deployment(monday, 16, season=0, wobble=0), seed=6))
+    (tmp_path / "feed").mkdir()
+    run("results watch", folder=tmp_path / "feed")
+    assert run("monitor")["status"]["standing"] == "no_alert"
+    (tmp_path / "feed").rmdir()
+    run("results sync")
+    assert run("monitor")["status"]["headline"] == "Results may be missing"

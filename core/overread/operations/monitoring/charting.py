@@ -22,6 +22,7 @@ from overread.monitor.status import status, triggers_text
 from overread.operations.fields import Argument, ToolName
 from overread.operations.monitoring.subject import Subject, subject
 from overread.operations.operation import Request
+from overread.operations.watching.folders import watch_of
 from overread.store.workspace import Workspace
 
 _MOST_STRATA = 200
@@ -64,11 +65,12 @@ def monitoring(workspace: Workspace, view: View) -> Monitoring:
         rows += own_rows
         baselines += own_baselines
     with workspace.tool_files.reading(view.tool) as file:
-        tool, stored = file.tool(), file.records("alert", Alert)
+        tool, stored, check = file.tool(), file.records("alert", Alert), watch_of(file).last_check
     by_then = [alert for alert in stored if not view.as_of or alert.date <= view.as_of]
     alerts, withdrawn = with_notes(watched.alerts, by_then)
     unwatched = [watched.unwatched.get(finding) for finding in findings]
     latest = date.fromordinal(int(known.dated.day.max()))
+    today = view.as_of or date.today()
     shown = (None, *findings) if view.finding else None
     return Monitoring(
         tool=tool,
@@ -84,7 +86,11 @@ def monitoring(workspace: Workspace, view: View) -> Monitoring:
         triggers=known.triggers,
         triggers_text=triggers_text(known.triggers[-1]),
         status=status(
-            alerts, latest, view.as_of or date.today(), unwatched[0] if all(unwatched) else None
+            alerts,
+            latest,
+            today,
+            unwatched[0] if all(unwatched) else None,
+            len(check.troubles) if check and today == date.today() else 0,
         ),
         notes=tuple(dict.fromkeys((*_notes(known, timeline), *filter(None, unwatched)))),
     )

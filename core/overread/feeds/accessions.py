@@ -1,14 +1,16 @@
 """Accession numbers that a spreadsheet has damaged, and that could join the wrong studies."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 
 from overread.tables.identifiers import as_number, lost_digits
 from overread.tables.vocabulary import is_missing
 
 _REMEDY = "Export it again with that column as text"
 _GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+(\.0+)?|[1-9]\d{0,2}(['’]\d{3})+")
+_SPACED = re.compile(r"[1-9]\d{0,2}([.\s])\d{3}(\1\d{3})*(,0+)?")
 _FLOAT = re.compile(r"(\d+)[.,]00?")
 _MONTH = r"(?:jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]?\.?"
 _DATE = re.compile(
@@ -22,6 +24,8 @@ _KEPT_DIGITS = 15
 
 def plain_accession(text: str) -> str:
     """12345.0 is how some programs write 12345."""
+    if not text.isascii() and text.isdecimal():
+        return unicodedata.normalize("NFKC", text)
     return whole[1] if text.endswith("0") and (whole := _FLOAT.fullmatch(text)) else text
 
 
@@ -37,13 +41,14 @@ def accession_fault(text: str) -> str | None:
 
 def seemingly_damaged(incoming: Sequence[str], stored: Sequence[Sequence[str]]) -> dict[str, str]:
     """Each with the reason. Unlike 1.23E+11, any of these might be right."""
-    dates = {
-        text: f"a spreadsheet has turned its accession number into the date or time '{text}'. "
+    reshaped = {
+        text: f"a spreadsheet has turned its accession number into the {noun} '{text}'. "
         f"{_REMEDY}, or add --as-written if it is right"
-        for text in incoming
-        if not text.isalnum() and _DATE.fullmatch(text)
+        for text in filterfalse(str.isalnum, incoming)
+        for noun, pattern in (("date or time", _DATE), ("quantity", _SPACED))
+        if pattern.fullmatch(text)
     }
-    return dates | _shortened(incoming, stored)
+    return reshaped | _shortened(incoming, stored)
 
 
 def _shortened(incoming: Sequence[str], stored: Sequence[Sequence[str]]) -> dict[str, str]:

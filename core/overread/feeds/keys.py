@@ -7,6 +7,8 @@ import numpy as np
 from overread.domain.record import Booleans, Integers
 from overread.feeds.entries import Entries
 
+_DENSE = 4
+
 
 @dataclass(frozen=True, eq=False)
 class Keys:
@@ -22,6 +24,7 @@ def keys_of(rows: Entries) -> Keys:
     """A blank version stands for the first that is named for the study."""
     pairs = rows.accession.codes.astype(np.int64) * len(rows.finding.values) + rows.finding.codes
     study = _numbered(pairs)
+    del pairs
     version, blank = rows.version.codes, rows.version.equals("")
     first = first_of_each(study, np.flatnonzero(~blank), len(rows))[study]
     resolved = np.where(blank & (first >= 0), version[first], version)
@@ -51,7 +54,12 @@ def first_of_each(groups: Integers, candidates: Integers, size: int) -> Integers
 
 
 def _numbered(values: Integers) -> Integers:
-    return np.unique(values, return_inverse=True)[1].astype(np.int32)
+    if (size := int(values.max(initial=0)) + 1) > _DENSE * len(values):
+        return np.unique(values, return_inverse=True)[1].astype(np.int32)
+    # Sorting would take four copies of the values.
+    used = np.zeros(size, bool)
+    used[values] = True
+    return (np.cumsum(used, dtype=np.int32) - 1)[values]
 
 
 def _plain(patient_id: str) -> str:

@@ -89,7 +89,7 @@ def listed_parts(
     names_some = np.array(list(map(bool, lists)))[cells.codes] & (said.flag == 1)
     # Without a sign that the lists are whole, silence must not overturn a stored flag.
     is_doubtful = one_a_row and not (said.flag == 0).any()
-    parts = []
+    parts: list[Part] = []
     for key, name in list((findings or {"": ONLY_FINDING}).items())[: MOST_FINDINGS + 1]:
         listed = np.array([key in each for each in keys])[cells.codes]
         implied = ~listed & names_some

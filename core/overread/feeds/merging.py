@@ -40,7 +40,7 @@ def merge(stored: Entries, incoming: Entries, batch: int, reflag: Collection[str
     held = len(stored)
     rows = Entries.joined([stored, incoming]) if held else incoming
     keys = keys_of(rows)
-    everything = np.arange(len(rows), dtype=np.int32)
+    everything: Integers = np.arange(len(rows), dtype=np.int32)
     new = everything[held:]
     strangers = other_patients(rows)[new]
     unclear = new[keys.unclear[new] & ~strangers]

@@ -65,4 +65,4 @@ def _numbered(*columns: Integers) -> Integers:
 
 
 def _last_of_each(groups: Integers, order: Integers) -> Integers:
-    return order[np.diff(groups[order], append=-1) != 0]
+    return np.asarray(order[np.diff(groups[order], append=-1) != 0])

@@ -59,7 +59,7 @@ class PackedTexts(Sequence[str]):
         return chunk if isinstance(chunk, list) else chunk.split(_SEPARATOR)
 
     def __contains__(self, text: object) -> bool:
-        return text in iter(self)
+        return any(text in self._unpacked(number) for number in range(len(self._chunks)))
 
 
 def typed(texts: Sequence[str]) -> Iterator[str]:

@@ -106,7 +106,8 @@ def test_a_location_is_told_by_what_it_holds(feed, places, field):
 
 
 @pytest.mark.parametrize(
-    "damaged", ["1.23E+11", "1,23457E+11", "123,456,789", "12-Mar", "Mar-24", "03/12/2024", ""]
+    "damaged",
+    ["1.23E+11", "1,23457E+11", "123,456,789", "120 001", "12-Mar", "Mar-24", "03/12/2024", ""],
 )
 def test_a_mangled_accession_number_is_refused_by_its_row(feed, damaged):
     answer = feed(["accession;flag", "24-1001;1", f"{damaged};1", "MAR-2401;0"])

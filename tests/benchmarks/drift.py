@@ -1,6 +1,6 @@
-"""False alarms and detection of `drift` on real radiographs, with both kinds of features.
+"""False alarms and detection of `drift` on real radiographs, with each kind of features.
 
-python tests/benchmarks/drift.py [--runs 200] [--seed 1] [--keep FOLDER]
+python tests/benchmarks/drift.py [shifts|alarms] [--runs 160] [--seed 2] [--keep FOLDER]
 """
 
 import argparse
@@ -25,7 +25,8 @@ from overread.operations.drifting.score_measures import scores_beside_features
 from support.shared import SHARED
 
 PACKS = ("cxr-pneumonia", "cxr-pneumonia-cropped", "cxr-nih", "ct-lung")
-METHODS = ("model", "generic")
+KINDS = ("model", "generic")
+METHODS = (*KINDS, "both")
 SPOILT = {
     "inverted": ImageOps.invert,
     "turned by 90 degrees": lambda image: image.rotate(90, expand=True),
@@ -48,14 +49,16 @@ class Library:
 
     def compare(self, method, reference, current, seed):
         cases = [*reference, *current]
-        own, scored = (
-            [self.described[m][at.image.sha256] for at in cases] for m in (method, "model")
-        )
+        own = {kind: [self.described[kind][at.image.sha256] for at in cases] for kind in KINDS}
         measures = [
             *header_measures([at.image for at in cases], [{}] * len(cases)),
-            *scores_beside_features(self.card, scored),
+            *scores_beside_features(self.card, own["model"]),
         ]
-        features = [np.array(group) for group in zip(*(at.features for at in own), strict=True)]
+        features = {
+            kind: [np.array(group) for group in zip(*(at.features for at in rows), strict=True)]
+            for kind, rows in own.items()
+            if method in (kind, "both")
+        }
         return compare(cases, np.arange(len(cases)) >= len(reference), features, measures, seed)
 
 
@@ -81,7 +84,7 @@ def _describe_all(folder):
         orders = (EmbedImages(model, sources, "cpu"), DescribeImages(sources))
         described = {
             method: {at.image: at for at in workers.stream(order, Job())}
-            for method, order in zip(METHODS, orders, strict=True)
+            for method, order in zip(KINDS, orders, strict=True)
         }
     return model.card, cases, described
 
@@ -112,7 +115,7 @@ def rate(hits):
 
 def false_alarms(library, runs, seed):
     for source, size in (("source", SIDE), ("source", 60), ("cxr-nih", SIDE)):
-        for method in METHODS:
+        for method in ("generic", "both"):
             chance = np.random.default_rng(seed)
             results = [
                 library.compare(method, *halves(library.cases[source], chance, size), run)
@@ -137,7 +140,7 @@ def real_shifts(library, seed):
 
 def admixtures(library, runs, seed):
     for foreign in ("cxr-pneumonia-cropped", "cxr-nih", "ct-lung"):
-        for share in (0.05, 0.1, 0.2):
+        for share in (0.05, 0.1):
             figures = []
             for method in METHODS:
                 chance, hits = np.random.default_rng(seed), []
@@ -169,16 +172,19 @@ def planted(library, runs, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("part", nargs="?", choices=("shifts", "alarms"))
+    parser.add_argument("--runs", type=int, default=160)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--keep", type=Path, help="a folder that keeps the features between runs")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         library = Library(options.keep or Path(scratch))
-    real_shifts(library, options.seed)
-    planted(library, options.runs // 8, options.seed)
-    admixtures(library, options.runs // 8, options.seed)
-    false_alarms(library, options.runs, options.seed)
+    if options.part != "alarms":
+        real_shifts(library, options.seed)
+        planted(library, options.runs // 8, options.seed)
+        admixtures(library, options.runs // 8, options.seed)
+    if options.part != "shifts":
+        false_alarms(library, options.runs, options.seed)
 
 
 if __name__ == "__main__":

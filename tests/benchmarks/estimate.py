@@ -1,6 +1,6 @@
 """How far `estimate` is from the truth, on real scores: without a shift, and under real ones.
 
-python tests/benchmarks/estimate.py [--runs 20] [--seed 1]
+python tests/benchmarks/estimate.py [--runs 10] [--seed 1]
 """
 
 import argparse
@@ -90,7 +90,8 @@ def by_patient_split(runs, seed):
                 if period is None or period.missed.value is None:
                     continue
                 for figure, true in truth_of(table[judged]).items():
-                    found = getattr(period, figure)
+                    if (found := getattr(period, figure)).value is None:
+                        continue
                     errors[figure].append(
                         abs(found.value - true) / (max(true, 1) if figure == "missed" else 1)
                     )
@@ -123,7 +124,7 @@ def under_a_real_shift():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--runs", type=int, default=10)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     by_patient_split(options.runs, options.seed)

@@ -51,6 +51,11 @@ def test_from_a_checkpoint_to_the_oddest_film_and_an_alert(open_window, session,
         rows = [[cells.index(row, at).data() for at in range(5)] for row in range(cells.rowCount())]
         assert ["0.0%", "33.3%", "80 kV"] in [at[2:] for at in rows if at[0] == "Tube voltage"]
 
+        user.press("Compare images…")
+        dialog = user.dialog(CompareDialog)
+        assert dialog.before.period() == "2025-01-01..2025-02-28"
+        user.press("Cancel", dialog)
+
         thumbnails = tab.drift.gallery.thumbnails
         assert not [at for at in thumbnails if at.icon().isNull()]
         negative = accession(3, A_MONTH - 1)

@@ -10,7 +10,8 @@ from overread.domain.record import Record
 from overread.domain.wording import count, figure
 
 Aspect = Literal["images", "metadata", "scores"]
-Embedding = Literal["model", "generic"]
+Features = Literal["model", "generic"]
+Embedding = Literal["both", Features]
 Size = Literal["negligible", "small", "moderate", "large"]
 Outcome = Literal["changed", "negligible", "not_shown", "not_estimable"]
 DriftVerdict = Literal["changed", "not_shown", "inconclusive"]
@@ -101,7 +102,10 @@ class Example(Record):
     file: str
     pseudonym: str
     distance: float
-    """To its nearest reference images of other patients. A typical reference image has 1."""
+    """To its nearest reference images of other patients. A typical reference image has 1.
+
+    With both kinds of features, by the kind to which it is odder.
+    """
     beyond: float
     """The share of reference images that are nearer than this to the rest of the reference."""
 

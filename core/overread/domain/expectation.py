@@ -69,6 +69,16 @@ class FindingEstimate(Record):
     months: tuple[Expected, ...] = ()
     notes: tuple[str, ...] = ()
 
+    def doubted(self, first: date, until: date | None, why: str) -> "FindingEstimate":
+        """With a caution on every figure that covers any of those days."""
+
+        def marked(at: Expected) -> Expected:
+            apart = (at.end and at.end < first) or (at.start and until and at.start >= until)
+            return at if apart or at.caution else at.model_copy(update={"caution": why})
+
+        period, months = self.period and marked(self.period), tuple(map(marked, self.months))
+        return self.model_copy(update={"period": period, "months": months})
+
 
 class Estimates(Record):
     tool: str

@@ -1,12 +1,12 @@
 """From described images to a verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from overread.domain.cases import Case
-from overread.domain.drift import DRIFT_CAVEAT, Difference, DriftVerdict, Example
+from overread.domain.drift import DRIFT_CAVEAT, Difference, DriftVerdict, Example, Features
 from overread.domain.record import Booleans, Floats
 from overread.domain.wording import count, join
 from overread.drift.differences import (
@@ -38,44 +38,53 @@ class Comparison:
 def compare(
     cases: Sequence[Case],
     current: Booleans,
-    features: Sequence[Floats],
+    features: Mapping[Features, Sequence[Floats]],
     measures: Sequence[Measure],
     seed: int,
 ) -> Comparison:
-    """`features` are groups of columns, with a row for each case."""
+    """Each kind of `features` is groups of columns, with a row for each case."""
     # Enough that the least possible p-value survives the correction.
     deals = max(_FEWEST_DEALS, round(6 * len(measures) / FALSE_ALARMS))
     sides = Sides([case.patient for case in cases], current, seed, deals)
-    distances = Distances(standardised(features), sides)
-    far = distances.to_reference()
-    differences = judged(
-        [
-            compare_appearance(distances, sides),
-            compare_oddness(distances, far, sides),
-            *(compare_measure(measure, sides) for measure in measures),
+    tests, by_kind = [], []
+    for kind, groups in features.items():
+        distances = Distances(standardised(groups), sides)
+        far = distances.to_reference()
+        tests += [
+            compare_appearance(kind, distances, sides),
+            compare_oddness(kind, distances, far, sides),
         ]
+        by_kind.append(far / (np.median(far[~current]) or far.mean() or 1.0))
+    differences = judged([*tests, *(compare_measure(measure, sides) for measure in measures)])
+    fewest = min(sides.count_patients(side) for side in (current, ~current))
+    return Comparison(
+        *_verdict(differences, fewest), differences, *_examples(cases, current, np.array(by_kind))
     )
-    usual = np.sort(far[~current])
-    unit = float(np.median(usual)) or float(far.mean()) or 1.0
+
+
+def _examples(
+    cases: Sequence[Case], current: Booleans, far: Floats
+) -> tuple[list[Example], list[Example]]:
+    """The unusual and the typical. `far` is kinds of features x cases."""
 
     def example(at: int) -> Example:
+        own = far[far[:, at].argmax()]
         return Example(
             file=cases[at].file,
             pseudonym=cases[at].pseudonym,
-            distance=far[at] / unit,
-            beyond=np.searchsorted(usual, far[at]) / len(usual),
+            distance=own[at],
+            beyond=(own[~current] < own[at]).mean(),
         )
 
-    furthest = [at for at in np.argsort(-far, kind="stable") if current[at]]
-    middling = (at for at in np.argsort(np.abs(far - unit), kind="stable") if not current[at])
+    # The kinds take turns, since their distances are not on one scale.
+    in_turn = np.flatnonzero(current)[np.argsort(-far[:, current], kind="stable")].T.ravel()
+    unusual = [example(at) for at in list(dict.fromkeys(in_turn))[:_UNUSUAL_SHOWN]]
     one_a_patient: dict[str, int] = {}
-    for at in middling:
-        one_a_patient.setdefault(cases[at].patient, at)
-    fewest = min(sides.count_patients(side) for side in (current, ~current))
-    return Comparison(
-        *_verdict(differences, fewest),
-        differences,
-        [example(at) for at in furthest[:_UNUSUAL_SHOWN]],
+    for at in np.argsort(np.abs(far - 1).max(axis=0), kind="stable"):
+        if not current[at]:
+            one_a_patient.setdefault(cases[at].patient, at)
+    return (
+        sorted(unusual, key=lambda at: -at.distance),
         [example(at) for at in list(one_a_patient.values())[:_TYPICAL_SHOWN]],
     )
 

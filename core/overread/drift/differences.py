@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from overread.domain.drift import Difference, Size
+from overread.domain.drift import Difference, Features, Size
 from overread.domain.record import Booleans, Floats
 from overread.drift.distances import Distances
 from overread.drift.measures import Measure, Question, levels_of
@@ -17,6 +17,14 @@ FALSE_ALARMS = 0.05
 FEWEST_PATIENTS = 5
 _SIZES: dict[Size, float] = {"large": 0.8, "moderate": 0.5, "small": 0.2, "negligible": 0}
 _FURTHER_THAN = (0.95, 0.99)
+_APPEARANCE = {
+    "generic": {"measure": "appearance", "title": "Overall appearance"},
+    "model": {"measure": "model_appearance", "title": "Appearance to the model"},
+}
+_ODDNESS = {
+    "generic": {"measure": "unusual", "title": "Unusual images"},
+    "model": {"measure": "model_unusual", "title": "Unusual to the model"},
+}
 _ORDER = ("changed", "negligible", "not_shown", "not_estimable")
 
 
@@ -31,7 +39,7 @@ def compare_measure(measure: Measure, sides: Sides) -> Tested:
     named = {"measure": measure.name, "title": measure.title, "aspect": measure.aspect}
     why = _too_few(measure.stated, sides, measure.lacking)
     if not why and (only := measure.only_value()):
-        why = f"it is {only} in every image, so there is nothing to test"
+        why = f"it is {only} in every image"
     if why:
         return _untested(named, why)
     questions = measure.questions()
@@ -41,8 +49,8 @@ def compare_measure(measure: Measure, sides: Sides) -> Tested:
     return _tested(named | {"levels": levels}, question, sides, p_value(statistics.max(axis=1)))
 
 
-def compare_appearance(distances: Distances, sides: Sides) -> Tested:
-    named = {"measure": "appearance", "title": "Overall appearance", "aspect": "images"}
+def compare_appearance(kind: Features, distances: Distances, sides: Sides) -> Tested:
+    named = _APPEARANCE[kind] | {"aspect": "images"}
     if why := _no_appearance(distances, sides):
         return _untested(named, why)
     statistics, likeness = distances.discrepancy()
@@ -54,9 +62,9 @@ def compare_appearance(distances: Distances, sides: Sides) -> Tested:
     return _tested(named_levels, question, sides, p_value(statistics), upward=True)
 
 
-def compare_oddness(distances: Distances, far: Floats, sides: Sides) -> Tested:
+def compare_oddness(kind: Features, distances: Distances, far: Floats, sides: Sides) -> Tested:
     """Catches a few very odd images among many ordinary ones, which an average would hide."""
-    named = {"measure": "unusual", "title": "Unusual images", "aspect": "images"}
+    named = _ODDNESS[kind] | {"aspect": "images"}
     if why := _no_appearance(distances, sides):
         return _untested(named, why)
     half, most, nearly_all = np.quantile(far[~sides.current], (0.5, *_FURTHER_THAN))

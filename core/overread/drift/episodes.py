@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from datetime import date
 
 from overread.domain.alerts import Alert
-from overread.domain.drift import Difference, Drift, Sample
+from overread.domain.drift import DRIFT_CAVEAT, Difference, Drift, Sample
 from overread.domain.record import Record
+from overread.domain.wording import count
 from overread.store.tool_files import ToolFile
 
 _MOST_EVIDENCE = 2
@@ -19,6 +20,8 @@ class Episode(Record):
 
     alert: str
     reference: Sample
+    first: date
+    """The first day of the images that raised it. The change may be older."""
     seen_in: Sample
     """The latest images that showed the change."""
     signs: tuple[str, ...]
@@ -27,15 +30,18 @@ class Episode(Record):
     """Later images showed no change."""
 
 
-def note_episode(file: ToolFile, drift: Drift) -> str | None:
-    """Raises, continues or ends an episode. Gives its alert's id if the inputs have changed."""
-    known = [
+def episodes(file: ToolFile) -> list[tuple[Episode, Alert]]:
+    return [
         (episode, alert)
         for episode in file.records("input_episode", Episode)
-        # A reference that grows keeps its first day. Any other is a fresh start.
-        if _origin(episode.reference) == _origin(drift.reference)
-        and (alert := file.record("alert", Alert, episode.alert))
+        if (alert := file.record("alert", Alert, episode.alert))
     ]
+
+
+def note_episode(file: ToolFile, drift: Drift) -> str | None:
+    """Raises, continues or ends an episode. Gives its alert's id if the inputs have changed."""
+    # A reference that grows keeps its first day. Any other is a fresh start.
+    known = [at for at in episodes(file) if _origin(at[0].reference) == _origin(drift.reference)]
     if drift.verdict != "changed":
         for episode, alert in known:
             if drift.verdict == "not_shown" and not episode.over and _is_later(drift, episode):
@@ -50,7 +56,11 @@ def note_episode(file: ToolFile, drift: Drift) -> str | None:
             return alert.id
     alert = _alert(drift)
     begun = Episode(
-        alert=alert.id, reference=drift.reference, seen_in=drift.current, signs=tuple(sorted(signs))
+        alert=alert.id,
+        reference=drift.reference,
+        first=drift.current.first or date.min,
+        seen_in=drift.current,
+        signs=tuple(sorted(signs)),
     )
     file.put("alert", alert, key=alert.id)
     file.put("input_episode", begun, key=alert.id)
@@ -102,13 +112,19 @@ def _newcomers(drift: Drift) -> Iterator[str]:
 
 def _alert(drift: Drift) -> Alert:
     evidence = " ".join(f"{at.title}, {at.text}." for at in drift.changed[:_MOST_EVIDENCE])
-    undated = "" if drift.current.last else " The images have no dates, so this is dated when seen."
+    if (others := len(drift.changed) - _MOST_EVIDENCE) > 0:
+        evidence += f" {count(others, 'other measure')} changed too."
+    # No `since`: a comparison of two samples cannot tell when the change began.
+    when = (
+        f"Seen in the images of {drift.current.first} to {drift.current.last}."
+        if drift.current.last
+        else "The images have no dates, so this is dated when seen."
+    )
     return Alert(
         id=f"input-{hashlib.sha256(drift.run.encode()).hexdigest()[:6]}",
         finding=None,
         date=drift.day,
         kind="input",
         title=drift.headline,
-        message=f"{evidence} {drift.summary}{undated}",
-        since=drift.current.first,
+        message=f"{evidence} {when} {DRIFT_CAVEAT}",
     )

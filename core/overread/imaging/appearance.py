@@ -1,5 +1,7 @@
 """Fixed features of how an image looks, which need neither a network nor a download."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from PIL import Image
 
@@ -27,6 +29,10 @@ def appearance(picture: Picture) -> tuple[Floats, ...]:
         _directions(small),
         np.r_[_spectrum(small), _grain(grey)],
     )
+
+
+def averaged(slices: Iterable[tuple[Floats, ...]]) -> tuple[Floats, ...]:
+    return tuple(np.mean(group, axis=0) for group in zip(*slices, strict=True))
 
 
 def _resized(grey: Floats) -> Floats:

@@ -19,6 +19,8 @@ class Described:
     """In groups, which count equally."""
     scores: Floats | None = None
     """The slices that the card chooses x its labels, where a model gave the features."""
+    fixed_too: tuple[Floats, ...] = ()
+    """Where a model gave them, the fixed features as well, so that nothing is decoded twice."""
 
 
 @dataclass(frozen=True)

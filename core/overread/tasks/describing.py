@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from overread.domain.acquisition import Acquisition
 from overread.domain.pooling import chosen_slices
 from overread.imaging.acquisition import read_acquisition
-from overread.imaging.appearance import appearance
+from overread.imaging.appearance import appearance, averaged
 from overread.imaging.faults import ImageFault
 from overread.imaging.read import Reader
 from overread.jobs.drift_orders import Described, DescribeImages, ReadAcquisitions
@@ -26,8 +24,7 @@ def describe_images(order: DescribeImages) -> Iterator[Described | Unreadable | 
                 source, chosen_slices(_OF_A_VOLUME, source.count, source.positions)
             )
             try:
-                slices = [appearance(frame.displayed(source.span)) for frame in frames]
-                features = tuple(np.mean(group, axis=0) for group in zip(*slices, strict=True))
+                features = averaged(appearance(frame.displayed(source.span)) for frame in frames)
                 yield Described(source.sha256, read_acquisition(reader, source), features)
             except ImageFault as fault:
                 yield Unreadable(source.sha256, str(fault))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -9,6 +10,7 @@ import torch
 from overread.domain.pooling import chosen_slices
 from overread.domain.record import Floats
 from overread.imaging.acquisition import read_acquisition
+from overread.imaging.appearance import appearance, averaged
 from overread.imaging.faults import ImageFault
 from overread.imaging.read import Reader
 from overread.inference.devices import lanes_for
@@ -20,7 +22,7 @@ from overread.jobs.image_orders import Unreadable
 from overread.jobs.job import Progress
 
 _Decoded = tuple[Described, torch.Tensor]
-"""An image's header, and its slices at the model's input size."""
+"""An image's header and fixed features, and its slices at the model's input size."""
 
 
 def embed_images(order: EmbedImages) -> Iterator[Described | Unreadable | Progress]:
@@ -36,7 +38,7 @@ def embed_images(order: EmbedImages) -> Iterator[Described | Unreadable | Progre
         answers = zip(*pool.map(tap.features_and_scores, batches), strict=True)
         features, scores = (np.split(np.concatenate(each), ends) for each in answers)
         for (begun, _), own, values in zip(waiting, features, scores, strict=True):
-            yield Described(begun.image, begun.acquisition, (_mean(own),), values)
+            yield replace(begun, features=(_mean(own),), scores=values)
 
     with Reader() as reader, lanes_for(scorer.device) as lanes, ThreadPoolExecutor(lanes) as pool:
         waiting: list[_Decoded] = []
@@ -46,9 +48,13 @@ def embed_images(order: EmbedImages) -> Iterator[Described | Unreadable | Progre
                 source, chosen_slices(card.pooling, source.count, source.positions)
             )
             try:
-                pictures = (frame.for_model(card.input, source.span) for frame in frames)
-                slices = [to_channels(to_input_size(at, card.input), card.input) for at in pictures]
-                begun = Described(source.sha256, read_acquisition(reader, source), ())
+                slices, looks = [], []
+                for frame in frames:
+                    picture = frame.for_model(card.input, source.span)
+                    slices.append(to_channels(to_input_size(picture, card.input), card.input))
+                    looks.append(appearance(frame.displayed(source.span)))
+                header = read_acquisition(reader, source)
+                begun = Described(source.sha256, header, (), fixed_too=averaged(looks))
                 waiting.append((begun, torch.cat(slices)))
             except ImageFault as fault:
                 yield Unreadable(source.sha256, str(fault))

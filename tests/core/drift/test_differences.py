@@ -89,14 +89,31 @@ def test_a_few_odd_images_raise_the_alarm_and_lead_the_gallery():
         Case(file=str(at), image=facts(str(at)), patient=str(at), patient_known=True)
         for at in range(800)
     ]
-    assert compare(cases, np.arange(800) >= 400, [features], [], 0).verdict == "not_shown"
+    assert (
+        compare(cases, np.arange(800) >= 400, {"generic": [features]}, [], 0).verdict == "not_shown"
+    )
     features[-24:] *= 3
-    found = compare(cases, np.arange(800) >= 400, [features], [], 0)
+    found = compare(cases, np.arange(800) >= 400, {"generic": [features]}, [], 0)
     assert (found.verdict, found.differences[0].measure) == ("changed", "unusual")
     assert all(int(at.file) >= 776 and at.beyond == 1 for at in found.unusual)
     assert (
-        compare(cases[:40], np.arange(40) >= 20, [features[:40]], [], 0).verdict == "inconclusive"
+        compare(cases[:40], np.arange(40) >= 20, {"generic": [features[:40]]}, [], 0).verdict
+        == "inconclusive"
     )
+
+
+def test_each_kind_of_features_shows_its_own_odd_images():
+    fixed, learned = np.random.default_rng(0).normal(size=(2, 200, 20))
+    fixed[197:] *= 3
+    learned[100:130] *= 30
+    cases = [
+        Case(file=str(at), image=facts(str(at)), patient=str(at), patient_known=True)
+        for at in range(200)
+    ]
+    found = compare(cases, np.arange(200) >= 100, {"generic": [fixed], "model": [learned]}, [], 0)
+    shown = [int(at.file) for at in found.unusual]
+    assert {197, 198, 199} <= set(shown)
+    assert sum(at < 130 for at in shown) >= 6
 
 
 def test_periods_are_days_months_or_years():

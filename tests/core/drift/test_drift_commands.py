@@ -48,7 +48,7 @@ def test_a_new_unit_is_named_and_raises_one_alert(own, tmp_path):
     assert (quiet["verdict"], quiet["alert"], stored(own, "disc")[2]) == ("not_shown", None, [])
     answer = own.run("drift", tool="disc", data="dated")
     found = by_measure(answer)
-    assert (answer["verdict"], answer["embedding"]) == ("changed", "model")
+    assert (answer["verdict"], answer["embedding"]) == ("changed", "both")
     assert (answer["reference"]["images"], answer["current"]["first"]) == (120, "2025-03-01")
     assert (found["scanner"]["what"], found["kvp"]["what"]) == ("<b>Mobile</b>", "80 kV")
     assert (found["kvp"]["reference"]["value"], found["kvp"]["current"]["value"]) == (0, 1 / 3)
@@ -62,6 +62,8 @@ def test_a_new_unit_is_named_and_raises_one_alert(own, tmp_path):
     assert (alert.kind, str(alert.date)) == ("input", "2025-03-28")
     assert "need not mean worse performance" in alert.message
     scores = [by_measure(at)["score:nodule"] for at in (answer, again)]
+    assert "model_unusual" in found.keys() - by_measure(again).keys()
+    assert found["unusual"]["current"] == by_measure(again)["unusual"]["current"]
     assert scores[0]["current"]["value"] == scores[1]["current"]["value"]
 
     own.run("results score", model="disc", data="dated")
@@ -71,6 +73,8 @@ def test_a_new_unit_is_named_and_raises_one_alert(own, tmp_path):
     text = everything_in_pdf((tmp_path / "now.pdf").read_bytes())
     assert [word for word in (again["run"].encode(), b"<b>Mobile</b>") if word not in text] == []
     assert not [word for word in (b"009930", b"MRN8") if word in text]
+    months = own.run("estimate", tool="disc")["findings"][0]["months"]
+    assert ["inputs have changed" in str(at["caution"]) for at in months] == [False, False, True]
     earlier = own.run("monitor", tool="disc", as_of="2025-02-28", report=tmp_path / "then.pdf")
     assert alert.id not in [at["id"] for at in earlier["alerts"]]
     assert b"Mobile" not in everything_in_pdf((tmp_path / "then.pdf").read_bytes())

@@ -6,12 +6,14 @@ import numpy as np
 from pydantic import Field
 
 from overread.domain.cases import Excluded
-from overread.domain.drift import Drift, Embedding
+from overread.domain.drift import Drift, Embedding, Features
 from overread.domain.errors import InputError
+from overread.domain.record import Floats
 from overread.domain.tools import ModelVersion
 from overread.domain.wording import count
 from overread.drift.episodes import note_episode
 from overread.drift.headers import header_measures
+from overread.jobs.drift_orders import Described
 from overread.operations.drifting import score_measures
 from overread.operations.drifting.describing import Descriptions, by_fixed_features, by_model
 from overread.operations.drifting.sides import Side, SidesWanted, choose_sides
@@ -25,7 +27,7 @@ _GENERIC = "Images were compared by fixed features of brightness, layout, textur
 class CompareInputs(SidesWanted):
     tool: ToolName
     embedding: Literal["auto", "model", "generic"] = Field(
-        "auto", description="the model's own features, or fixed ones (default: its own if it can)"
+        "auto", description="the model's own features, or fixed ones (default: both, if it can)"
     )
     device: DeviceChoice = None
 
@@ -52,7 +54,7 @@ def drift(context: Context, request: CompareInputs) -> Drift:
     described = [found.described[case.image.sha256] for case in cases]
     if model is None:
         scores = score_measures.stored_scores(context, request.tool, cases)
-    elif embedding == "model":
+    elif embedding != "generic":
         scores = score_measures.scores_beside_features(model.card, described)
     else:
         scores = score_measures.scores_of_model(context, model, sides, request.device)
@@ -61,7 +63,7 @@ def drift(context: Context, request: CompareInputs) -> Drift:
     compared = compare(
         cases,
         np.arange(len(cases)) >= len(reference.drawn),
-        [np.array(group) for group in zip(*(at.features for at in described), strict=True)],
+        _features(described, embedding),
         [*headers, *scores],
         request.seed,
     )
@@ -90,7 +92,10 @@ def _described(
     if request.embedding == "generic":
         return by_fixed_features(context, sides), "generic", f"{_GENERIC}, as was asked."
     if model and (found := by_model(context, sides, model, request.device)):
-        return found, "model", "Images were compared by the model’s own features."
+        if request.embedding == "model":
+            return found, "model", "Images were compared by the model’s own features."
+        # A model can be blind to a foreign image that fixed features see at once.
+        return found, "both", f"{_GENERIC}, and by the model’s own."
     why = (
         "the model is a compiled graph, which does not expose its features"
         if model
@@ -99,6 +104,16 @@ def _described(
     if request.embedding == "model":
         raise InputError(f"The model's features cannot be used: {why}. Use --embedding generic.")
     return by_fixed_features(context, sides), "generic", f"{_GENERIC}, as {why}."
+
+
+def _features(described: list[Described], embedding: Embedding) -> dict[Features, list[Floats]]:
+    def columns(rows: list[tuple[Floats, ...]]) -> list[Floats]:
+        return [np.array(group) for group in zip(*rows, strict=True)]
+
+    first = columns([at.features for at in described])
+    if embedding == "both":
+        return {"generic": columns([at.fixed_too for at in described]), "model": first}
+    return {embedding: first}
 
 
 def _require_a_reference(reference: Side, unreadable: list[Excluded]) -> None:

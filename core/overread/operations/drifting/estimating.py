@@ -8,6 +8,7 @@ from overread.domain.date_range import DateRange
 from overread.domain.errors import InputError
 from overread.domain.expectation import Estimates
 from overread.domain.results import Labels
+from overread.drift.episodes import episodes
 from overread.monitor.denominator import once_each
 from overread.operations.fields import Argument, ToolName
 from overread.operations.operation import Context, Request, operation
@@ -30,12 +31,16 @@ def estimate(context: Context, request: EstimatePerformance) -> Estimates:
     period = DateRange.read(request.period) if request.period else None
     held = tool_results(context.workspace, request.tool)
     with context.workspace.tool_files.reading(request.tool) as file:
-        labels = file.table("labels", Labels)
+        labels, changes = file.table("labels", Labels), episodes(file)
     findings = []
     for done, finding in enumerate(names := held.findings(request.finding)):
         context.job.report("Estimating", done / len(names))
         own, vouched = held.results.of_finding(finding), held.tool.profile.calibrated
-        findings.append(estimate_finding(own, once_each(own), labels, period, vouched))
+        found = estimate_finding(own, once_each(own), labels, period, vouched)
+        for episode, alert in changes:
+            why = f"{alert.title} (alert of {alert.date}), so the calibration may no longer hold."
+            found = found.doubted(episode.first, alert.until, why)
+        findings.append(found)
     if all(at.not_estimable for at in findings):
         raise InputError(
             f"No estimate can be made for '{request.tool}' ({findings[0].finding}). "

@@ -58,8 +58,13 @@ class CompareDialog(FormDialog):
         by_age = sorted(contents.datasets, key=lambda at: at.added_at)
         choose(self.reference.data, last_reference.data if last_reference else by_age[0].name)
         choose(self.reference.split, last_reference and last_reference.split)
+        if last_reference and last_reference.first:
+            self.before.first.setText(f"{last_reference.first}")
+            self.before.last.setText(f"{last_reference.last}")
         choose(self.current.data, by_age[-1].name)
-        own = [("The model’s own features, if it exposes them", "auto")] * tool.has_model
+        own = [
+            ("Brightness, layout and texture, and the model’s own features", "auto")
+        ] * tool.has_model
         self.embedding = chooser("Features", [*own, ("Brightness, layout and texture", "generic")])
         self.embedding.setEnabled(tool.has_model)
         self.form.addRow("Reference", row((self.reference, 1), self.before))

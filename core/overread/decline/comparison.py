@@ -29,8 +29,9 @@ def compare(sets: Sets) -> list[Compared]:
         for metric in metrics
     }
     if len(sets) > 1:
-        overall = {(None, at): _overall([figures[name, at] for name in sets]) for at in metrics}
-        figures = {**overall, **figures}
+        figures = {
+            (None, at): _overall([figures[name, at] for name in sets]) for at in metrics
+        } | figures
     rows = [_row(finding, metric, *pair) for (finding, metric), pair in figures.items()]
     tested = {place: row.p for place, row in enumerate(rows) if row.p is not None}
     weights = [_WEIGHTS[rows[at].metric] for at in tested]

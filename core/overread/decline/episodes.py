@@ -93,7 +93,7 @@ def recovered(
     alerts: Sequence[Alert], rows: Sequence[Compared], reference: Span, current: Span
 ) -> list[Alert]:
     """An episode ends when later studies are again like those from before it began."""
-    ended = []
+    ended: list[Alert] = []
     for alert in alerts:
         if alert.kind != "performance" or alert.until or not (alert.since and current.first):
             continue

@@ -107,7 +107,7 @@ def _share(
     patients, place = sample.patients
     typical = np.bincount(sample.stratum, pulls, len(sample.sizes)) / np.maximum(sample.counts, 1)
     by_study = sample.weights * pulls - (sample.weights - 1) * typical[sample.stratum]
-    influence = np.bincount(place, by_study, len(patients))
+    influence = np.bincount(place, by_study, len(patients)).astype(float)
     # Few patients can by chance look steadier than independent studies would.
     labelled = max(influence @ influence, by_study @ by_study)
     repeats = np.bincount(place[counted], minlength=len(patients))

@@ -120,7 +120,7 @@ def sample_of(studies: Studies) -> Sample:
     pairs, repeats = np.unique(
         studies.patient[~known] * len(sizes) + stratum[~known], return_counts=True
     )
-    unread = np.bincount(pairs % len(sizes), repeats**2.0, len(sizes))
+    unread = np.bincount(pairs % len(sizes), repeats**2.0, len(sizes)).astype(float)
     set_aside = int(misses.sum()), int(blanks.sum())
     left_out = int(labelled.sum() - known.sum()) - sum(set_aside)
     return Sample(studies[known], stratum[known], sizes, unread, False, left_out, *set_aside)

@@ -92,7 +92,7 @@ def mean_of(shares: Sequence[Share], weights: Floats) -> Share:
     parts = weights / weights.sum()
     patients, place = np.unique(np.concatenate([at.patients for at in shares]), return_inverse=True)
     pulls = [part * share.influence for part, share in zip(parts, shares, strict=True)]
-    influence = np.bincount(place, np.concatenate(pulls))
+    influence = np.bincount(place, np.concatenate(pulls)).astype(float)
     apart = float(parts**2 @ [share.variance for share in shares])
     together = float(influence @ influence - sum(pull @ pull for pull in pulls))
     spreads = parts**2 @ np.array([share.spreads for share in shares])

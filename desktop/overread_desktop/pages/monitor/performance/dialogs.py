@@ -38,8 +38,10 @@ class LabelsDialog(FormDialog):
         self._tool, self._done = tool.name, done
         self.table = PathField("Label table", "file", _TABLES)
         self.chosen_by = chooser("How the studies were chosen", _CHOICES)
-        self.column = QLineEdit(placeholderText="Label column", accessibleName="Label column")
-        self.sheet = QLineEdit(placeholderText="Sheet", accessibleName="Sheet")
+        self.column, self.sheet = QLineEdit(), QLineEdit()
+        for field, name in ((self.column, "Label column"), (self.sheet, "Sheet")):
+            field.setPlaceholderText(name)
+            field.setAccessibleName(name)
         self.form.addRow("Label table", self.table)
         self.form.addRow("Studies chosen", self.chosen_by)
         self.form.addRow("", label("This decides how the labels are weighted.", "small"))
@@ -167,6 +169,7 @@ def _findings(tool: Tool, *first: tuple[str, None]) -> QComboBox:
 
 
 def _size(kind: str) -> QSpinBox:
-    box = QSpinBox(maximum=reviewing.MOST_DRAWN, accessibleName=f"{kind.capitalize()} studies")
+    box = QSpinBox(maximum=reviewing.MOST_DRAWN)
+    box.setAccessibleName(f"{kind.capitalize()} studies")
     box.setValue(reviewing.DrawReview.model_fields[kind].default)
     return box

@@ -31,7 +31,8 @@ class ReadingDialog(StudyViewer):
         self.study, self.progress = label(role="title"), label(role="muted", wrap=False)
         self.study.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.outcome = Banner()
-        self.reader = QLineEdit(placeholderText="Reader (default: login)", accessibleName="Reader")
+        self.reader = QLineEdit(placeholderText="Reader (default: login)")
+        self.reader.setAccessibleName("Reader")
         self.reader.setMinimumWidth(190)
         self.reader.returnPressed.connect(self.setFocus)
         self._buttons = {
@@ -49,6 +50,8 @@ class ReadingDialog(StudyViewer):
             self.body.count() - 1, column(self.outcome, answers, label(_KEYS, "small"))
         )
         self._bind_keys()
+        # So that a click on the image takes the keys back from the reader's name.
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setFocus()
         self._show_item()
 

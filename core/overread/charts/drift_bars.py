@@ -27,7 +27,7 @@ def drift_bars(difference: Difference, figure: Figure, palette: Palette) -> list
         bars = axes.barh(
             rows + offset, shares, _BAR, color=colour, label=f"{name} (n = {sum(counts):,})"
         )
-        figures = [f"{at:.0%}" if at == 0 or 0.01 <= at <= 0.99 else f"{at:.1%}" for at in shares]
+        figures = [f"{at:.1%}" if 0 < min(at, 1 - at) < 0.01 else f"{at:.0%}" for at in shares]
         axes.bar_label(bars, figures, padding=2, fontsize=6.5 if len(levels) > 5 else 7.5)
     axes.set_yticks(rows, [_short(at.name) for at in levels], color=palette.text)
     axes.set_ylim(max(len(levels), 3) - 0.5, -0.5)

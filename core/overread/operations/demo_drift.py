@@ -10,7 +10,7 @@ from overread.operations.drifting.latest import latest_drift
 from overread.operations.operation import Context
 
 LATER_DATA_NAME = "Demo phantoms from a new unit"
-_STUDIES = 40
+_STUDIES, _REFERENCE_IMAGES = 28, 60
 _BEFORE_THE_UNIT = "..2024-10"
 
 
@@ -26,7 +26,11 @@ def ensure_drift(context: Context, model: str, earlier: str, folder: Path) -> st
         for data in (earlier, LATER_DATA_NAME):
             context.run(feed_scores, FeedScores(model=model, data=data))
         request = CompareInputs(
-            tool=model, data=LATER_DATA_NAME, reference_data=earlier, reference=_BEFORE_THE_UNIT
+            tool=model,
+            data=LATER_DATA_NAME,
+            reference_data=earlier,
+            reference=_BEFORE_THE_UNIT,
+            limit=_REFERENCE_IMAGES,
         )
         found = context.run(drift, request)
     return f"{found.headline}. {found.summary}"

@@ -41,7 +41,7 @@ def _comparison(result: Drift) -> Iterator[Flowable]:
     )
     if tested := [at for at in result.differences if not at.not_estimable]:
         header = ("Measure", "Verdict", "Differs most in", "Reference", "Current")
-        yield layout.table(header, [_row(at) for at in tested], (2.1, 1.7, 2.3, 2, 2))
+        yield layout.table(header, [_row(at) for at in tested], (2, 1.6, 2, 2.45, 2.45))
         yield text(RULE_TEXT, "small")
     untested: dict[str, list[str]] = {}
     for each in result.differences:
@@ -64,7 +64,7 @@ def _comparison(result: Drift) -> Iterator[Flowable]:
 
 def _row(difference: Difference) -> list[str]:
     shares = (at for at in (difference.reference, difference.current) if at)
-    figures = (f"{share_text(at)}, n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{at.n:,}" for at in shares)
+    figures = (f"{share_text(at)} of {at.n:,}" for at in shares)
     return [difference.title, difference.outcome_text, difference.what, *figures]
 
 

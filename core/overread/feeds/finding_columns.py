@@ -1,13 +1,12 @@
 """Finding the columns that hold the tool's flags and scores, and never a reader's labels."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from overread.domain.imports import Question
 from overread.feeds.column_names import heading, is_a_finding
-from overread.feeds.mapping import Guess, is_outcome, quoted
+from overread.feeds.finding_doubts import check_outcomes, note_other_findings, refuse_slots
+from overread.feeds.mapping import Guess, quoted
 from overread.feeds.spellings import finding_key
 from overread.feeds.words import as_number, content_of, flag_meaning, is_verdict, sample
 from overread_models.card import means_no_finding, name_key
@@ -27,7 +26,7 @@ class _Candidate:
 def guess_outcomes(guess: Guess, findings: Sequence[str], *, has_limit: bool) -> None:
     known = set(map(finding_key, findings))
     _finding_by_content(guess, known)
-    _refuse_slots(guess)
+    refuse_slots(guess)
     found = [at for column in guess.free if (at := _candidate(guess, column, known))]
     general = [at for at in found if not at.finding]
     named = [at for at in found if at.finding and not at.is_bare]
@@ -48,18 +47,8 @@ def guess_outcomes(guess: Guess, findings: Sequence[str], *, has_limit: bool) ->
         helping = [at for at in named if at.kind in lacking and len(names) == 1]
         _map_each(guess, general + helping, named=False)
         _verdicts_as_flags(guess)
-        _note_other_findings(guess)
-    _check(guess, found)
-
-
-def _refuse_slots(guess: Guess) -> None:
-    slots = [at for at in guess.free if re.fullmatch(r"(ai)?(finding|label)\d+", name_key(at))]
-    if slots := [at for at in slots if content_of(guess.table.cells[at]) == "words"]:
-        raise Question(
-            f"{guess.table.name} names its findings in {quoted(slots)}, so one column has the "
-            "results of several. Export a row for each finding, or a column for each. If these "
-            "are not the tool's, leave them out with --ignore."
-        )
+        note_other_findings(guess)
+    check_outcomes(guess, [at.column for at in found])
 
 
 def _verdicts_as_flags(guess: Guess) -> None:
@@ -73,16 +62,6 @@ def _verdicts_as_flags(guess: Guess) -> None:
             guess.mapping["flag"] = column
             if column == guess.mapping.get("status"):
                 del guess.mapping["status"]
-
-
-def _note_other_findings(guess: Guess) -> None:
-    for column in () if "finding" in guess.mapping else guess.free:
-        cells = set(sample(guess.table.cells[column]))
-        if 2 * sum(map(is_a_finding, cells)) > len(cells) > 1 and heading(column).role != "other":
-            guess.warnings.append(
-                f"'{column}' is not used, so all rows count as one finding. If it says which "
-                f'finding each result is for, name it with --map "finding={column}".'
-            )
 
 
 def _finding_by_content(guess: Guess, known: set[str]) -> None:
@@ -201,32 +180,3 @@ def _map_each(guess: Guess, candidates: list[_Candidate], *, named: bool) -> Non
             columns = [at for at in columns if any(guess.table.cells[at])] or columns
             exact = [column for column in columns if name_key(column) == name]
             guess.mapping[name] = guess.one_of(name, exact or columns)
-
-
-def _check(guess: Guess, found: list[_Candidate]) -> None:
-    fields = [name for name in guess.mapping if is_outcome(name)]
-    if not fields:
-        raise Question(
-            f"No column of {guess.table.name} is known to hold the tool's flags or scores. Name "
-            "one with --map flag=COLUMN or --map score=COLUMN. Not yet used: "
-            f"{quoted(guess.free[:40]) or 'none'}."
-        )
-    if len({":" in name for name in fields}) > 1:
-        raise Question(
-            "Columns are given both for named findings and for any finding. Give flag=COLUMN and "
-            "score=COLUMN, or flag:FINDING=COLUMN and score:FINDING=COLUMN."
-        )
-    if left := [at.column for at in found if at.column in guess.free]:
-        guess.warnings.append(
-            f"Not used, though they could be flags, scores or ground truth: {quoted(left)}. If "
-            "one is the tool's own, name it, as in --map flag=COLUMN or --map flag:FINDING=COLUMN."
-        )
-    # Findings alone would be read as flags, while the real flags went unused.
-    if fields == ["finding"]:
-        unread = [at for at in guess.free if heading(at).role in ("flag", "score", "either")]
-        if doubtful := [at.column for at in found] + unread:
-            raise Question(
-                f"It is not clear whether '{doubtful[0]}' of {guess.table.name} holds the tool's "
-                f'results. Name it, as in --map "flag={doubtful[0]}", or leave it out with '
-                "--ignore, so that each finding that is listed counts as flagged."
-            )

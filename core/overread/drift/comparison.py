@@ -78,7 +78,7 @@ def _examples(
 
     # The kinds take turns, since their distances are not on one scale.
     in_turn = np.flatnonzero(current)[np.argsort(-far[:, current], kind="stable")].T.ravel()
-    unusual = [example(at) for at in list(dict.fromkeys(in_turn))[:_UNUSUAL_SHOWN]]
+    unusual = [example(at) for at in list(dict.fromkeys(map(int, in_turn)))[:_UNUSUAL_SHOWN]]
     one_a_patient: dict[str, int] = {}
     for at in np.argsort(np.abs(far - 1).max(axis=0), kind="stable"):
         if not current[at]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -130,7 +131,7 @@ def _contrasts(questions: Sequence[Question], sides: Sides) -> Floats:
 
 def _most_telling(questions: Sequence[Question], statistics: Floats, sides: Sides) -> Question:
     """Of two that mirror one another, the one that has grown: the new scanner, not the old."""
-    tied = [questions[at] for at in np.flatnonzero(np.isclose(statistics, statistics.max()))]
+    tied = compress(questions, np.isclose(statistics, statistics.max()))
     return max(tied, key=lambda at: at.hits[sides.current].mean() > at.hits[~sides.current].mean())
 
 

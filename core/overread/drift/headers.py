@@ -1,6 +1,6 @@
 """The facts of the index and of the DICOM headers, as measures."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from overread.domain.record import Floats
 from overread.drift.measures import Measure
 
 _TEXTS = {"scanner": "Scanner", "modality": "Modality", "view": "View", "sex": "Sex"}
-_NUMBERS = {
+_NUMBERS: dict[str, tuple[str, str, Callable[[ImageFacts], float | None]]] = {
     "age": ("Age", "years", lambda image: image.age_years),
     "rows": ("Matrix height", "pixels", lambda image: image.rows),
     "columns": ("Matrix width", "pixels", lambda image: image.columns),

@@ -44,7 +44,15 @@ def by_measure(answer):
 
 
 def test_a_new_unit_is_named_and_raises_one_alert(own, tmp_path):
-    quiet = own.run("drift", tool="disc", data="dated", reference="2025-01", current="2025-02")
+    quiet = own.run(
+        "drift",
+        tool="disc",
+        data="dated",
+        reference="2025-01",
+        current="2025-02",
+        embedding="model",
+    )
+    assert {"model_unusual", "unusual"} & by_measure(quiet).keys() == {"model_unusual"}
     assert (quiet["verdict"], quiet["alert"], stored(own, "disc")[2]) == ("not_shown", None, [])
     answer = own.run("drift", tool="disc", data="dated")
     found = by_measure(answer)

@@ -102,11 +102,10 @@ def _two_periods(
             "periods. Name another data set or split as the reference (--reference-data, "
             "--reference-split), or add it again with a study_date column in its label table."
         )
-    day = timedelta(1)
     if after is None and before:
-        after = DateRange(first=min(before.last, max(days)) + day)
-    after = after or DateRange(first=max(days) - (_RECENT_DAYS - 1) * day)
-    before = before or DateRange(last=max(after.first, min(days)) - day)
+        after = DateRange(first=min(before.last, max(days)) + timedelta(1))
+    after = after or DateRange(first=max(days) - timedelta(_RECENT_DAYS - 1))
+    before = before or DateRange(last=max(after.first, min(days)) - timedelta(1))
     if before.first <= after.last and after.first <= before.last:
         raise InputError("The two periods overlap. End the one before the other begins.")
     return before, after

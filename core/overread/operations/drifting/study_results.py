@@ -59,7 +59,7 @@ def results_of(
     model: ModelVersion, studies: NamedStudies, headers: Sequence[Acquisition], scores: Floats
 ) -> Results:
     """`scores` is studies x labels, with NaN for a study that could not be read."""
-    card, failed = model.card, np.isnan(scores).any(axis=1)
+    card, failed = model.card, np.asarray(np.isnan(scores).any(axis=1))
     described = [_described(*pair) for pair in zip(studies.values(), headers, strict=True)]
     columns = {name: [each[name] for each in described] for name in described[0]}
     common = Results.build(

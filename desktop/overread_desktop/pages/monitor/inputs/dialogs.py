@@ -112,7 +112,8 @@ class FeedDialog(FormDialog):
         )
         self._tool, self._on_done = tool.name, on_done
         self.studies = DataField("Studies", contents.datasets)
-        self.labels = QCheckBox("Also store the labels of these studies", checked=True)
+        self.labels = QCheckBox("Also store the labels of these studies")
+        self.labels.setChecked(True)
         self.form.addRow("Studies", self.studies)
         self.form.addRow("", self.labels)
 

@@ -1,5 +1,6 @@
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget
 
+from overread.domain.audit import Verdict
 from overread.domain.inventory import Tool
 from overread.operations.drifting.feeding import ScoresFed
 from overread.operations.drifting.latest import OpenDrift, OpenedDrift, open_drift
@@ -111,5 +112,5 @@ class InputsPanel(ToolPanel):
             FeedDialog(self, self.backend, contents, self._tool, self._tell_of).open()
 
     def _tell_of(self, fed: ScoresFed) -> None:
-        verdict = "worse" if fed.warnings else "inconclusive"
+        verdict: Verdict = "worse" if fed.warnings else "inconclusive"
         self.fed.say(verdict, fed.headline(), " ".join(fed.warnings))

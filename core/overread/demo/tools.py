@@ -46,6 +46,10 @@ class DemoTool:
         }
         return _csv(list(columns), zip(*columns.values(), strict=True))
 
+    def labelled_period(self, *, recent: bool) -> str:
+        first = self.deployment.first + timedelta(weeks=(WEEKS - _LABELLED_WEEKS) * recent)
+        return f"{first}..{first + timedelta(weeks=_LABELLED_WEEKS, days=-1)}"
+
     def labels_csv(self, *, recent: bool) -> bytes:
         """Of every study in the first weeks, or the last. A faulty scanner changes no truth."""
         sound = simulate(replace(self.deployment, change=lambda week, scanner: 1.0), self.seed)

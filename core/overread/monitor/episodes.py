@@ -9,7 +9,7 @@ import numpy as np
 
 from overread.domain.monitoring import Triggers
 from overread.monitor.attribution import Window, blame, window
-from overread.monitor.series import RATE, SCORE, STRATA, Belief, Series
+from overread.monitor.series import MIX, RATE, SCORE, STRATA, Belief, Series
 from overread.monitor.step_filter import OFFSET, ONSETS, StepFilter
 
 Edit = Callable[[StepFilter], StepFilter]
@@ -20,6 +20,8 @@ _RELAPSE_WEEKS = 4
 _SAME_CAUSE_WEEKS = 6
 _WEEKS_BEFORE_ENDING = 3
 _SUSPECT_Z = 2.0
+# Adjustment is never whole: the added inpatients need not be like the earlier ones.
+_STRICTER_IN_A_NEW_MIX = 5
 
 
 @dataclass(eq=False)
@@ -73,6 +75,8 @@ class EpisodeFinder:
         triggers, now = self._triggers[turn], self._beliefs[-1].filter
         a_year = self._series.shares_of_false_alerts(turn) * triggers.false_alerts_per_year
         weeks_between = _WEEKS_A_YEAR * self._findings[turn] / a_year
+        if (mix := self._latest.get(MIX)) and turn - mix.last_step <= _FURTHER_STEP_WEEKS:
+            weeks_between[RATE] *= _STRICTER_IN_A_NEW_MIX
         margin = now.margin(self._series.steps(triggers), weeks_between)
         alarmed = [at for at in np.flatnonzero(margin > 0).tolist() if at not in handled]
         # Scores move with the rate, so they are heard last.

@@ -48,6 +48,7 @@ def triggers_text(triggers: Triggers) -> str:
     return (
         f"Triggers, version {triggers.version}: tuned to a lasting change of {triggers.change:.0%} "
         "in the weekly flag rate, after allowing for season, case mix and week-to-week variation. "
-        f"They are set to raise at most {rate:g} false alerts a year for this tool, on average, "
-        f"over all findings and strata. The first {triggers.baseline_weeks} weeks are the baseline."
+        f"They are set for {rate:g} false alerts a year for this tool, over all findings and "
+        "strata. Sharp peaks, such as a bad winter's, raise more. "
+        f"The first {triggers.baseline_weeks} weeks are the baseline."
     )

@@ -24,6 +24,10 @@ _WEEKS_OF_PRIOR = 6
 _LARGEST_ERROR_LEARNT = 4.0
 # A sum that moves in weekly jumps overshoots its limit (Siegmund, 1985).
 _OVERSHOOT = 0.583
+# Errors are only nearly normal, and their variance is estimated.
+_SAFETY = 1.25
+# In log-odds a rise of 30% is a smaller step than a fall of 30%, and so is harder to catch.
+_SHARE_FOR_RISES = 0.7
 
 
 def design(weeks: Integers) -> Floats:
@@ -126,14 +130,15 @@ class StepFilter:
     def evidence(self, step: Floats) -> Floats:
         """Series x onsets: the log likelihood ratio of a step of that size, up or down."""
         moved = self.signal * step[:, None]
-        ratio = np.logaddexp(moved, -moved) - np.log(2) - self.information * step[:, None] ** 2 / 2
+        up, down = np.log(_SHARE_FOR_RISES) + moved, np.log(1 - _SHARE_FOR_RISES) - moved
+        ratio = np.logaddexp(up, down) - self.information * step[:, None] ** 2 / 2
         return np.where(self.information > 0, ratio, -np.inf)
 
     def margin(self, step: Floats, weeks_between_false_alarms: Floats) -> Floats:
         """Above 0 for a series that calls for an alarm."""
         overshoot = _OVERSHOOT * np.minimum(step / self.spread, 2)
         summed = np.logaddexp.reduce(self.evidence(step), axis=1)
-        return np.asarray(summed - np.log(weeks_between_false_alarms) + overshoot)
+        return np.asarray(summed - np.log(_SAFETY * weeks_between_false_alarms) + overshoot)
 
     def z_scores(self) -> Floats:
         return np.asarray(self.signal / np.sqrt(np.maximum(self.information, 1e-300)))

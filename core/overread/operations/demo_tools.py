@@ -63,5 +63,6 @@ def _bring_in(context: Context, tool: DemoTool, folder: Path) -> None:
     context.run(import_results, ImportResults(file=results, tool=tool.name))
     context.run(accept, Accept(tool=tool.name, labels=early, tool_version="2.0"))
     context.run(add_labels, AddLabels(tool=tool.name, table=early))
-    halfway = tool.deployment.first + timedelta(weeks=tool.deployment.weeks // 2)
-    context.run(check_decline, CheckDecline(tool=tool.name, labels=late, current=f"{halfway}.."))
+    reference, current = (tool.labelled_period(recent=at) for at in (False, True))
+    request = CheckDecline(tool=tool.name, labels=late, reference=reference, current=current)
+    context.run(check_decline, request)

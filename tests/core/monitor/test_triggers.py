@@ -170,5 +170,5 @@ def test_the_filters_evidence_is_the_likelihood_ratio_of_all_the_weeks_at_once(m
     joint = multivariate_normal(
         cov=terms @ start.covariance[0] @ terms.T + variance * np.eye(weeks)
     )
-    either_way = (joint.pdf(seen - steps) + joint.pdf(seen + steps)) / 2
+    either_way = 0.7 * joint.pdf(seen - steps) + 0.3 * joint.pdf(seen + steps)
     assert now.evidence(step * one)[0, onset] == pytest.approx(np.log(either_way / joint.pdf(seen)))

@@ -14,8 +14,8 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from overread.decline.comparison import compare, verdict_of
-from overread.decline.measures import estimate_of, measure
-from overread.decline.sample import BY_TRUTH, Studies, sample_of
+from overread.metrics.weighted_measures import estimate_of, measure
+from overread.metrics.weighted_sample import BY_TRUTH, Studies, sample_of
 from support.labelled import reviewed, simulate
 
 POPULATION = 5000

@@ -6,8 +6,8 @@ from datetime import date
 import numpy as np
 from scipy.special import expit, ndtri
 
-from overread.decline.sample import UNLABELLED, Studies
 from overread.domain.results import Results
+from overread.metrics.weighted_sample import UNLABELLED, Studies
 from support.deployed import stock_tool
 
 FIRST_DAY = date(2024, 1, 1).toordinal()

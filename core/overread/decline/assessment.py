@@ -9,11 +9,11 @@ from typing import get_args
 import numpy as np
 
 from overread.decline.comparison import Sets, compare, verdict_of
-from overread.decline.measures import measure
-from overread.decline.sample import BY_TRUTH, NOT_STATED, Sample, Studies, sample_of
-from overread.decline.shares import Share
 from overread.domain.decline import Compared, Counted, Reading, Side
 from overread.domain.scores import UNKNOWN
+from overread.metrics.weighted_measures import measure
+from overread.metrics.weighted_sample import BY_TRUTH, NOT_STATED, Sample, Studies, sample_of
+from overread.metrics.weighted_shares import Share
 
 _BEYOND_CHANCE = 3.0
 _MATTERS = 0.05

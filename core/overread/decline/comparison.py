@@ -5,11 +5,11 @@ from typing import get_args
 
 import numpy as np
 
-from overread.decline.measures import Figure, estimate_of, measure
-from overread.decline.sample import Sample
-from overread.decline.shares import Difference, Share, mean_of
 from overread.domain.audit import Estimate
 from overread.domain.decline import FALSE_ALARMS, WIDEST_FALL, Compared, DeclineVerdict, Metric
+from overread.metrics.weighted_measures import Figure, estimate_of, measure
+from overread.metrics.weighted_sample import Sample
+from overread.metrics.weighted_shares import Difference, Share, mean_of
 
 # Missed cases do the most harm and have the fewest studies, so they get most of the level.
 _WEIGHTS: dict[Metric, float] = {"sensitivity": 3, "specificity": 1, "auroc": 1}

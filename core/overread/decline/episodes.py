@@ -9,12 +9,12 @@ import numpy as np
 
 from overread.decline.assessment import Assessment
 from overread.decline.comparison import compare
-from overread.decline.sample import sample_of
 from overread.decline.sentences import change_text, headline
 from overread.domain.alerts import Alert
 from overread.domain.decline import FALSE_ALARMS, Compared, Span
 from overread.domain.decline_wording import span_text
 from overread.domain.results import UNDATED
+from overread.metrics.weighted_sample import sample_of
 
 _LOOKS = 40
 

@@ -6,12 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from overread.decline.sample import NOT_STATED
 from overread.domain.columns import Coded, Columns
 from overread.domain.decline import LabelCount
 from overread.domain.record import Booleans, Integers
 from overread.domain.results import UNDATED, Labels, Results
 from overread.domain.scores import UNKNOWN
+from overread.metrics.weighted_sample import NOT_STATED
 from overread_models.card import name_key
 
 _FACTS = ("patient_id", "scanner", "site", "patient_class", "sex")

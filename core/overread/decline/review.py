@@ -5,13 +5,13 @@ from datetime import date
 
 import numpy as np
 
-from overread.decline.measures import estimate_of, measure
-from overread.decline.sample import Sample, Studies
 from overread.domain.audit import Estimate
 from overread.domain.results import UNDATED, Results
 from overread.domain.review import ANSWER_VALUES, Item, Queue, Review, ReviewEstimates
 from overread.domain.runs import now
 from overread.domain.wording import count
+from overread.metrics.weighted_measures import estimate_of, measure
+from overread.metrics.weighted_sample import Sample, Studies
 
 
 def draw(name: str, results: Results, flagged: int, unflagged: int, seed: int) -> Queue:

@@ -5,12 +5,12 @@ from datetime import date, timedelta
 import numpy as np
 
 from overread.decline.labels import Judged, rows_in
-from overread.decline.sample import NOT_STATED, UNLABELLED, Studies
 from overread.domain.columns import Coded
 from overread.domain.decline import Span
 from overread.domain.errors import InputError
 from overread.domain.record import Booleans, Integers
 from overread.domain.results import UNDATED, Results
+from overread.metrics.weighted_sample import NOT_STATED, UNLABELLED, Studies
 
 _GAP_DAYS = 60
 _LEAST_SIDE = 0.1

@@ -6,8 +6,8 @@ from scipy.stats import beta, binomtest, fisher_exact
 from sklearn.metrics import roc_auc_score
 
 from overread.decline.comparison import compare, verdict_of, weighted_holm
-from overread.decline.measures import estimate_of, measure
-from overread.decline.sample import UNLABELLED, Studies, sample_of
+from overread.metrics.weighted_measures import estimate_of, measure
+from overread.metrics.weighted_sample import UNLABELLED, Studies, sample_of
 from support.labelled import FIRST_DAY, reviewed, simulate
 
 

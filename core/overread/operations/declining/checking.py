@@ -27,7 +27,7 @@ def check_decline(context: Context, request: CheckDecline) -> DeclineChecked:
     """Test on labelled studies whether a tool does worse now than in a reference period."""
     from overread.decline import sentences
     from overread.decline.comparison import verdict_of
-    from overread.decline.sample import CHOICES, NOT_STATED
+    from overread.metrics.weighted_sample import CHOICES, NOT_STATED
     from overread.operations.declining.label_store import stored_labels
     from overread.operations.declining.subject import subject_of, versions_of
 

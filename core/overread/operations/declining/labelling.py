@@ -81,7 +81,7 @@ def refusal_lines(refused: tuple[RefusedLabel, ...], most: int = _REFUSALS_LISTE
 def add_labels(context: Context, request: AddLabels) -> LabelsAdded:
     """Store the truth about some of a tool's studies. Later labels replace earlier ones."""
     from overread.decline.labels import Judged, count_labels, rows_in
-    from overread.decline.sample import CHOICES
+    from overread.metrics.weighted_sample import CHOICES
     from overread.operations.declining.label_store import known_studies, merge_labels, read_labels
 
     files = context.workspace.tool_files

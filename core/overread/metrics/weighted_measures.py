@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from overread.decline.sample import Sample
-from overread.decline.shares import Pair, Share
 from overread.domain.audit import Estimate
 from overread.domain.record import Booleans, Floats
+from overread.metrics.weighted_sample import Sample
+from overread.metrics.weighted_shares import Pair, Share
 
 # A cell's number is twice the truth plus the flag, so an uncertain study is in none of them.
 _CLEARED, _FALSE_FLAG, _MISSED, _CAUGHT = range(4)

@@ -10,7 +10,8 @@ from overread.domain.wording import count
 ImportKind = Literal["results", "exams"]
 DayOrder = Literal["day_first", "month_first", "year_first"]
 Mark = Literal["point", "comma"]
-Topic = Literal["mapping", "date_order", "decimal_mark"]
+Repeats = Literal["corrections", "parts"]
+Topic = Literal["mapping", "date_order", "decimal_mark", "repeats"]
 
 FIELD_TITLES = {
     "accession": "Accession number",
@@ -77,6 +78,8 @@ class Layout(Record):
     date_order: DayOrder | None = None
     decimal_mark: Mark | None = None
     sheet: str | None = None
+    repeats: Repeats | None = None
+    """What several rows for one study and finding are, where no column says."""
 
 
 class Counts(Record):

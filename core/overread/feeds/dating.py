@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 import numpy as np
 
 from overread.domain.imports import DayOrder, Question
-from overread.domain.record import Integers
+from overread.domain.record import Booleans, Integers
 from overread.domain.results import UNDATED
 from overread.feeds.sheet import Sheet
 from overread.tables.dates import UnknownOrder, days_of, read_dates, shown_order
@@ -32,7 +32,18 @@ def study_days(sheet: Sheet) -> Integers:
     sheet.refused.add(blank, lambda row: f"it has no date under '{column.name}'")
     order = sheet.layout.date_order
     sheet.refuse_cells(column, lacking, "a date" + f" with the {_spoken(order)}" * bool(order))
+    sheet.refuse_cells(column, np.flatnonzero(_are_placeholders(days)), "a plausible study date")
     return days
+
+
+def _are_placeholders(days: Integers) -> Booleans:
+    """One would stretch the chart over decades. A file that is all in the future was shifted."""
+    distinct = np.unique(days[days > _EPOCH])
+    beyond = distinct[1:][(np.diff(distinct) > 366) & (distinct[1:] > date.today().toordinal())]
+    odd = (days != UNDATED) & (days <= _EPOCH + 1)
+    if len(beyond) and np.median(days) <= date.today().toordinal():
+        odd |= days >= beyond[0]
+    return np.asarray(odd)
 
 
 def issue_times(sheet: Sheet) -> Integers:

@@ -36,7 +36,8 @@ def check_outcomes(guess: Guess, found: list[str]) -> None:
         raise Question(
             f"No column of {guess.table.name} is known to hold the tool's flags or scores. Name "
             "one with --map flag=COLUMN or --map score=COLUMN. Not yet used: "
-            f"{quoted(guess.free[:40]) or 'none'}."
+            f"{quoted(guess.free[:40]) or 'none'}. If the table lists only flagged studies, give "
+            "it a column 'flag' that holds 1."
         )
     if len({":" in name for name in fields}) > 1:
         raise Question(

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from overread.domain.columns import Coded
-from overread.domain.record import Booleans, Integers
+from overread.domain.record import Booleans, Floats, Integers
 from overread.domain.results import ANALYSED, ONLY_FINDING
 from overread.domain.wording import join
 from overread.feeds.entries import PRELIMINARY
@@ -49,6 +49,10 @@ def cell_meaning(text: str) -> Meaning | None:
     return None if _DENIED_OR_DOUBTED.search(text) else Meaning(flag=1)
 
 
+def denies_a_finding(column: Column) -> bool:
+    return any(_DENIED.fullmatch(text) and not flag_meaning(text) for text in set(column.texts))
+
+
 def without_phrases(column: Column, known: Sequence[str]) -> tuple[Column, Sequence[str]]:
     """Where all are of one finding, "ICH detected" is "ICH", and "No ICH" is a negative."""
     plain, names = {}, list(known)
@@ -66,6 +70,28 @@ def without_phrases(column: Column, known: Sequence[str]) -> tuple[Column, Seque
     if len(set(map(finding_key, names))) != 1 or _SEPARATOR.search(names[0]):
         return column, known
     return replace(column, texts=[plain.get(text, text) for text in column.texts]), names[:1]
+
+
+def names_only_flags(names: Coded, said: Outcomes) -> bool:
+    """Several findings are named where the flag is 1, and none where it is 0."""
+    unnamed = names.equals("")
+    negative = said.flag == 0
+    several = len(set(map(finding_key, names.values)) - {""}) > 1
+    return several and bool((unnamed & negative).any() and not (~unnamed & negative).any())
+
+
+def scored_as_normal(sheet: Sheet, column: Column, said: Outcomes) -> Booleans:
+    """The rows with a score and no flag, whose finding is "Normal" or the like."""
+    cells = Coded.of(column.texts)
+    is_normal = np.array([cell_meaning(text) == Meaning(flag=0) for text in cells.values])
+    return np.asarray(is_normal[cells.codes] & np.isfinite(said.score) & (not sheet.column("flag")))
+
+
+def follow_the_finding(names: Coded, score: Floats, normal: Booleans) -> bool:
+    """Otherwise the scores may say how sure the tool is of its answer, even of "Normal"."""
+    named = score[~names.equals("") & np.isfinite(score)]
+    is_one = len(set(map(finding_key, names.values)) - {""}) == 1
+    return is_one and bool(len(named) and score[normal].max() < named.min())
 
 
 def read_list(sheet: Sheet, column: Column, stated: Outcomes) -> Outcomes:

@@ -1,23 +1,27 @@
 """From a table with its columns mapped to a row for each study and finding."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from overread.domain.columns import Coded
 from overread.domain.errors import InputError
 from overread.domain.imports import ImportKind, Question
-from overread.domain.record import Integers
+from overread.domain.record import Booleans, Integers
 from overread.domain.results import ONLY_FINDING
 from overread.domain.wording import count, join
 from overread.feeds.entries import Entries
 from overread.feeds.listed import (
     MOST_FINDINGS,
     Part,
+    denies_a_finding,
+    follow_the_finding,
     listed_parts,
     names_nothing,
+    names_only_flags,
     read_list,
+    scored_as_normal,
     without_phrases,
 )
 from overread.feeds.outcomes import Outcomes, read_outcomes, read_words, uniform
@@ -99,15 +103,27 @@ def _results(sheet: Sheet, accession: Coded, findings: Sequence[str]) -> list[Pa
     said = read_outcomes(sheet, "", stated)
     if column is None:
         return [(_only(sheet, findings), everything, said)]
+    if denies_a_finding(column):
+        column, findings = without_phrases(column, findings)
     names = recoded(column.texts, lambda text: "" if names_nothing(text) else text)
     unnamed = names.equals("")
-    if any("|" in name for name in names.values) or _names_only_flags(names, said):
+    normal = scored_as_normal(sheet, column, said)
+    # Beside a study's other rows, "Normal" is one class of several, and its score is no finding's.
+    is_class = normal & np.isin(accession.codes, accession.codes[~unnamed])
+    is_list = (normal & ~is_class).any()
+    if is_list or any("|" in name for name in names.values) or names_only_flags(names, said):
         if not sheet.column("flag"):
-            said = read_list(sheet, column, stated)
-            sheet.warnings.append(f"Scores are not used, as '{column.name}' lists the findings.")
+            score, said = said.score, read_list(sheet, column, stated)
+            if is_list and follow_the_finding(names, score, normal):
+                said = replace(said, score=score)
+            else:
+                sheet.warnings.append(
+                    f"Scores are not used, as '{column.name}' lists the findings."
+                )
         _refuse_unnamed(sheet, column, np.flatnonzero(unnamed & (said.flag == 1)))
         return listed_parts(sheet, column, said, accession, findings)
-    return _long(sheet, column, one_spelling(names, findings, finding_key), said, findings)
+    names = one_spelling(names, findings, finding_key)
+    return _long(sheet, column, names, said, findings, unnamed & ~is_class)
 
 
 def _wide_findings(sheet: Sheet) -> list[str]:
@@ -133,26 +149,22 @@ def _only(sheet: Sheet, findings: Sequence[str]) -> str:
     return ONLY_FINDING
 
 
-def _names_only_flags(names: Coded, said: Outcomes) -> bool:
-    """Several findings are named where the flag is 1, and none where it is 0."""
-    unnamed = names.equals("")
-    negative = said.flag == 0
-    several = len(set(map(finding_key, names.values)) - {""}) > 1
-    return several and bool((unnamed & negative).any() and not (~unnamed & negative).any())
-
-
 def _refuse_unnamed(sheet: Sheet, column: Column, rows: Integers) -> None:
     sheet.refused.add(rows, lambda row: f"it names no finding under '{column.name}'")
 
 
 def _long(
-    sheet: Sheet, column: Column, names: Coded, said: Outcomes, known: Sequence[str]
+    sheet: Sheet,
+    column: Column,
+    names: Coded,
+    said: Outcomes,
+    known: Sequence[str],
+    unnamed: Booleans,
 ) -> list[Part]:
-    """A row without a finding, such as a failure, speaks of the whole study."""
+    """A row that is `unnamed`, such as a failure, speaks of the whole study."""
     own = [name for name in names.used() if name]
     if len(own) > MOST_FINDINGS:
         raise _too_many(sheet)
-    unnamed = names.equals("")
     findings = list(dict.fromkeys([*own, *known] if unnamed.any() else own)) or [ONLY_FINDING]
     if len(findings) > 1:
         is_claim = (said.flag == 1) | ((said.flag != 0) & np.isfinite(said.score))

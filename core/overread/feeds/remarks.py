@@ -42,7 +42,8 @@ def merge_notes(merged: Merged) -> Iterator[str]:
     if merged.repeated:
         yield (
             f"The file gives {count(merged.repeated, 'result')} again with other values, and the "
-            "later row stands. If its rows are images or lesions, export one for each study."
+            "later row stands. If its rows are images or lesions, undo this import and add "
+            "--repeats parts."
         )
     if merged.redated:
         yield (

@@ -13,6 +13,7 @@ from overread.feeds.spellings import finding_key
 from overread.tables.numbers import read_number
 
 _ENOUGH = 20
+_HIGH_ON_A_SMALL_SCALE = 5
 _CONFIDENCE = (
     "Unflagged studies score about as high as flagged ones. If that is the tool's confidence in "
     "its answer, an ROC curve would be wrong, so leave the scores out with --ignore"
@@ -50,6 +51,8 @@ def scale_notes(
         scores, limit = _finite(rows.score[own]), thresholds.get(name)
         earlier = _finite(stored.score[stored.finding.equals(name) & (stored.replaced_by == 0)])
         decides = bool((own & ~rows.has_own_flag).any())
+        if decides and name in given:
+            _check_scale(name, given[name], scores, earlier)
         if changed := _scale_change(scores, earlier):
             if decides and limit is not None and name not in given and not _suits(limit, scores):
                 raise InputError(
@@ -68,6 +71,23 @@ def scale_notes(
             faults.setdefault(fault, []).append(name)
     for fault, names in faults.items():
         yield f"{fault} ({', '.join(names)})."
+
+
+def _check_scale(name: str, limit: float, scores: Floats, earlier: Floats) -> None:
+    """Such a threshold would store a flag rate of 0% or 100%."""
+    if not len(scores) or scores.min() < 0:
+        return
+    are_shares = scores.max() <= 1 and (scores % 1).any()
+    if 2 <= limit <= 100 and are_shares and not (earlier > 1).any():
+        scale, meant = "from 0 to 1, as per cent is divided by 100", limit / 100
+    elif 0 < limit < 1 and len(scores) >= _ENOUGH and np.median(scores) > _HIGH_ON_A_SMALL_SCALE:
+        scale, meant = f"up to {scores.max():g}", limit * 100
+    else:
+        return
+    raise InputError(
+        f"The threshold {limit:g} does not suit the scores for {name}, which run {scale}. "
+        f"Give it on their scale, such as --threshold {meant:g}."
+    )
 
 
 def _finite(scores: Floats) -> Floats:

@@ -166,3 +166,8 @@ def test_a_folder_of_reports_messages_and_other_files(own, tmp_path):
     assert counts(own.run("results import", file=tmp_path / "later.dcm", tool="T")) == (0, 0, 1)
     assert counts(own.run("results import", file=folder, tool="T")) == (0, 3, 0)
     assert standing(own) == {("S1", "Nodule"): 0, ("S2", "Nodule"): 0, ("H1", "Pneumothorax"): 1}
+
+
+def test_a_code_without_its_scheme_is_the_same_finding(own, take):
+    take(message(obr("A1"), obx("ST", PTX, "POS")), message(obr("A2"), obx("ST", "PTX", "NEG")))
+    assert standing(own) == {("A1", "Pneumothorax"): 1, ("A2", "Pneumothorax"): 0}

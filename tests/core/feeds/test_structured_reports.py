@@ -142,6 +142,14 @@ def test_a_listed_finding_is_not_present_if_what_stands_beside_it_might_deny_it(
     assert "its result for Nodule cannot be used" in harvest.refused[0].reason
 
 
+def test_groups_that_are_named_only_by_their_tracking_identifiers_stay_apart():
+    groups = {"Nodule 1": 0.2, "Nodule 2": 0.4, "Pneumothorax": 0.9}
+    report = measurement_report(*(group(None, probability(at)) for at in groups.values()))
+    for each, name in zip(report.ContentSequence[-1].ContentSequence, groups, strict=True):
+        each.ContentSequence[0].TextValue = name
+    assert brief(read(report)[0]) == [("Nodule", "", "0.4", ""), ("Pneumothorax", "", "0.9", "")]
+
+
 def test_a_plain_tree_without_template_ids_in_implicit_vr():
     def sure(value):
         return hd.sr.NumContentItem(DCM.Probability, value, codes.UCUM.NoUnits, None, "CONTAINS")

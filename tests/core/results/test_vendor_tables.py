@@ -32,6 +32,7 @@ TABLES = [
     ("accession,findings / A1,Nodule|Effusion / A2,No finding", TWO | {"Effusion": TWO["Nodule"]}),
     ("id,algorithm,result / A1,Nodule,1 / A1,Effusion,0 / A2,nodule,0 / A2,Effusion,0", TWO),
     ("acc,finding,status / A1,Nodule,present / A2,Nodule,absent", {"Nodule": TWO["Nodule"]}),
+    ("acc,finding,flag / A1,Nodule,1 / A2,No nodule,0", {"Nodule": TWO["Nodule"]}),
     ("accession,flag / A1,1 / A2,ERROR: timeout", FAILED),
     ("accession,flag,ai_status / A1,1,Flagged / A2,0,Failed", FAILED),
     ("accession,flag,processing_status / A1,1,200 / A2,0,500", FAILED),
@@ -58,6 +59,17 @@ def test_flags_are_read_unaided(feed, table, expected):
         ("accession,probability / A1,91% / A2,11%", 0.5, ONE),
         ("accession,prob_0,prob_1 / A1,0.1,0.9 / A2,0.8,0.2", 0.5, ONE),
         ("accession,score / A1,0.9 / A2,-1", 0.5, FAILED),
+        (
+            "acc,prediction,confidence / A1,Nodule,0.8 / A2,Normal,0.9",
+            0.5,
+            {"Nodule": ONE["finding"]},
+        ),
+        ("acc,finding,score / A1,Nodule,0.9 / A2,No nodule,0.8", 0.5, {"Nodule": ONE["finding"]}),
+        (
+            "acc,finding,score / A1,Nodule,0.8 / A1,Normal,0.2 / A2,Nodule,0.1 / A2,Normal,0.9",
+            0.5,
+            {"Nodule": ONE["finding"]},
+        ),
         ("accession,flag,score / A1,1,0.2 / A2,0,0.9", 0.5, ONE),
         ("accession,AI score,Nodule,Effusion / A1,93.2,93.2,1.5 / A2,9.1,9.1,0.5", 15, TWO),
         ("acc,p_Nodule,p_Effusion / A1,0.3,0.3 / A2,0.1,0.1", ["0.5", "nodule=0.2"], TWO),
@@ -85,6 +97,33 @@ def test_a_doubt_stops_the_import_and_makes_no_tool(feed, table, cause):
     with pytest.raises(InputError, match=cause):
         feed(table.split(" / "))
     assert feed.tool not in [tool["name"] for tool in feed.session.run("tool list")["tools"]]
+
+
+@pytest.mark.parametrize(("unit", "wrong", "right"), [("%", 50, 0.5), ("", 0.5, 50)])
+def test_a_threshold_on_another_scale_is_refused(feed, unit, wrong, right):
+    table = ["accession,score", *(f"A{at},{at * 4}{unit}" for at in range(1, 21))]
+    with pytest.raises(InputError, match=f"such as --threshold {right}"):
+        feed(table, threshold=wrong)
+    assert feed(table, threshold=right)["statuses"]["flagged"] == 8
+
+
+@pytest.mark.parametrize(("answer", "flag"), [("parts", 1), ("corrections", 0)])
+def test_many_unmarked_rows_for_one_study_are_asked_about_once(feed, answer, flag):
+    def table(letter):
+        return ["accession,flag", *(f"{letter}{at},{of}" for at in range(20) for of in (1, 0))]
+
+    with pytest.raises(InputError, match="--repeats parts"):
+        feed(table("A"))
+    feed(table("A"), repeats=answer)
+    feed(table("B"))
+    assert list(feed.said()["finding"].values()) == [flag] * 40
+
+
+def test_a_placeholder_date_is_refused_but_shifted_dates_are_not(feed):
+    days = ["2024-03-01", "1970-01-01", "2024-03-02", "2199-12-31", "2024-03-03"]
+    answer = feed(["accession,date,flag", *(f"A{at},{day},0" for at, day in enumerate(days))])
+    assert [at["row"] for at in answer["refused"]] == [3, 5]
+    assert feed(["accession,date,flag", "B1,2150-01-01,0", "B2,2180-01-01,1"])["added"] == 2
 
 
 def test_a_confidence_in_the_answer_is_not_silently_taken_for_a_score(feed):

@@ -62,8 +62,15 @@ class Names:
     def _ordered(self, report: Report) -> list[str]:
         return [self.of(report.order)] if report.order.name and self.has(report.order) else []
 
+    def _of_bare_code(self, finding: Concept) -> str:
+        """A short message, such as one of failure, may give a code without its scheme."""
+        if finding.scheme or finding.meaning not in ("", finding.code):
+            return ""
+        names = {to for key, to in self._by_code.items() if key.partition(":")[2] == finding.code}
+        return names.pop() if len(names) == 1 else ""
+
     def _add(self, finding: Concept) -> None:
-        name = self._by_code.get(finding.key) or finding.name
+        name = self._by_code.get(finding.key) or self._of_bare_code(finding) or finding.name
         name = self._by_key.setdefault(_key(name), name)
         if finding.key:
             self._by_code[finding.key] = name

@@ -9,6 +9,7 @@ from pydicom.sr.coding import snomed_mapping  # type: ignore[attr-defined]
 from pydicom.tag import Tag
 
 from overread.domain.messages import Concept, Outcome, Statement
+from overread.feeds.column_names import is_a_finding
 from overread.feeds.messages.observations import Observation, Quantity
 from overread.feeds.messages.vocabulary import concept, name_of
 
@@ -18,7 +19,7 @@ _CAD_FINDINGS = ("DCM:111059", "DCM:111015")
 _MODIFIERS = ("DCM:112024", "DCM:112023")
 _PERFORMED = ("DCM:111022", "DCM:111004")
 _WITHHELD_MARK = "DCM:111152"
-_IMAGE_LIBRARY = "DCM:111028"
+_IMAGE_LIBRARY, _TRACKING = "DCM:111028", "DCM:112039"
 # Landmarks and remarks on quality, which CAD lists among its findings.
 _NOT_FINDINGS = frozenset(
     ("DCM:111099", "DCM:111100", "DCM:111101", "DCM:111102", "DCM:112005", "SCT:24142002",
@@ -97,6 +98,8 @@ def _walk(holder: Dataset, content: Content, above: Observation, sought: Outcome
             inside = replace(above, group=own_group, parent=None)
             if name.scheme not in ("DCM", "LN") and (subject := name_of(name).subject).name:
                 _label(content, inside, subject, item)
+            elif tracked := _tracked(item):
+                _label(content, inside, Concept(meaning=tracked), item)
             _walk(item, content, inside, _DETECTIONS.get(name.key, sought))
             continue
         value = _value(item, kind)
@@ -125,6 +128,14 @@ def _label(content: Content, inside: Observation, subject: Concept, container: D
     names = [name_of(code(item)) for item in items(container, "ContentSequence")]
     if not any(name.role == "finding" or name.subject.name for name in names):
         content.observations.append(replace(inside, name=_FINDING, value=subject.name))
+
+
+def _tracked(group: Dataset) -> str:
+    """The finding that a Tracking Identifier names, as in "Nodule 2"."""
+    for item in items(group, "ContentSequence"):
+        if code(item).key == _TRACKING and is_a_finding(said := text(item, "TextValue")):
+            return name_of(Concept(meaning=said.rstrip("0123456789 #_-"))).subject.name
+    return ""
 
 
 def _cad_finding(item: Dataset, content: Content, seen: Observation, finding: Concept) -> None:

@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from overread.domain.imports import DayOrder, Layout, Mark
+from overread.domain.imports import DayOrder, Layout, Mark, Repeats
 from overread.operations.fields import Argument, NewName, ToolName, UserPath
 from overread.operations.operation import Request
 
@@ -53,9 +53,13 @@ class ImportResults(ImportTable):
     )
     finding: NewName | None = Field(None, description="the finding of a table that names none")
     decimal_mark: Mark | None = Field(None, description="how to read a score such as 1,250")
+    repeats: Repeats | None = Field(
+        None, description="whether a study's rows correct each other, or are its images or lesions"
+    )
 
     def layout(self, mapping: dict[str, str]) -> Layout:
-        return super().layout(mapping).model_copy(update={"decimal_mark": self.decimal_mark})
+        said = {"decimal_mark": self.decimal_mark, "repeats": self.repeats}
+        return super().layout(mapping).model_copy(update=said)
 
 
 class ImportExams(ImportTable):

@@ -36,7 +36,7 @@ class Memory:
     layouts: Sequence[Layout] = ()
 
     def latest(self) -> Layout:
-        names = ("date_order", "decimal_mark", "sheet")
+        names = ("date_order", "decimal_mark", "sheet", "repeats")
         stated = (at.model_dump(include=set(names), exclude_none=True) for at in self.layouts[::-1])
         return Layout(**{name: value for each in stated for name, value in each.items()})
 
@@ -137,7 +137,9 @@ def to_sheet(source: Source, guess: Guess, request: ImportTable, memory: Memory)
         complete(guess, kind_of(request), memory.findings, has_limit=has_limit)
     order = list(FIELD_TITLES)
     mapping = dict(sorted(guess.mapping.items(), key=lambda at: order.index(at[0].split(":")[0])))
-    layout = request.layout(mapping).model_copy(update={"ignored": tuple(guess.ignored)})
+    layout = request.layout(mapping)
+    repeats = (layout.repeats or memory.latest().repeats) if source.origins is None else None
+    layout = layout.model_copy(update={"ignored": tuple(guess.ignored), "repeats": repeats})
     refused = Refused(np.zeros(len(table.lines), bool))
     return Sheet(table, layout, memory.latest(), refused, [*table.warnings, *guess.warnings])
 

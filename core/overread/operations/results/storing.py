@@ -17,6 +17,7 @@ from overread.feeds.merging import Merged, merge
 from overread.feeds.reading import Feed
 from overread.feeds.sheet import Refused
 from overread.feeds.spellings import respelt
+from overread.feeds.study_parts import doubt_repeats
 from overread.feeds.thresholds import read_thresholds, scale_notes
 from overread.operations.operation import Context
 from overread.operations.results import ledger
@@ -116,6 +117,8 @@ def _received(
         warnings += scale_notes(rows, results, limits, given)
         rows = rows.with_thresholds(limits)
     merged = merge(results if is_results else exams, rows, number, given)
+    if is_results and delivery.layout and not delivery.layout.repeats:
+        doubt_repeats(merged.repeated, len(rows), delivery.source)
     for reason, positions in merged.refused.items():
         delivery.refused.add(feed.origins[positions], lambda _, why=reason: why)  # type: ignore[misc]
     is_taken = ~delivery.refused.rows[feed.origins]

@@ -16,6 +16,10 @@ _ORDERS = {
     "year_first": "Year first: 24/02/01 is 1 February",
 }
 _MARKS = {"point": "Point: 1,250 is 1250", "comma": "Comma: 1,250 is 1.25"}
+_REPEATS = {
+    "parts": "Images or lesions: the study is flagged if any is",
+    "corrections": "Corrections: the later row stands",
+}
 
 
 class Options(QWidget):
@@ -27,8 +31,13 @@ class Options(QWidget):
         self._said: dict[str, str] = {}
         self.sheet, self.dates, self.decimals = map(chooser, ("Sheet", "Dates", "Decimal mark"))
         self._choosers = {"sheet": self.sheet, "date_order": self.dates}
-        self._choosers["decimal_mark"] = self.decimals
-        for box, titles in ((self.dates, _ORDERS), (self.decimals, _MARKS)):
+        self.repeats = chooser("Rows of one study")
+        self._choosers |= {"decimal_mark": self.decimals, "repeats": self.repeats}
+        for box, titles in (
+            (self.dates, _ORDERS),
+            (self.decimals, _MARKS),
+            (self.repeats, _REPEATS),
+        ):
             refill(box, [(title, value) for value, title in titles.items()])
         self.finding = QLineEdit(maxLength=100)
         self.threshold = QLineEdit()
@@ -83,10 +92,12 @@ class Options(QWidget):
         names_none = bool(fields.keys() & {"flag", "score"}) and "finding" not in fields
         has_scores = any(name.startswith("score") for name in fields)
         doubts = [preview.problem, *(at.reason for at in (outcome.refused if outcome else ()))]
+        notes = [preview.problem, *(outcome.warnings if outcome else ())]
         shown = {
             self.sheet: len(preview.sheets) > 1,
             self.dates: self.dates.currentIndex() >= 0 or preview.topic == "date_order",
             self.decimals: self.decimals.currentIndex() >= 0 or preview.topic == "decimal_mark",
+            self.repeats: "repeats" in self._said or any("--repeats" in text for text in notes),
             self.finding: names_none or bool(self.finding.text()),
             self.threshold: has_scores or bool(self.threshold.text()),
             self.positives_only: self._kind == "exams",

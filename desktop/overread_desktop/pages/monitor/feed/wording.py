@@ -11,6 +11,12 @@ _REWRITES = (
     (r",? with --date-order month_first(?! or)", " with the month first"),
     (r",? with --date-order \w+(?: or \w+)*", " under “Dates”"),
     (r", with --decimal-mark point or comma", " under “Decimal mark”"),
+    (
+        r"If a study has a row for each .*corrections\.",
+        "Say why under “Rows of one study”.",
+    ),
+    (r"undo this import and add --repeats parts", "say so under “Rows of one study” on importing"),
+    (r"such as --threshold", "such as"),
     (r"add --as-written", "tick “Take accession numbers as written”"),
     (r"(?:use|add) --finding", "fill in “Finding”"),
     (r"Leave --finding out", "Leave “Finding” empty"),

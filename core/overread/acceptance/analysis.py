@@ -11,11 +11,13 @@ from overread.acceptance.flow import case_flow
 from overread.acceptance.judging import judge, unjudged
 from overread.acceptance.local import Volume, local_figures, volume_of
 from overread.acceptance.notes import sample_notes
+from overread.acceptance.selection import Selection
 from overread.acceptance.subgroups import subgroups_of
 from overread.domain.acceptance import Check, Curves, Difference, Flow, Local, Measured, Subgroup
 from overread.domain.audit import Estimate
 from overread.domain.columns import Coded
 from overread.domain.criteria import Criterion
+from overread.domain.decline import ChosenBy
 from overread.domain.results import Labels, Results
 
 METRICS = (
@@ -37,6 +39,7 @@ class Question:
     studies_per_day: float | None = None
     subgroups: Mapping[str, Coded] = field(default_factory=dict)
     """Further columns, with a row for each label."""
+    chosen_by: ChosenBy | None = None
 
 
 @dataclass
@@ -49,6 +52,7 @@ class Analysis:
     curves: list[Curves] = field(default_factory=list)
     differences: list[Difference] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    selections: dict[str, Selection] = field(default_factory=dict)
     patients: int = 0
 
 
@@ -71,7 +75,7 @@ def analyse(question: Question, on_progress: Callable[[float], object] = float) 
 def _add_finding(analysis: Analysis, question: Question, finding: str) -> None:
     rows = question.labels.finding.equals(finding)
     labels = question.labels[rows]
-    cases = cases_of(finding, labels, question.results)
+    cases = cases_of(finding, labels, question.results, question.chosen_by)
     figures = Figures(cases, resampling_of(cases))
     criteria = [each for each in question.criteria if each.finding in (None, finding)]
     if question.studies_per_day:
@@ -90,7 +94,9 @@ def _add_finding(analysis: Analysis, question: Question, finding: str) -> None:
     analysis.subgroups += subgroups_of(figures, others, criteria)
     analysis.curves.append(curves_of(figures))
     analysis.notes += sample_notes(figures, local)
+    if cases.selection and not cases.unseen_misses:
+        analysis.selections[finding] = cases.selection
     analysis.patients = max(analysis.patients, int(cases.patients.max()) + 1)
     if question.other is not None:
-        other = replace(cases_of(finding, labels, question.other), patients=cases.patients)
-        analysis.differences += differences(figures, other)
+        other = cases_of(finding, labels, question.other, question.chosen_by)
+        analysis.differences += differences(figures, replace(other, patients=cases.patients))

@@ -5,12 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
+from overread.acceptance.selection import Selection, selection_of
 from overread.domain.columns import Array, Coded
+from overread.domain.decline import ChosenBy
 from overread.domain.record import Booleans, Floats, Integers
 from overread.domain.results import ANALYSED, INDETERMINATE, NO_RESULT, Labels, Results
 from overread.domain.scores import UNKNOWN
 from overread.metrics.estimates import is_below
 from overread.metrics.proportions import proportion
+from overread.metrics.weighted_sample import UNLABELLED, Studies
 
 ONLY_FLAGS_SENT = "the results hold only flagged studies"
 ONLY_FLAGS_LABELLED = "only flagged studies are labelled"
@@ -35,6 +38,8 @@ class Cases:
     """Of all the tool's scores for the finding, labelled or not."""
     flags_elsewhere: Booleans
     """Its decisions on the studies that have no label."""
+    chosen_by: ChosenBy | None = None
+    selection: Selection | None = None
 
     @cached_property
     def positive(self) -> Booleans:
@@ -80,8 +85,23 @@ class Cases:
         return None
 
     @cached_property
+    def spoilt(self) -> str | None:
+        """Why plain counts would mislead, if so."""
+        return self.unseen_misses or (self.selection.spoils_counts if self.selection else None)
+
+    @cached_property
+    def one_class(self) -> str | None:
+        """Why a figure that moves with prevalence would mean nothing, if so."""
+        kinds = np.unique(self.truth[self.analysed])
+        if len(kinds) != 1:
+            return None
+        return "no case is free of the finding" if kinds[0] else "no case has the finding"
+
+    @cached_property
     def is_untypical(self) -> bool:
         """Flagged at another rate than the tool's other studies, as an enriched sample is."""
+        if self.chosen_by == "truth" or self.selection or self.one_class:
+            return True
         own, rest = self.flagged[self.decided], self.flags_elsewhere
         if not len(own) or not len(rest):
             return False
@@ -103,7 +123,9 @@ class Cases:
         return None
 
 
-def cases_of(finding: str, labels: Labels, results: Results) -> Cases:
+def cases_of(
+    finding: str, labels: Labels, results: Results, chosen_by: ChosenBy | None = None
+) -> Cases:
     """`labels` are of this finding alone, and `results` have each study at most once."""
     results = results.of_finding(finding)
     row_of_study = np.full(len(results.accession.values) + 1, -1)
@@ -122,13 +144,27 @@ def cases_of(finding: str, labels: Labels, results: Results) -> Cases:
     said = Results.build(**columns)
     elsewhere = results.decided
     elsewhere[rows[rows >= 0]] = False
+    patients = _patients(labels.accession, found.patient_id, labels.patient_id)
+    studies = _studies(said, labels.value, patients, results[elsewhere])
     return Cases(
         finding,
         labels.value,
         said,
-        _patients(labels.accession, found.patient_id, labels.patient_id),
+        patients,
         _in_zero_to_one(results.score),
         results.flag[elsewhere] == 1,
+        chosen_by,
+        selection_of(studies, chosen_by),
+    )
+
+
+def _studies(said: Results, truth: Integers, patients: Integers, rest: Results) -> Studies:
+    """All that the tool decided, labelled or not."""
+    own = said.decided
+    return Studies.build(
+        **{at: np.r_[getattr(said, at)[own], getattr(rest, at)] for at in ("day", "flag", "score")},
+        patient=np.r_[patients[own], len(patients) + rest.patients()],
+        truth=np.r_[truth[own], np.full(len(rest), UNLABELLED)],
     )
 
 

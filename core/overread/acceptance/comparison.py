@@ -54,18 +54,36 @@ def _difference(metric: str, tested: Figures, other: Figures) -> Difference:
     )
     if why:
         return found
-    before, after = other.draws(metric), tested.draws(metric)
-    known: dict[str, object] = {"change": paired_change(before, after, tested.resampling)}
+    known: dict[str, object] = {}
     if metric in SHARES:
         rows, right = tested.share(metric)
         gains = right[rows].astype(int) - other.share(metric)[1][rows]
+        known["change"] = _mean_gain(gains, tested.cases.patients[rows])
         known["only_tested_right"] = int((gains > 0).sum())
         known["only_other_right"] = int((gains < 0).sum())
         known["p_value"] = _two_sided(gains, tested.cases.patients[rows])
     else:
+        before, after = other.draws(metric), tested.draws(metric)
+        known["change"] = paired_change(before, after, tested.resampling)
         changes = after.values - before.values
         known["p_value"] = float(2 * special.ndtr(-abs(changes[0]) / np.nanstd(changes[1:])))
     return found.model_copy(update=known)
+
+
+def _mean_gain(gains: Integers, patients: Integers) -> Estimate:
+    """Bonett and Price's interval, by patient: one imaginary patient gains and another loses."""
+    patients = np.unique(patients, return_inverse=True)[1]
+    sizes = np.bincount(patients)
+    typical = (sizes**2).sum() / len(gains)
+    totals = np.r_[np.bincount(patients, gains), typical, -typical]
+    studies = np.r_[sizes, typical, typical]
+    centre, value = totals.sum() / studies.sum(), float(gains.mean())
+    error = np.sqrt(((totals - centre * studies) ** 2).sum()) / studies.sum()
+    reach = special.ndtri(1 - ALPHA / 2) * error
+    low, high = np.clip([centre - reach, centre + reach], -1, 1)
+    return Estimate(
+        value=value, low=min(low, value), high=max(high, value), n=len(gains), patients=len(sizes)
+    )
 
 
 def _two_sided(gains: Integers, patients: Integers) -> float:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from overread.acceptance.cases import Cases
+from overread.acceptance.selection import CHOSEN_BY_FLAG
 from overread.domain import catalogue
 from overread.domain.acceptance import RESAMPLES
 from overread.domain.audit import Estimate
@@ -26,6 +27,7 @@ SHARES = {
 }
 """The metrics that are plain shares of studies, each with why it may have no denominator."""
 
+_AT_ANY_PREVALENCE = ("sensitivity", "specificity", "balanced_accuracy", "auroc", "flag_rate")
 _MOST_WEIGHTS = 2000
 _MOST_STEPS = 100
 _RANKINGS = {"auroc": ranking.auroc, "average_precision": ranking.average_precision}
@@ -63,13 +65,29 @@ class Figures:
         cases = self.cases
         if why := cases.no_scores if needs_scores(metric) else cases.no_decisions:
             return why
-        if metric != "ppv" and cases.unseen_misses:
-            return cases.unseen_misses
+        # Choosing by the flag leaves the share that is right, among flags or the rest, as it is.
+        unharmed = ("ppv", "npv") if cases.spoilt == CHOSEN_BY_FLAG else ("ppv",)
+        if cases.spoilt:
+            if metric not in unharmed:
+                return cases.spoilt
+        elif cases.one_class and metric not in _AT_ANY_PREVALENCE:
+            is_review_of_flags = metric == "ppv" and cases.selection and cases.flagged.all()
+            if not is_review_of_flags:
+                return cases.one_class
         if catalogue.metric(metric).family == "calibration" and not cases.in_zero_to_one:
             return "the scores are not between 0 and 1"
         return None
 
+    def weighted(self, metric: str) -> Estimate | None:
+        """The figure to use in place of a count, for studies said to be chosen by their flag."""
+        selection = self.cases.selection
+        if selection and self.obstacle(metric) == CHOSEN_BY_FLAG and self._among.all():
+            return selection.weighted.get(metric)
+        return None
+
     def estimate(self, metric: str) -> Estimate:
+        if weighted := self.weighted(metric):
+            return weighted
         if why := self.obstacle(metric):
             return Estimate(n=0, patients=0, not_estimable=why)
         if metric in SHARES:

@@ -24,15 +24,21 @@ def judge(criterion: Criterion, figures: Figures, local: Local) -> Check:
     metric = criterion.metric
     is_predictive = metric in ("ppv", "npv")
     is_local = is_predictive and (local.prevalence_from == "given" or local.ppv.value is None)
-    is_share = metric in SHARES and not is_local
+    is_share = metric in SHARES and not is_local and not figures.weighted(metric)
     figure: Estimate = getattr(local, metric) if is_local else figures.estimate(metric)
     verdict = criterion.by_interval(figure.low, figure.high)
     fewest = figure.patients if is_share else _smaller_class(figures, metric)
     if verdict == "pass" and fewest < FEWEST_PATIENTS:
         verdict = "inconclusive"
+    is_in_doubt = verdict != "inconclusive" and not _stands(verdict, criterion, figures)
+    if is_in_doubt:
+        verdict = "inconclusive"
     check = unjudged(criterion, figures.cases.finding, figure).model_copy(
         update={"verdict": verdict, "at_prevalence": local.prevalence if is_predictive else None}
     )
+    if is_in_doubt:
+        advice = "It cannot be judged until it is known how the studies were chosen."
+        return check.model_copy(update={"advice": advice})
     if verdict != "inconclusive" or figure.value is None:
         return check
     if is_share:
@@ -49,6 +55,16 @@ def judge(criterion: Criterion, figures: Figures, local: Local) -> Check:
         return check.model_copy(update={"advice": advice})
     needed = max(needed, figure.n + 1, figure.n * FEWEST_PATIENTS / max(fewest, 1))
     return _with_needs(check, criterion.is_met_by(figure.value), math.ceil(needed), figures)
+
+
+def _stands(verdict: Outcome, criterion: Criterion, figures: Figures) -> bool:
+    """Where nobody has said how the studies were chosen, it must hold either way."""
+    selection = figures.cases.selection
+    if selection is None or figures.cases.spoilt:
+        return True
+    if (other := selection.weighted.get(criterion.metric)) is None:
+        return False
+    return criterion.by_interval(other.low, other.high) == verdict
 
 
 def unjudged(criterion: Criterion, finding: str, figure: Estimate) -> Check:

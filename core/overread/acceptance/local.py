@@ -41,7 +41,7 @@ def volume_of(results: Results) -> Volume | None:
 
 def local_figures(figures: Figures, prevalence: float | None, volume: Volume | None) -> Local:
     cases = figures.cases
-    if prevalence is None and cases.is_untypical and not cases.unseen_misses:
+    if prevalence is None and cases.is_untypical and not cases.spoilt:
         ppv = npv = missed = false = Estimate(n=0, patients=0, not_estimable=_NO_PREVALENCE)
         used = None
     elif prevalence is None:
@@ -50,7 +50,7 @@ def local_figures(figures: Figures, prevalence: float | None, volume: Volume | N
         false = _share_of_all(figures, ~cases.positive & cases.flagged, "specificity")
         rows = cases.decided if cases.decided.any() else cases.analysed
         # Among flagged studies alone, the share with the finding is the PPV and no prevalence.
-        is_known = rows.any() and not cases.unseen_misses
+        is_known = rows.any() and not cases.spoilt
         used = float(cases.positive[rows].mean()) if is_known else None
     else:
         ppv, npv = _predictive_values(figures, prevalence)
@@ -72,6 +72,8 @@ def local_figures(figures: Figures, prevalence: float | None, volume: Volume | N
 
 
 def _share_of_all(figures: Figures, errors: Booleans, rests_on: str) -> Estimate:
+    if why := figures.obstacle(rests_on):
+        return Estimate(n=0, patients=0, not_estimable=why)
     if (figure := figures.estimate(rests_on)).value is None:
         return figure
     rows = figures.cases.decided
@@ -79,6 +81,9 @@ def _share_of_all(figures: Figures, errors: Booleans, rests_on: str) -> Estimate
 
 
 def _predictive_values(figures: Figures, prevalence: float) -> tuple[Estimate, Estimate]:
+    if why := figures.obstacle("sensitivity"):
+        nothing = Estimate(n=0, patients=0, not_estimable=why)
+        return nothing, nothing
     for metric in ("sensitivity", "specificity"):
         if (figure := figures.estimate(metric)).value is None:
             return figure, figure

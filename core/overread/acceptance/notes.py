@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from overread.acceptance.cases import ONLY_FLAGS_SENT
 from overread.acceptance.figures import Figures
+from overread.acceptance.selection import CHOSEN_BY_FLAG
 from overread.acceptance.subgroups import MOST_GROUPS, factors_of
 from overread.domain.acceptance import Local
 
@@ -25,14 +26,21 @@ def sample_notes(figures: Figures, local: Local) -> Iterator[str]:
             "Only flagged studies are labelled, so missed cases cannot be seen. Label studies "
             "that were chosen without regard to the tool's result."
         )
-    elif cases.is_untypical:
+    elif cases.spoilt == CHOSEN_BY_FLAG:
         yield (
-            "The labelled studies are flagged at a clearly different rate from the tool's other "
-            "studies. If they were chosen by the tool's result, sensitivity and specificity are "
-            "biased."
-        ) + (local.prevalence_from == "sample") * (
-            " If they were chosen by the truth, PPV, NPV and the daily figures need the local "
-            "prevalence (--prevalence)."
+            "The weighting takes the flagged and the unflagged studies as each picked at random. "
+            "The counts of labelled studies are not weighted, so they understate the missed cases "
+            "where flags were favoured."
+        )
+    elif cases.selection:
+        yield (
+            "Say how the studies were chosen (--chosen-by): 'flag' if at random among the flagged "
+            "and among the unflagged, or 'truth' if the tool's result played no part."
+        )
+    elif cases.is_untypical and cases.decided.any() and local.prevalence_from == "sample":
+        yield (
+            "The labelled studies are not typical of the tool's others, so PPV, NPV and the daily "
+            "figures need the local prevalence (--prevalence)."
         )
     if not figures.obstacle("auroc") and (cases.analysed & ~cases.scored).any():
         yield "Some analysed studies have no score, and are left out of AUROC and calibration."

@@ -32,8 +32,8 @@ def _verdict(checks: Sequence[Check]) -> str:
 def summary(
     analysis: Analysis, origin: CriteriaOrigin, unlabelled: Sequence[str], other: Subject | None
 ) -> str:
-    parts = [*_deciding(analysis), origin.caveat, *_undecided(analysis), *_uncertain(analysis)]
-    parts += _weak_groups(analysis)
+    parts = [*_deciding(analysis), *_selected(analysis), origin.caveat, *_undecided(analysis)]
+    parts += [*_uncertain(analysis), *_weak_groups(analysis)]
     if unlabelled:
         parts.append(
             f"Not tested, having no labels: {_some(list(map(wording.label_text, unlabelled)))}."
@@ -78,12 +78,33 @@ def _deciding(analysis: Analysis) -> Iterator[str]:
         yield first.advice
 
 
+def _selected(analysis: Analysis) -> Iterator[str]:
+    for label, selection in list(analysis.selections.items())[:_MOST_NAMED]:
+        yield (
+            f"{selection.flagged_labelled:.0%} of {_of(analysis, label, 'the labelled studies')} "
+            f"were flagged, against {selection.flagged_in_all:.0%} of all."
+        )
+        found, cleared = (
+            wording.figure(selection.weighted[at], at) for at in ("sensitivity", "specificity")
+        )
+        if selection.stated:
+            yield "So sensitivity, specificity and AUROC are weighted back to all studies."
+        elif selection.weighted["sensitivity"].value is None:
+            yield "If they were chosen by their flag, they cannot show what the tool misses."
+        else:
+            yield (
+                f"If they were chosen by their flag, sensitivity is {found} and specificity "
+                f"{cleared}."
+            )
+
+
 def _undecided(analysis: Analysis) -> Iterator[str]:
     worst = {flow.label: flow.worst_case_sensitivity for flow in analysis.flow}
     for check in analysis.checks:
         if check.metric == "sensitivity" and check.verdict == "pass":
             figure = worst[check.label]
-            if check.criterion.by_interval(figure.low, figure.high) != "pass":
+            verdict = check.criterion.by_interval(figure.low, figure.high)
+            if figure.value is not None and verdict != "pass":
                 yield (
                     f"But the tool gave no decision on {count(figure.n - check.n, 'study')} with "
                     f"{named(check.label)}. Counting them as missed, sensitivity is "

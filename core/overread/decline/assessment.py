@@ -11,7 +11,7 @@ import numpy as np
 from overread.decline.comparison import Sets, compare, verdict_of
 from overread.domain.decline import Compared, Counted, Reading, Side
 from overread.domain.scores import UNKNOWN
-from overread.metrics.weighted_measures import measure
+from overread.metrics.weighted_measures import fits_truth, measure
 from overread.metrics.weighted_sample import BY_TRUTH, NOT_STATED, Sample, Studies, sample_of
 from overread.metrics.weighted_shares import Share
 
@@ -90,7 +90,8 @@ class Assessment:
     @property
     def wrongly_called_enriched(self) -> bool:
         return any(
-            sample.by_truth and not _fits_truth(at, sample) for *_, at, sample in self.each()
+            sample.by_truth and not fits_truth(float(at.flag.mean()), sample)
+            for *_, at, sample in self.each()
         )
 
     @property
@@ -126,17 +127,8 @@ def _may_be_enriched(studies: Studies, sample: Sample) -> bool:
     if abs(other.studies.flag.mean() - rate) <= _BEYOND_CHANCE * error:
         return False
     pairs = [(measure(sample, at), measure(other, at)) for at in ("sensitivity", "specificity")]
-    return _fits_truth(studies, other) and any(
+    return fits_truth(float(studies.flag.mean()), other) and any(
         not isinstance(one, Share) or abs(one.value - two.value) > _MATTERS
         for one, two in pairs
         if isinstance(two, Share)
     )
-
-
-def _fits_truth(studies: Studies, sample: Sample) -> bool:
-    """At any prevalence, the flag rate lies between the rate of false flags and the sensitivity."""
-    caught, cleared = (measure(sample, at) for at in ("sensitivity", "specificity"))
-    if not (isinstance(caught, Share) and isinstance(cleared, Share)):
-        return True
-    lowest, highest = 1 - cleared.limit(_BEYOND_CHANCE), caught.limit(_BEYOND_CHANCE)
-    return bool(min(lowest, highest) <= studies.flag.mean() <= max(lowest, highest))

@@ -18,6 +18,7 @@ _CELLS = {
     "prevalence": ([_CAUGHT, _MISSED], [_CLEARED, _FALSE_FLAG], "no study is labelled"),
     "missed": ([_MISSED], [_CAUGHT, _CLEARED, _FALSE_FLAG], "no study is labelled"),
 }
+_BEYOND_CHANCE = 3.0
 
 Figure = Share | Estimate
 """An Estimate here is one that says why there is no value."""
@@ -29,6 +30,15 @@ def measure(sample: Sample, metric: str) -> Figure:
 
 def estimate_of(figure: Figure) -> Estimate:
     return figure.estimate() if isinstance(figure, Share) else figure
+
+
+def fits_truth(flag_rate: float, sample: Sample) -> bool:
+    """At any prevalence, the flag rate lies between the rate of false flags and the sensitivity."""
+    caught, cleared = (measure(sample, at) for at in ("sensitivity", "specificity"))
+    if not (isinstance(caught, Share) and isinstance(cleared, Share)):
+        return True
+    lowest, highest = 1 - cleared.limit(_BEYOND_CHANCE), caught.limit(_BEYOND_CHANCE)
+    return min(lowest, highest) <= flag_rate <= max(lowest, highest)
 
 
 def _proportion(sample: Sample, metric: str) -> Figure:

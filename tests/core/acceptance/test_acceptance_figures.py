@@ -175,8 +175,49 @@ def test_an_enriched_sample_gives_no_ppv_or_daily_figure_without_a_prevalence():
         return found.checks[0].verdict, found.local[0].missed_per_day.value
 
     assert tested(100, 1000) == ("inconclusive", None)
-    assert tested(100, 1000, prevalences={"Mass": 0.02}) == ("fail", pytest.approx(0.4))
+    given = {"prevalences": {"Mass": 0.02}, "chosen_by": "truth"}
+    assert tested(100, 1000, **given) == ("fail", pytest.approx(0.4))
     assert tested(480, 1000) == tested(0, 3) == ("pass", pytest.approx(10))
+
+
+def sampled(one_in, bar, unread=None, **more):
+    """Every flag and some of the rest, of a tool that finds 280 of 400 and flags 160 of 3,600."""
+    sizes = (280, 120, 160, 3440)
+    truth, flag = np.repeat([1, 1, 0, 0], sizes), np.repeat([1, 0, 1, 0], sizes)
+    read = (flag == 1) | (np.arange(4000) % one_in == 0)
+    labels = rows(Labels, value=np.where(read, truth, -1))
+    criteria = read_criteria([f"sensitivity>={bar}"], ["Mass"])
+    results = rows(Results, flag=flag)
+    return analyse(Question(labels if unread else labels[read], results, criteria, **more))
+
+
+@pytest.mark.parametrize("unread", [None, "NA"])
+@pytest.mark.parametrize("one_in", [4, 20])
+def test_studies_chosen_by_their_flag_never_pass_on_a_flattered_sensitivity(one_in, unread):
+    found = sampled(one_in, 0.85, unread)
+    assert found.checks[0].verdict == "inconclusive"
+    assert found.selections["Mass"].weighted["sensitivity"].value == pytest.approx(0.7)
+
+
+def test_a_verdict_follows_how_the_studies_were_chosen_or_holds_either_way():
+    by_flag, by_truth = (sampled(4, 0.85, chosen_by=at) for at in ("flag", "truth"))
+    assert (by_flag.checks[0].verdict, by_flag.checks[0].value) == ("fail", pytest.approx(0.7))
+    assert figure(by_flag, "specificity").value == pytest.approx(3440 / 3600)
+    assert figure(by_flag, "accuracy").value is by_flag.local[0].missed_per_day.value is None
+    assert (by_truth.checks[0].verdict, by_truth.checks[0].value) == ("pass", 280 / 310)
+    # One in two could as well be a case-control set, whose sensitivity is 82%.
+    assert [sampled(2, bar).checks[0].verdict for bar in (0.5, 0.75)] == ["pass", "inconclusive"]
+    assert figure(sampled(20, 0.85), "sensitivity").value is None
+
+
+def test_one_class_gives_no_figure_that_moves_with_prevalence():
+    found = counted(95, 5, require=["ppv>=0.9"], studies_per_day=100)
+    assert found.checks[0].verdict == "inconclusive"
+    assert [at.metric for at in found.results if at.value is not None] == [
+        "sensitivity",
+        "flag_rate",
+    ]
+    assert found.local[0].missed_per_day.value is None
 
 
 def test_a_weak_scanner_is_marked_even_where_no_criterion_fails():
@@ -212,6 +253,9 @@ def test_a_comparison_is_mcnemars_test_on_the_studies_that_both_answered():
     found, cleared, ranked = analyse(Question(labels, ours, other=theirs)).differences
     assert (found.change.n, found.only_tested_right, found.only_other_right) == (58, 14, 2)
     assert found.change.value == pytest.approx(12 / 58)
+    # Bonett and Price add one study to each kind of disagreement.
+    reach = norm.isf(0.025) * np.sqrt((18 / 60 - (12 / 60) ** 2) / 60)
+    assert (found.change.low, found.change.high) == pytest.approx((0.2 - reach, 0.2 + reach))
     assert found.p_value == pytest.approx(binomtest(14, 16).pvalue)
     assert found.p_adjusted == pytest.approx(2 * found.p_value)
     assert [at.outcome for at in (found, cleared, ranked)] == [

@@ -88,6 +88,7 @@ def _test(
         other = subjects.compared(workspace, held, labels, request.compare, ours.subject)
         is_same_tool = other.subject.tool == request.tool
         other_results = subjects.at_thresholds(other.results, thresholds if is_same_tool else {})
+    chosen_by = request.chosen_by or reference.chosen_by
     question = analysis.Question(
         labels,
         results,
@@ -97,6 +98,7 @@ def _test(
         prevalences,
         request.studies_per_day,
         reference.subgroups,
+        chosen_by,
     )
     found = analysis.analyse(question, lambda done: context.job.report("Measuring", done))
     origin = provenance.origin_of(
@@ -110,6 +112,8 @@ def _test(
     quoting = table.table.warnings if table else ()
     of_labels = [each for each in table.warnings if each not in quoting] if table else []
     notes = [*ours.notes, *of_labels, *found.notes]
+    if chosen_by:
+        notes.append(_CHOICES[chosen_by])
     if thresholds:
         notes.insert(0, _THRESHOLD_CAVEAT)
     return Acceptance(
@@ -146,6 +150,10 @@ def _test(
     )
 
 
+_CHOICES = {
+    "flag": "The studies are stated to be all there were, or chosen at random or by their flag.",
+    "truth": "The studies are stated to be chosen by the truth, without regard to the tool.",
+}
 _THRESHOLD_CAVEAT = (
     "The threshold was given for this run. The figures hold only if the tool is deployed at it, "
     "and flatter the tool if it was chosen on these studies."

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from overread.domain.columns import Coded
+from overread.domain.decline import ChosenBy
 from overread.domain.errors import InputError
 from overread.domain.results import Labels
 from overread.domain.strata import FACTOR_TITLES, NOT_STATED
@@ -24,6 +25,8 @@ class Reference:
     labels: Labels
     table: StudyLabels | None = None
     subgroups: dict[str, Coded] = field(default_factory=dict)
+    chosen_by: ChosenBy | None = None
+    """What was said of stored labels, if the same was said of them all."""
 
 
 def reference_of(workspace: Workspace, held: ToolResults, request: Accept) -> Reference:
@@ -35,8 +38,11 @@ def reference_of(workspace: Workspace, held: ToolResults, request: Accept) -> Re
         raise InputError(
             "A column or a sheet can only be chosen in a label table. Give one (--labels)."
         )
+    from overread.metrics.weighted_sample import CHOICES
+    from overread.operations.declining.label_store import stored_labels
+
     with workspace.tool_files.reading(held.tool.name) as file:
-        stored = file.table("labels", Labels)
+        stored = stored_labels(file)
     # A review queue draws flagged studies more often, so its answers are no plain sample.
     rows = stored.source.equals("") & (stored.finding.codes_in(held.results.finding) >= 0)
     if not rows.any():
@@ -44,7 +50,8 @@ def reference_of(workspace: Workspace, held: ToolResults, request: Accept) -> Re
         raise InputError(
             f"'{held.tool.name}' has no stored labels{aside}. Give a label table (--labels)."
         )
-    return Reference(stored[rows])
+    stated = (name for name, code in CHOICES.items() if (stored.chosen_by[rows] == code).all())
+    return Reference(stored[rows].parts()[0], chosen_by=next(stated, None))
 
 
 def _subgroups(table: StudyLabels, wanted: Sequence[str]) -> dict[str, Coded]:

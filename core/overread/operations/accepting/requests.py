@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from overread.domain.criteria import known_finding, read_amount
+from overread.domain.decline import ChosenBy
 from overread.domain.errors import InputError
 from overread.operations.fields import Argument, ToolName, UserPath
 from overread.operations.reports import ReportOptions
@@ -32,6 +33,11 @@ class Accept(ReportOptions):
     sheet: str | None = Field(None, description="the workbook's sheet that holds the labels")
     label_column: Annotated[str | None, Argument("COLUMN")] = Field(
         None, description="the column that holds the labels (default: found by name)"
+    )
+    chosen_by: ChosenBy | None = Field(
+        None,
+        description="how the labelled studies were chosen: 'flag' if all, at random or by the "
+        "tool's flag; 'truth' if because the answer was known, as in a case-control set",
     )
     require: Requirements = Field(
         (), description="a criterion, in quotes (default: those fixed with `criteria set`)"

@@ -16,6 +16,7 @@ from overread_desktop.backend import Backend
 from overread_desktop.dialogs.export_report import SignDialog
 from overread_desktop.dialogs.form import FormDialog
 from overread_desktop.pages.monitor.acceptance.criteria_editor import CriteriaEditor
+from overread_desktop.pages.monitor.performance.dialogs import WAYS_OF_CHOOSING
 from overread_desktop.widgets.basics import chooser, label, row
 from overread_desktop.widgets.path_field import PathField
 
@@ -72,6 +73,7 @@ class AcceptDialog(FormDialog):
         self.label_column = _field("Label column", "Label column")
         self.sheet = _field("Sheet", "Sheet")
         self.subgroup = _field("Subgroup column", "Subgroup column")
+        self.chosen_by = chooser("How the studies were chosen", WAYS_OF_CHOOSING)
         self.criteria = _editor(tool, history)
         self.prevalence = _field("Prevalence", "As in the labels")
         self.volume = _field("Studies a day", "From the dated results")
@@ -92,6 +94,7 @@ class AcceptDialog(FormDialog):
             self.threshold.setEnabled(False)
             self.threshold.setPlaceholderText("The tool gives flags and no scores")
         self.form.addRow("Label table", self.labels)
+        self.form.addRow("Studies chosen", self.chosen_by)
         self.form.addRow("If needed", row(self.label_column, self.sheet, self.subgroup))
         self.form.addRow("Require", self.criteria)
         self.form.addRow("", label(_standing(history), "small"))
@@ -114,6 +117,7 @@ class AcceptDialog(FormDialog):
             "labels": self.labels.path(),
             "label_column": self.label_column.text().strip() or None,
             "sheet": self.sheet.text().strip() or None,
+            "chosen_by": self.chosen_by.currentData(),
             "subgroup": _parts(self.subgroup),
             "require": self.criteria.texts(),
             "prevalence": [f"{each.removesuffix('%')}%" for each in _parts(self.prevalence)],

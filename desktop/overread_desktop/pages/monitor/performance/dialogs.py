@@ -19,7 +19,7 @@ from overread_desktop.widgets.basics import chooser, label, row
 from overread_desktop.widgets.path_field import PathField
 
 _TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods)"
-_CHOICES = (
+WAYS_OF_CHOOSING = (
     ("Not known", None),
     ("All of them, at random, or by the tool’s flag", "flag"),
     ("Because the truth was known, as in a case-control set", "truth"),
@@ -37,7 +37,7 @@ class LabelsDialog(FormDialog):
         super().__init__(parent, backend, "Add labels", intro, "Add")
         self._tool, self._done = tool.name, done
         self.table = PathField("Label table", "file", _TABLES)
-        self.chosen_by = chooser("How the studies were chosen", _CHOICES)
+        self.chosen_by = chooser("How the studies were chosen", WAYS_OF_CHOOSING)
         self.column, self.sheet = QLineEdit(), QLineEdit()
         for field, name in ((self.column, "Label column"), (self.sheet, "Sheet")):
             field.setPlaceholderText(name)
@@ -70,7 +70,7 @@ class DeclineDialog(FormDialog):
         versions = [("Any version", None), *((f"Version {v}", v) for v in tool.holdings.versions)]
         self.old, self.new = (chooser(f"{at} version", versions) for at in ("Reference", "Current"))
         self.finding = _findings(tool, ("All with labels", None))
-        self.chosen_by = chooser("How the studies were chosen", _CHOICES)
+        self.chosen_by = chooser("How the studies were chosen", WAYS_OF_CHOOSING)
         for title, period, version in (
             ("Reference", self.reference, self.old),
             ("Current", self.current, self.new),

@@ -97,7 +97,7 @@ def test_an_estimate_comes_with_its_assumptions_or_not_at_all(open_window, tmp_p
     user.press("Estimate without labels")
     user.wait()
     shown = [value.text() for value, _ in tab.estimate.figures.values()]
-    assert [float(at.rstrip("%")) for at in shown] == [20, 80, 95, 80]
+    assert shown == ["≈20", "≈80%", "≈95%", "≈80%"]
     assert all(at in words(tab) for at in ("not measurements", "still calibrated", "vouches"))
 
     inputs_tab(user, "unproven")

@@ -43,8 +43,6 @@ def new_alerts(
     current: Span,
     tick: Callable[[], None],
 ) -> list[Alert]:
-    days = np.unique(np.concatenate([at.day[at.labelled] for _, at in assessment.studies.values()]))
-
     @cache
     def declined_by(day: int) -> set[str | None]:
         tick()
@@ -55,28 +53,41 @@ def new_alerts(
             if old.day.max(initial=UNDATED) > day:
                 known = sample_of(old[old.day <= day])
             sets[name] = known, sample_of(new[new.day <= day])
-        return {row.finding for row in compare(sets) if row.verdict == "declined"}
+        # The looks share the test's level, or an early run of bad luck would date the alert.
+        tested = [(row.finding, row.adjusted_p) for row in compare(sets)]
+        return {name for name, p in tested if p is not None and p <= FALSE_ALARMS / _LOOKS}
 
-    def first_day(finding: str | None) -> date:
+    def dated(finding: str | None) -> tuple[date | None, date]:
+        """The first labelled day of the current set, and the day on which the fall was plain."""
+        pairs = [at for name, at in assessment.studies.items() if finding in (None, name)]
+        days = np.unique(np.concatenate([new.day[new.labelled] for _, new in pairs]))
         if days[0] == UNDATED:
-            return date.today()
-        step = -(-len(days) // _LOOKS)
+            return None, date.today()
+        since, step = date.fromordinal(days[0]), -(-len(days) // _LOOKS)
         for start in range(0, len(days), step):
             stretch = days[start : start + step].tolist()
             if finding in declined_by(stretch[-1]):
-                return date.fromordinal(next(at for at in stretch if finding in declined_by(at)))
-        ends = [at.day.max(initial=UNDATED) for pair in assessment.studies.values() for at in pair]
-        return date.fromordinal(max(ends))
+                first = next(at for at in stretch if finding in declined_by(at))
+                return since, date.fromordinal(first)
+        # Only the whole test shows it.
+        last = max(at.day[at.labelled].max(initial=UNDATED) for pair in pairs for at in pair)
+        return since, date.fromordinal(last)
 
-    return [_alert(assessment, at, first_day(at), reference, current) for at in findings]
+    return [_alert(assessment, at, *dated(at), reference, current) for at in findings]
 
 
 def _alert(
-    assessment: Assessment, finding: str | None, day: date, reference: Span, current: Span
+    assessment: Assessment,
+    finding: str | None,
+    since: date | None,
+    day: date,
+    reference: Span,
+    current: Span,
 ) -> Alert:
     rows = [row for row in assessment.confirmed if row.finding == finding]
     mark = hashlib.sha256(f"{finding} {current.first}".encode()).hexdigest()[:6]
     sets = f"Labelled studies of {span_text(current)}, against {span_text(reference)}."
+    dating = "The alert is dated by the studies, not by when their labels came."
     return Alert(
         id=f"performance-{day}-{mark}",
         finding=finding,
@@ -84,8 +95,8 @@ def _alert(
         kind="performance",
         stratum=f"version={current.version}" if current.version else None,
         title=headline(rows),
-        message=" ".join([*map(change_text, rows), sets]),
-        since=current.first,
+        message=" ".join([*map(change_text, rows), sets, dating]),
+        since=since,
     )
 
 

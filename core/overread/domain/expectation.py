@@ -1,12 +1,13 @@
 """Performance estimated from calibrated scores, without labels for the studies themselves."""
 
+import math
 from collections.abc import Iterator
 from datetime import date
 from typing import Literal
 
 from overread.domain.audit import Estimate
 from overread.domain.record import Record
-from overread.domain.wording import count, figure, label_text
+from overread.domain.wording import count, label_text
 
 Basis = Literal["labels", "vouched"]
 RATES = {"sensitivity": "Sensitivity", "specificity": "Specificity", "ppv": "PPV"}
@@ -14,8 +15,8 @@ ASSUMPTIONS = (
     "These are estimates from the tool's scores, not measurements.",
     "They assume that the scores are still calibrated: a change of scanner, protocol or "
     "prevalence can end that, and the intervals do not allow for it.",
-    "They cannot see a change in what the images mean. A tool that becomes confidently wrong "
-    "still looks well here; only labelled cases show that.",
+    "A tool that becomes confidently wrong still looks well here: on real radiographs an "
+    "estimate has been 40 points too high, with no warning. Only labelled cases show that.",
 )
 
 
@@ -26,6 +27,8 @@ class Expected(Record):
     end: date | None
     studies: int
     flagged: int
+    labelled: int
+    """Only these can show that the estimate is wrong."""
     sensitivity: Estimate
     specificity: Estimate
     ppv: Estimate
@@ -34,22 +37,31 @@ class Expected(Record):
     caution: str | None = None
 
     def rate_text(self, name: str) -> str:
-        return figure(getattr(self, name), name)
+        """Rounded and marked, so that it is not quoted as a measurement."""
+        at: Estimate = getattr(self, name)
+        if at.value is None or at.low is None or at.high is None:
+            return f"not estimable: {at.not_estimable}"
+        return f"≈{at.value:.0%} ({math.floor(100 * at.low)} to {math.ceil(100 * at.high)})"
 
     @property
     def missed_text(self) -> str:
         at = self.missed
         if at.value is None:
             return f"not estimable: {at.not_estimable}"
-        return f"{at.value:,.0f} ({at.low:,.0f} to {at.high:,.0f})"
+        return f"≈{at.value:,.0f} ({at.low:,.0f} to {at.high:,.0f})"
+
+    @property
+    def studies_text(self) -> str:
+        labelled = f"{self.labelled:,}" if self.labelled else "none"
+        return f"{count(self.studies, 'study')}, {labelled} labelled"
 
     @property
     def text(self) -> str:
-        studies = count(self.studies, "study")
+        studies = self.studies_text
         if self.missed.value is None:
             return f"{studies}, {self.missed_text}"
         rates = ", ".join(f"{name.replace('ppv', 'PPV')} {self.rate_text(name)}" for name in RATES)
-        return f"{studies}, estimated missed cases {self.missed_text}, {rates}"
+        return f"{studies}. Estimated: missed cases {self.missed_text}, {rates}"
 
 
 class Calibrated(Record):
@@ -83,10 +95,12 @@ class FindingEstimate(Record):
 class Estimates(Record):
     tool: str
     findings: tuple[FindingEstimate, ...]
+    measured: Literal[False] = False
     assumptions: tuple[str, ...] = ASSUMPTIONS
 
     def lines(self) -> Iterator[str]:
-        yield f"Estimated performance of '{self.tool}', with 95% intervals"
+        yield f"Estimated performance of '{self.tool}', with 95% intervals if calibration holds"
+        yield from self.assumptions
         for each in self.findings:
             yield f"\n{label_text(each.finding)}"
             if each.period is None:
@@ -97,5 +111,3 @@ class Estimates(Record):
                 yield f"  {name}: {at.text}" + (f". {at.caution}" if at.caution else "")
             yield from (f"  {at.text}" for at in each.calibration)
             yield from (f"  Note: {note}" for note in each.notes)
-        yield ""
-        yield from self.assumptions

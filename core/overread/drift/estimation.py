@@ -8,8 +8,9 @@ import numpy as np
 
 from overread.domain.audit import Estimate
 from overread.domain.expectation import RATES, Expected
-from overread.domain.record import Floats
+from overread.domain.record import Floats, Integers
 from overread.domain.results import UNDATED, Results
+from overread.domain.scores import UNKNOWN
 from overread.drift.calibration import DRAWS, Calibration
 
 # Cohen's h between a flag rate and the one under which the scores were calibrated.
@@ -33,7 +34,7 @@ def by_month(results: Results) -> Iterator[Results]:
     return (dated[months == month] for month in np.unique(months))
 
 
-def expect(results: Results, trusted: dict[str, Trusted]) -> Expected:
+def expect(results: Results, trusted: dict[str, Trusted], truth: Integers) -> Expected:
     """`results` are decided, have scores, and are of the trusted versions."""
     chance = np.random.default_rng(0)
     cases = np.zeros((2, DRAWS + 1))
@@ -49,6 +50,8 @@ def expect(results: Results, trusted: dict[str, Trusted]) -> Expected:
                 f"{own.flag.mean():.1%} were flagged, against {trusted[version].flag_rate:.1%} "
                 f"{usual}, so the calibration may no longer hold"
             )
+    if refuted := _refuted(results, trusted, truth):
+        caution, too_far = refuted, True
     flagged, patients = int(results.flag.sum()), len(np.unique(results.patients()))
 
     def summed_up(draws: Floats, why_not: str) -> Estimate:
@@ -75,6 +78,7 @@ def expect(results: Results, trusted: dict[str, Trusted]) -> Expected:
         end=date.fromordinal(days.max()) if len(days) else None,
         studies=len(results),
         flagged=flagged,
+        labelled=int((truth != UNKNOWN).sum()),
         **{name: summed_up(*rate) for name, rate in zip(RATES, rates, strict=True)},
         missed=summed_up(missed, ""),
         caution=f"{caution}." if caution and not too_far else None,
@@ -93,6 +97,26 @@ def _cases(
     company = (each_patient**2).sum() / len(results) - 1
     widened = expected + luck * np.sqrt(1 + calibration.kinship * company)
     return np.asarray(np.clip(widened, 0, len(results)))
+
+
+def _refuted(results: Results, trusted: dict[str, Trusted], truth: Integers) -> str | None:
+    """Where some of these very studies have labels, the estimate must agree with them."""
+    chance = np.random.default_rng(1)
+    for flag, name in enumerate(("unflagged", "flagged")):
+        rows = (truth != UNKNOWN) & (results.flag == flag)
+        if not rows.any():
+            continue
+        known, found = results[rows], int(truth[rows].sum())
+        cases = np.zeros(DRAWS + 1)
+        for at in known.version.used():
+            cases += _cases(known[known.version.equals(at)], flag, trusted[at].calibration, chance)
+        # The extra case keeps one surprise among near-certain scores from deciding it.
+        if abs(found - cases[0]) > _BEYOND_CHANCE * cases[1:].std() + 1:
+            return (
+                f"labels disagree with the scores: {found:,} of {len(known):,} {name} studies had "
+                f"the finding, where about {cases[0]:,.0f} were expected"
+            )
+    return None
 
 
 def _gap(results: Results, trusted: Trusted) -> float:

@@ -15,9 +15,9 @@ from overread.drift.label_checks import labelled_days, why_biased, why_too_few
 _LEAST_WITH_SCORES = 0.99
 _BEYOND_CHANCE = 3.3
 _REMEDY = (
-    "Add labels for a fair sample of studies on the Performance tab or with `overread {}`, or, "
-    "if the scores are known to be probabilities here, say so in the tool's record."
-).format("labels import")
+    "Add labels for a fair sample of studies on the Performance tab or with `overread labels "
+    "add`, or, if the scores are known to be probabilities here, say so in the tool's record."
+)
 
 
 def estimate_finding(
@@ -34,10 +34,12 @@ def estimate_finding(
         return FindingEstimate(finding=finding, not_estimable=why)
     usable = every_version[every_version.decided & np.isfinite(every_version.score)]
     trusted, bases, refusals, several = {}, [], [], len(usable.version.used()) > 1
+    # The answers of review queues are drawn unevenly on purpose.
+    tabled = labels[labels.finding.equals(finding) & labels.source.equals("")]
     for version in scored.version.used():
         own = usable[usable.version.equals(version)]
         named = f"Version {version or 'not stated'}: " * several
-        earned = _earn(own, _truth(own, labels, finding), vouched)
+        earned = _earn(own, _truth(own, tabled), vouched)
         if isinstance(earned, str):
             refusals.append(f"{named}{earned}")
         else:
@@ -55,11 +57,15 @@ def estimate_finding(
             f"The estimate leaves out {count(left_out, 'study')} without a decision or a "
             "calibrated score. Cases missed among them are not counted."
         )
+    # Within a flag, a review's answers are a fair sample too, so they can refute an estimate.
+    own_labels = labels[labels.finding.equals(finding)]
     return FindingEstimate(
         finding=finding,
         calibration=tuple(bases),
-        period=expect(covered, trusted),
-        months=tuple(expect(month, trusted) for month in by_month(covered)),
+        period=expect(covered, trusted, _truth(covered, own_labels)),
+        months=tuple(
+            expect(month, trusted, _truth(month, own_labels)) for month in by_month(covered)
+        ),
         notes=(*notes, *refusals),
     )
 
@@ -79,9 +85,7 @@ def _why_no_scores(seen: Results, decided: Results, scored: Results) -> str | No
     return None
 
 
-def _truth(results: Results, labels: Labels, finding: str) -> Integers:
-    """Not the answers of review queues, which are drawn unevenly on purpose."""
-    labels = labels[labels.finding.equals(finding) & labels.source.equals("")]
+def _truth(results: Results, labels: Labels) -> Integers:
     by_study = np.full(len(results.accession.values) + 1, UNKNOWN)
     by_study[labels.accession.codes_in(results.accession)] = labels.value
     return by_study[results.accession.codes]

@@ -124,7 +124,8 @@ def provenance(report: MonitoringReport, signer: Signer) -> Iterator[Flowable]:
 
 def _account(alert: Alert, status: str) -> Iterator[Flowable]:
     about = [ALERT_TITLES[alert.kind], alert_scope(alert)]
-    about += [f"since about {day_text(alert.since)}"] if alert.since else []
+    since = "labelled from" if alert.kind == "performance" else "since about"
+    about += [f"{since} {day_text(alert.since)}"] if alert.since else []
     about += [f"as expected again from {day_text(alert.until)}"] if alert.until else []
     about += [f"triggers version {alert.triggers}"] if alert.triggers else []
     yield text(f"{day_text(alert.date)}: {alert.title} ({status})", "subheading")

@@ -17,6 +17,7 @@ from overread.tables.study_answers import SILENT, UNREADABLE, Answers, read_answ
 from overread.tables.study_facts import describes_study, other_patients, read_facts
 from overread.tables.study_keys import is_study_column, study_keys
 from overread.tables.table import Table
+from overread.tables.vocabulary import is_missing
 from overread_models.card import name_key
 
 
@@ -29,11 +30,24 @@ class StudyLabels:
     sha256: str
     joined_by: str
     """The key column, as the table names it."""
-    read_from: tuple[str, ...]
-    """The label columns."""
+    columns: dict[str, str]
+    """By finding, where its labels were read."""
     table: Table
     rows: Integers
     """For each label, its position in the table."""
+
+    def says_nothing(self) -> Booleans:
+        """For each label: its cell holds NA or the like, and no reader's "uncertain"."""
+        missing = np.zeros(len(self.labels), bool)
+        for finding, column in self.columns.items():
+            own = self.labels.finding.equals(finding) & (self.labels.value == UNKNOWN)
+            texts = self.table.cells[column]
+            missing[own] = [is_missing(texts[row]) for row in self.rows[own].tolist()]
+        return missing
+
+    @property
+    def read_from(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.columns.values()))
 
     def column(self, wanted: str) -> Coded | None:
         """Any column of the table, for each label."""
@@ -82,7 +96,7 @@ def read_study_labels(
         tuple(warnings),
         table.sha256,
         keys.column,
-        tuple(dict.fromkeys(answers.columns.values())),
+        answers.columns,
         table,
         rows,
     )

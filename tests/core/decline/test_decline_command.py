@@ -98,6 +98,35 @@ def test_labels_may_come_early_late_corrected_and_uncertain(tool):
     assert any("40 uncertain labels" in note for note in result["notes"])
 
 
+def test_na_in_a_later_table_leaves_a_definite_label(tool):
+    site = tool(size=100)
+    (table := site.folder / "later.csv").write_text("accession,mass\nA00001,1\nA00002,0\n")
+    site.run("labels add", table=table)
+    table.write_text("accession,mass\nA00001,#N/A\nA00002,0\nA00003,NA\n")
+    added = site.run("labels add", table=table)
+    assert (added["replaced"], *(added["labels"][0][at] for at in ("present", "uncertain"))) == (
+        0,
+        1,
+        1,
+    )
+    assert "Kept 1 earlier label" in added["warnings"][-1]
+
+
+def test_an_alert_is_dated_neither_by_unlabelled_months_nor_by_early_bad_luck(tool):
+    site = tool()
+    # Four of five cases labelled in August were missed, and no more are labelled until October.
+    names = [at for at in list(site.studies)[1000:] if site.studies[at][0]]
+    missed, caught = ([at for at in names if site.studies[at][1] == flag] for flag in (0, 1))
+    early = [at for at in missed if at >= "A01200"][:4] + [at for at in caught if at >= "A01200"][
+        :1
+    ]
+    numbers = {int(at[1:]) for at in early}
+    table = site.table(lambda number, *_: number < 1000 or number in numbers or number >= 1500)
+    site.run("decline", labels=table, chosen_by="truth", reference="..2024-06")
+    (alert,) = site.alerts()
+    assert "2024-08-01" < alert["since"] < "2024-09-01" < "2024-10-01" < alert["date"]
+
+
 def test_a_table_that_comes_before_all_its_results_waits_for_them(tool):
     site = tool(size=100)
     table = site.folder / "early.csv"

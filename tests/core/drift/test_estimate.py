@@ -123,6 +123,25 @@ def test_calibration_is_not_carried_to_another_version_or_a_far_higher_flag_rate
     assert "may no longer hold" in estimated(drifted, truth, january).months[1].missed.not_estimable
 
 
+def test_an_estimate_is_withheld_where_a_review_of_its_own_studies_refutes_it(overconfident):
+    results, truth = overconfident
+    january, read = results.day == JANUARY, np.arange(STUDIES) % 20 == 0
+    labels = Labels.build(
+        accession=results.accession,
+        finding=results.finding,
+        value=truth,
+        source=np.where(january, "", "R1"),
+    )
+    # The same scores and flag rate, but now no flag is right.
+    wrong = replace(labels, value=np.where(january | (results.flag == 0), truth, 0))
+    sound, refuted = (
+        estimate_finding(results, results, at[january | read], None, False).months[1]
+        for at in (labels, wrong)
+    )
+    assert sound.text.startswith("4,000 studies, 200 labelled. Estimated: missed cases ≈")
+    assert "labels disagree" in refuted.specificity.not_estimable
+
+
 def test_scores_for_flagged_studies_alone_give_no_estimate(overconfident):
     results = overconfident[0]
     silent = replace(results, score=np.where(results.flag, results.score, np.nan))

@@ -10,6 +10,7 @@ from overread.domain.acceptance import RefusedLabel
 from overread.domain.decline import ChosenBy, LabelCount
 from overread.domain.decline_wording import finding_title, labels_text
 from overread.domain.record import Record
+from overread.domain.scores import UNKNOWN
 from overread.domain.wording import count
 from overread.operations.fields import Argument, ToolName, UserPath
 from overread.operations.operation import Context, Request, operation
@@ -82,7 +83,12 @@ def add_labels(context: Context, request: AddLabels) -> LabelsAdded:
     """Store the truth about some of a tool's studies. Later labels replace earlier ones."""
     from overread.decline.labels import Judged, count_labels, rows_in
     from overread.metrics.weighted_sample import CHOICES
-    from overread.operations.declining.label_store import known_studies, merge_labels, read_labels
+    from overread.operations.declining.label_store import (
+        known_studies,
+        merge_labels,
+        read_labels,
+        stored_labels,
+    )
 
     files = context.workspace.tool_files
     with files.reading(request.tool) as file:
@@ -93,8 +99,18 @@ def add_labels(context: Context, request: AddLabels) -> LabelsAdded:
         **read.labels.columns(), chosen_by=np.full(len(read.labels), CHOICES[request.chosen_by])
     )
     with files.changing(request.tool) as file:
-        merged, changes = merge_labels(file, later, results)
+        stored = stored_labels(file).spelt_as(results)
+        was_definite = np.append(stored.value, UNKNOWN)[rows_in(later, stored)] != UNKNOWN
+        kept = was_definite & read.says_nothing()
+        merged, changes = merge_labels(file, later[~kept], results)
     warnings = list(read.warnings)
+    if kept.any():
+        warnings.append(
+            f"Kept {count(kept.sum(), 'earlier label')} where this table has NA or the like. To "
+            'withdraw a label, write "uncertain".'
+        )
+    if doubted := (was_definite & ~kept & (later.value == UNKNOWN)).sum():
+        warnings.append(f"This table makes {count(doubted, 'definite label')} uncertain.")
     if (rows_in(later, results) < 0).all():
         warnings.append(
             "None of these studies has a result yet. The labels wait for them; if the results are "

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from overread.domain.expectation import ASSUMPTIONS, RATES, Estimates, Expected
 from overread.domain.inventory import Tool
-from overread.domain.wording import count, label_text
+from overread.domain.wording import label_text
 from overread.operations.drifting.estimating import EstimatePerformance, estimate
 from overread_desktop.backend import Backend
 from overread_desktop.pages.monitor.inputs.period_field import PeriodField
@@ -105,12 +105,11 @@ class EstimateView(QWidget):
         for name, (value, interval) in self.figures.items():
             number, _, limits = _text(whole, name).rstrip(")").partition(" (")
             value.setText(number)
-            interval.setText(
-                f"95% interval {limits}; " * bool(limits) + count(whole.studies, "study")
-            )
-        dates = [f"Studies of {whole.start} to {whole.end}."] if whole.start else []
+            interval.setText(f"{limits} if calibration holds" * bool(limits))
+        dates = f", from {whole.start} to {whole.end}" if whole.start else ""
+        studies = f"{whole.studies_text}{dates}. Ranges are 95% intervals."
         self.basis.setText(
-            " ".join([*dates, *(at.text for at in finding.calibration), *finding.notes])
+            " ".join([studies, *(at.text for at in finding.calibration), *finding.notes])
         )
         self.table.fill(_COLUMNS, finding.months[::-1])
         self._explain_month(self.table.current())

@@ -128,7 +128,9 @@ def _facts(alert: Alert) -> str:
     facts = []
     if alert.adjusted_rate is not None and percent(alert.adjusted_rate) not in alert.message:
         facts.append(f"Adjusted for case mix: {percent(alert.adjusted_rate)}.")
-    if alert.since:
+    if alert.since and alert.kind == "performance":
+        facts.append(f"Labelled from {day_text(alert.since)}; when it began is not known.")
+    elif alert.since:
         facts.append(f"Began about {day_text(alert.since)}.")
     if alert.until:
         facts.append(f"Over by {day_text(alert.until)}.")

@@ -33,10 +33,11 @@ STUDY = [
     "Age",
     "Version",
 ]
-WIDE_FINDINGS = ("Pneumothorax", "Effusion", "Nodule")
+WIDE_FINDINGS = ("Pneumothorax", "Effusion", "Nodule", "Mass", "Edema")
 HEADERS = {
     "long": [*STUDY, "Finding", "Score", "Flag"],
-    "wide": [*STUDY, *(f"{name} score" for name in WIDE_FINDINGS)],
+    "wide": [*STUDY, *(f"{name} score" for name in WIDE_FINDINGS[:3])],
+    "five": [*STUDY, *(f"{name} score" for name in WIDE_FINDINGS)],
 }
 STEPS = (
     ("Long CSV", "a", "long.csv", "added"),
@@ -44,6 +45,7 @@ STEPS = (
     ("Long CSV, on top of a million", "a", "long.later.csv", "added"),
     ("Long XLSX", "b", "long.xlsx", "added"),
     ("Wide CSV", "c", "wide.csv", "added"),
+    ("Wide CSV, five findings", "e", "five.csv", "added"),
     ("Wide XLSX", "d", "wide.xlsx", "added"),
 )
 _NAMESPACE = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
@@ -53,7 +55,7 @@ def rows(shape, first, number):
     """Each has its own accession number, time and scores, and few share a patient."""
     chance, start = np.random.default_rng(first), datetime(2024, 1, 1)
     seconds = np.sort(chance.integers(0, 730 * 86_400, number)).tolist()
-    scores = chance.beta(0.6, 3, (number, len(WIDE_FINDINGS))).round(8).tolist()
+    scores = chance.beta(0.6, 3, (number, len(HEADERS[shape]) - len(STUDY))).round(8).tolist()
     draws = chance.integers(0, 10**7, number).tolist()
     yield HEADERS[shape]
     for at, (second, score, draw) in enumerate(zip(seconds, scores, draws, strict=True)):
@@ -68,7 +70,7 @@ def rows(shape, first, number):
             "MF"[draw // 7 % 2],
             18 + draw % 79,
             "2.1.0",
-            *(score if shape == "wide" else long),
+            *(long if shape == "long" else score),
         )
 
 

@@ -175,12 +175,16 @@ class Imported(Stored):
             yield "Some rows, as understood"
             yield f"  {' | '.join(self.preview[0])}"
             yield from (f"  {' | '.join(row.values())}" for row in self.preview)
-        yield from _listed("Refused", self.refused, self.refused_rows)
-        yield from _listed("Skipped", self.skipped, len(self.skipped))
+        yield from _listed("Refused", self.file, self.refused, self.refused_rows)
+        yield from _listed("Skipped", self.file, self.skipped, len(self.skipped))
         yield from (f"Note: {warning}" for warning in self.warnings)
 
 
-def _listed(verb: str, entries: tuple[Refusal, ...], total: int, most: int = 20) -> Iterator[str]:
-    yield from (f"{verb} {entry.place}: {entry.reason}" for entry in entries[:most])
+def _listed(
+    verb: str, source: str, entries: tuple[Refusal, ...], total: int, most: int = 20
+) -> Iterator[str]:
+    for entry in entries[:most]:
+        file = f" of {entry.file}" if entry.row and entry.file != source else ""
+        yield f"{verb} {entry.place}{file}: {entry.reason}"
     if total > most:
         yield f"{verb} {total - most:,} more; see --json."

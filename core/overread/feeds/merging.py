@@ -86,7 +86,8 @@ def merge(stored: Entries, incoming: Entries, batch: int, reflag: Collection[str
         filled(rows, latest[corrects], old[corrects], DESCRIBING),
     ]
     whole = np.concatenate([everything[:held], np.sort(np.concatenate([added, earlier[kept]]))])
-    merged = _appended(rows, whole, changes)
+    is_unchanged = len(whole) == held and not any(map(len, changes))
+    merged = stored if is_unchanged else _appended(rows, whole, changes)
     merged.batch[held:] = batch
     return Merged(
         merged,

@@ -26,6 +26,7 @@ from overread.feeds.listed import (
 )
 from overread.feeds.outcomes import Outcomes, read_outcomes, read_words, uniform
 from overread.feeds.sheet import Sheet, recoded
+from overread.feeds.sparing import narrowed, spread
 from overread.feeds.spellings import finding_key, one_spelling
 from overread.feeds.standing import read_standing, with_marks
 from overread.feeds.studies import study_columns
@@ -64,8 +65,8 @@ def read_feed(sheet: Sheet, kind: ImportKind, findings: Sequence[str], named: st
     outcomes = Outcomes.joined([outcomes for _, _, outcomes in parts])[order]
     del parts, order, codes
     rows = Entries.build(
-        finding=finding,
-        **{name: column[origins] for name, column in studies.items()},
+        finding=narrowed(finding),
+        **{name: spread(column, origins) for name, column in studies.items()},
         **outcomes.columns(),
     )
     if kind == "results" and not (speaks := speaking_for_study(sheet, rows, origins)).all():

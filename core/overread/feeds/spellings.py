@@ -10,6 +10,7 @@ import numpy as np
 from overread.domain.columns import Coded
 from overread.domain.results import Results
 from overread.feeds.entries import Entries
+from overread.feeds.sparing import narrowed
 from overread_models.card import name_key
 
 _CLASSES = {
@@ -64,7 +65,7 @@ def one_spelling(column: Coded, in_use: Iterable[str], key: Callable[[str], str]
 
 def _renamed(column: Coded, rename: Callable[[str], str]) -> Coded:
     names = Coded.of(map(rename, column.values))
-    return Coded(names.codes[column.codes], names.values)
+    return column if names.values == column.values else narrowed(names)[column.codes]
 
 
 def _in_one_case(columns: list[Sequence[str]]) -> bool:

@@ -1,6 +1,7 @@
 """The same few studies, as different vendors and people write them."""
 
 import csv
+import os
 from datetime import datetime
 
 import numpy as np
@@ -117,6 +118,22 @@ def test_many_unmarked_rows_for_one_study_are_asked_about_once(feed, answer, fla
     feed(table("A"), repeats=answer)
     feed(table("B"))
     assert list(feed.said()["finding"].values()) == [flag] * 40
+
+
+def test_a_folder_of_tables_goes_oldest_first_and_stops_at_a_doubt(feed, tmp_path):
+    def save(name, time, *rows):
+        (tmp_path / name).write_text("\n".join(["accession,date,flag", *rows]))
+        os.utime(tmp_path / name, (time, time))
+
+    save("z.csv", 1, "A1,2024-01-01,0", "A2,2024-01-01,0", ",2024-01-01,1")
+    save("a.csv", 2, "A1,2024-01-01,1", "A2,2024-01-01,0")
+    answer = feed(tmp_path)
+    assert [answer[at] for at in ("added", "corrected", "duplicates")] == [2, 1, 1]
+    assert [(at["file"], at["row"]) for at in answer["refused"]] == [("z.csv", 4)]
+    save("b.csv", 3, "A3,01/02/2024,1")
+    with pytest.raises(InputError, match=r"b.csv, with 2 older tables imported.*--date-order"):
+        feed(tmp_path)
+    assert feed.said() == ONE
 
 
 def test_a_placeholder_date_is_refused_but_shifted_dates_are_not(feed):

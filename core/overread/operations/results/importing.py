@@ -1,18 +1,22 @@
 """Importing a tool's results, and the exam list that they are counted against."""
 
 from collections.abc import Callable
+from functools import partial
 
 from overread.domain.errors import InputError
 from overread.domain.imports import Imported
 from overread.domain.wording import count
 from overread.feeds.mapping import Guess
 from overread.feeds.reading import read_feed
+from overread.feeds.sparing import return_freed_memory
 from overread.operations.message_tables import MessageTable
 from overread.operations.operation import Context, operation
 from overread.operations.results.requests import ImportExams, ImportResults, ImportTable
+from overread.operations.results.several import import_each
 from overread.operations.results.sources import (
     Source,
     as_refusals,
+    files_to_import,
     kind_of,
     message_source,
     open_source,
@@ -29,13 +33,19 @@ _SHARE_THAT_BIASES = 0.02
 @operation("results import", recorded=True)
 def import_results(context: Context, request: ImportResults) -> Imported:
     """Import a tool's results from a table, HL7 messages or DICOM structured reports."""
-    return run_import(context, request)
+    return _import_all(context, request)
 
 
 @operation("results exams", recorded=True)
 def import_exams(context: Context, request: ImportExams) -> Imported:
     """Import a RIS list of the exams that were eligible for a tool, as its denominator."""
-    return run_import(context, request)
+    return _import_all(context, request)
+
+
+def _import_all(context: Context, request: ImportTable) -> Imported:
+    if (files := files_to_import([request.file])) == [request.file]:
+        return run_import(context, request)
+    return import_each(partial(run_import, context), request, files)
 
 
 def run_import(
@@ -46,6 +56,7 @@ def run_import(
 ) -> Imported:
     """`messages` stands in for the request's file, if they have been read already."""
     source, delivery, unused, warnings = _read(context, request, on_opened, messages)
+    return_freed_memory()
     context.job.report("Comparing with what is stored")
     receipt = (rehearse if request.dry_run else deliver)(context, request.tool, delivery)
     layout, refused = delivery.layout, delivery.refused.rows

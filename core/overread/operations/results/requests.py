@@ -20,7 +20,7 @@ _Texts = BeforeValidator(_texts)
 
 class ImportTable(Request):
     file: Annotated[UserPath, Argument("FILE", positional=True)] = Field(
-        description="a CSV or XLSX table"
+        description="a CSV or XLSX table, or a folder of them"
     )
     tool: ToolName = Field(description="the tool's name; it is created if it is new")
     map: Annotated[tuple[str, ...], _Texts, Argument("FIELD=COLUMN")] = Field(
@@ -46,7 +46,7 @@ class ImportTable(Request):
 
 class ImportResults(ImportTable):
     file: Annotated[UserPath, Argument("FILE", positional=True)] = Field(
-        description="a CSV or XLSX table; or HL7 messages or DICOM SR, as a file, folder or zip"
+        description="a CSV or XLSX table, HL7 messages or DICOM SR, or a folder of one kind"
     )
     threshold: Annotated[tuple[str, ...], _Texts, Argument("[FINDING=]X")] = Field(
         (), description="a score at or above this is a flag; it is remembered"

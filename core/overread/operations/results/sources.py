@@ -93,12 +93,8 @@ def open_source(context: Context, request: ImportTable, memory: Memory) -> tuple
             )
         return message_source(read_messages(context, request))
     if path.is_dir():
-        if kind == "exams":
-            raise InputError(f"{path} is a folder. Choose a CSV or XLSX file.")
-        raise InputError(
-            f"{path} holds no HL7 or DICOM SR files. Choose a CSV or XLSX file, or make it the "
-            "tool's watched folder (`results watch`)."
-        )
+        others = ", and no HL7 or DICOM SR files" * (kind == "results")
+        raise InputError(f"{path} holds no CSV or XLSX tables{others}. Choose a file.")
     given = request.layout(given_mapping(request.map, kind))
     keys = {name_key(at.mapping.get("accession", "")) for at in (given, *memory.layouts)} - {""}
     table = read_table(

@@ -16,6 +16,7 @@ from overread.feeds.entries import Entries
 from overread.feeds.merging import Merged, merge
 from overread.feeds.reading import Feed
 from overread.feeds.sheet import Refused
+from overread.feeds.sparing import return_freed_memory
 from overread.feeds.spellings import respelt
 from overread.feeds.study_parts import doubt_repeats
 from overread.feeds.thresholds import read_thresholds, scale_notes
@@ -68,6 +69,7 @@ def deliver(context: Context, tool: str, delivery: Delivery) -> Receipt:
         before, number = file.profile(), len(ledger.past_imports(file)) + 1
         receipt = _received(delivery, before, *_held(file), number)
         counts = receipt.merged.counts
+        return_freed_memory()
         context.job.report("Saving")
         if counts.changed_rows:
             ledger.write_entries(file, delivery.kind, receipt.merged.rows)

@@ -109,20 +109,23 @@ class Stored(Counts):
 
 
 class Statuses(Record):
-    """Of the results that were read. `flagged` is a part of `analysed`."""
+    """Of the results that were read. `flagged` and `no_threshold` are parts of `analysed`."""
 
     analysed: int = 0
     flagged: int = 0
+    no_threshold: int = 0
     failed: int = 0
     indeterminate: int = 0
     no_result: int = 0
     cancelled: int = 0
 
     def summary(self) -> str:
-        others = self.model_dump(exclude={"analysed", "flagged"})
+        others = self.model_dump(exclude={"analysed", "flagged", "no_threshold"})
         words = {"no_result": "with no result", "cancelled": "cancelled or not eligible"}
         rest = [f"{at:,} {words.get(name, name)}" for name, at in others.items() if at]
-        return ", ".join([f"{self.analysed:,} analysed ({self.flagged:,} flagged)", *rest])
+        parts = [f"{self.flagged:,} flagged"] * (not 0 < self.no_threshold == self.analysed)
+        parts += [f"{self.no_threshold:,} awaiting a threshold"] * bool(self.no_threshold)
+        return ", ".join([f"{self.analysed:,} analysed ({', '.join(parts)})", *rest])
 
 
 class PastImport(Counts):

@@ -1,6 +1,7 @@
 """What each row says of one finding, from its flag, its score and its status together."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -26,6 +27,7 @@ _MARKS: dict[Mark, DecimalMark] = {"point": ".", "comma": ","}
 # These have one reading, and a million of them take a fifth of the time and memory.
 _PLAIN_SCORE = re.compile(r"0\.\d+|\d{1,3}(\.\d\d?)?|\d(\.\d+)?e-\d\d|", re.ASCII)
 _CELLS_FOR_THE_MARK = 1000
+_USES_OF_AN_ANSWER = 10
 _CODES_FOR_NO_SCORE = (-1, -9, -99, -999, -9999, 999, 9999)
 
 
@@ -91,7 +93,7 @@ def under(stated: Outcomes, own: Outcomes) -> Outcomes:
 
 
 def _flags(sheet: Sheet, column: Column) -> Outcomes:
-    texts = set(column.texts)
+    texts = Counter(column.texts)
     # A dash is a blank, except beside a plus.
     signs = {"+": Meaning(flag=1), "-": Meaning(flag=0)} if "+" in texts else {}
     has_yes = any((at := flag_meaning(text)) and at.flag == 1 for text in texts)
@@ -103,8 +105,23 @@ def _flags(sheet: Sheet, column: Column) -> Outcomes:
             f"-1 under '{column.name}' is read as indeterminate. If it means yes, as in Microsoft "
             "Access, write 1 instead."
         )
+    meanings = {text: signs.get(text) or flag_meaning(text) for text in texts}
+    _check_both_answers(column, texts, meanings)
     wanted = "a flag, such as yes, no, 1, 0, failed or indeterminate"
-    return read_words(sheet, column, lambda text: signs.get(text) or flag_meaning(text), wanted)
+    return read_words(sheet, column, meanings.get, wanted)
+
+
+def _check_both_answers(
+    column: Column, uses: Counter[str], meanings: dict[str, Meaning | None]
+) -> None:
+    """If the word for yes or for no is unknown, the other rows would give 0% or 100%."""
+    unknown = max((at for at in uses if not meanings[at]), key=uses.__getitem__, default="")
+    answers = {meaning.flag for meaning in meanings.values() if meaning}
+    if unknown and uses[unknown] >= _USES_OF_AN_ANSWER and not answers >= {0, 1}:
+        raise Question(
+            f"{column.title} has '{unknown[:40]}' in {uses[unknown]:,} rows, which is not known to "
+            "mean yes or no. Write 1 or 0 for it, or name another column with --map flag=COLUMN."
+        )
 
 
 def _scores(sheet: Sheet, column: Column) -> Outcomes:

@@ -21,6 +21,7 @@ def statuses(rows: Entries) -> Statuses:
     return Statuses(
         analysed=int((rows.status == ANALYSED).sum()),
         flagged=int((rows.flag == 1).sum()),
+        no_threshold=int(((rows.status == ANALYSED) & ~rows.decided).sum()),
         failed=int((rows.status == FAILED).sum()),
         indeterminate=int((rows.status == INDETERMINATE).sum()),
         no_result=int(rows.is_silent.sum()),

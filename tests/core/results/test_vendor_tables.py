@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 
 from overread.domain.errors import InputError
+from overread.domain.imports import Statuses
 from overread.tables import body, packed, workbook, xlsx_slices
 from support.shared import shared
 
@@ -92,6 +93,7 @@ def test_scores_become_flags_unless_the_tool_gave_its_own(feed, table, threshold
         ("accession;score / A1;1,250", "--decimal-mark"),
         ("accession,date,flag / A1,13/01/2024,1 / A2,01/13/2024,0", "mixes orders"),
         ("accession,flag", "no rows"),
+        ("accession,flag / B1,1" + " / A1,2" * 10, "'2' in 10 rows"),
     ],
 )
 def test_a_doubt_stops_the_import_and_makes_no_tool(feed, table, cause):
@@ -134,6 +136,11 @@ def test_a_folder_of_tables_goes_oldest_first_and_stops_at_a_doubt(feed, tmp_pat
     with pytest.raises(InputError, match=r"b.csv, with 2 older tables imported.*--date-order"):
         feed(tmp_path)
     assert feed.said() == ONE
+
+
+def test_scores_without_a_threshold_do_not_read_as_none_flagged(feed):
+    statuses = Statuses(**feed(["accession,score", "A1,0.9", "A2,"])["statuses"])
+    assert statuses.summary() == "1 analysed (1 awaiting a threshold), 1 with no result"
 
 
 def test_a_placeholder_date_is_refused_but_shifted_dates_are_not(feed):

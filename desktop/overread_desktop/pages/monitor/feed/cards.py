@@ -28,6 +28,7 @@ def results_card(feed: FeedState, *buttons: QWidget) -> QWidget:
     figures = {
         "Analysed": statuses.analysed,
         "Flagged": statuses.flagged,
+        **({"Awaiting a threshold": statuses.no_threshold} if statuses.no_threshold else {}),
         "Failed": statuses.failed,
         "Indeterminate": statuses.indeterminate,
         "Blank": statuses.no_result,

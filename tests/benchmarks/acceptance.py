@@ -4,22 +4,32 @@ python tests/benchmarks/acceptance.py [RUNS] [SEED]
 """
 
 import sys
+from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import numpy as np
 from scipy.stats import norm
 
 from overread.acceptance import judging
-from overread.acceptance.cases import Cases
+from overread.acceptance.cases import Cases, cases_of
 from overread.acceptance.comparison import adjusted, differences
 from overread.acceptance.figures import Figures, resampling_of
 from overread.acceptance.local import local_figures
 from overread.domain.criteria import Criterion
-from overread.domain.results import Results
+from overread.domain.results import Labels, Results
+from overread.metrics.resampling import Resampling
 
 SPECIFICITY = 0.9
 PREVALENCE = 0.02
 DESIGNS = {"one study a patient": 1, "four studies a patient, correlation 0.5": 4}
+SAMPLINGS = {
+    "a fifth at random": (lambda truth, flag: 0.2, "flag"),
+    "every flag, a tenth of the rest": (lambda truth, flag: np.where(flag, 1, 0.1), "flag"),
+    "every flag, half of the rest": (lambda truth, flag: np.where(flag, 1, 0.5), "flag"),
+    "24% of flags, 20% of the rest": (lambda truth, flag: np.where(flag, 0.24, 0.2), "flag"),
+    "half of cases, 5% of the rest": (lambda truth, flag: np.where(truth, 0.5, 0.05), "truth"),
+}
 
 
 def noise(generator, size, studies):
@@ -110,9 +120,37 @@ def local_and_paired(generator, runs):
         )
 
 
+def chosen_samples(generator, runs):
+    """5,000 studies at 10% prevalence, from a tool whose sensitivity is at a bar or well over."""
+    names = {"accession": [f"A{at}" for at in range(5000)], "finding": ["finding"] * 5000}
+    unlabelled = Results.build(**names)
+    criterion = Criterion(metric="sensitivity", comparator=">=", bar=0.8)
+    print("Design, --chosen-by | passes at the bar of 80% | passes at 95% | coverage at the bar")
+    for design, (chosen, stated) in SAMPLINGS.items():
+        for chosen_by in (None, stated):
+            checks = {0.8: [], 0.95: []}
+            for value, _ in product(checks, range(runs // 2)):
+                truth = generator.random(5000) < 0.1
+                flag = generator.random(5000) < np.where(truth, value, 1 - SPECIFICITY)
+                read = generator.random(5000) < chosen(truth, flag)
+                results = replace(unlabelled, flag=flag.astype(np.int8))
+                labels = Labels.build(
+                    accession=results.accession, finding=results.finding, value=truth
+                )
+                drawn = cases_of("finding", labels[read], results, chosen_by)
+                figures = Figures(drawn, Resampling(drawn.patients, 0, 0))
+                checks[value].append(
+                    judging.judge(criterion, figures, local_figures(figures, None, None))
+                )
+            passes = [np.mean([at.verdict == "pass" for at in each]) for each in checks.values()]
+            held = [at.low <= 0.8 <= at.high for at in checks[0.8] if at.value is not None]
+            coverage = f"{np.mean(held):.1%} of {len(held)}" if held else "withheld"
+            print(f"  {design}, {chosen_by} | {passes[0]:.1%} | {passes[1]:.1%} | {coverage}")
+
+
 if __name__ == "__main__":
     runs, seed = (*map(int, sys.argv[1:]), *(1000, 2027)[len(sys.argv) - 1 :])
     # The same few shares recur, and the search for each is most of the time taken.
     judging.cases_for_share = cache(judging.cases_for_share)
-    for part in (at_the_bar, numbers_needed, local_and_paired):
+    for part in (at_the_bar, numbers_needed, local_and_paired, chosen_samples):
         part(np.random.default_rng(seed), runs)

@@ -132,6 +132,10 @@ def subgroups(test: Acceptance, label: str) -> Section:
         caption = f"✖ The whole interval misses a criterion. {caption}"
     if not rows:
         caption = "None: the analysed studies do not differ in scanner, site, class, sex or age."
+        found, counted = (test.result(label, metric) for metric in ("sensitivity", "flag_rate"))
+        is_weighted = found.value is not None and counted.value is None
+        if is_weighted or (counted.value is None and test.result(label, "auroc").value is None):
+            caption = f"None, as {counted.not_estimable}."
     return Section("Subgroups", ("Group", *titles), (2.4, *[3] * len(titles)), rows, caption)
 
 

@@ -39,7 +39,7 @@ def finding_title(finding: str | None) -> str:
 
 def span_text(span: Span) -> str:
     days = f"{span.first or 'the start'} to {span.last or 'the end'}"
-    parts = (span.version and f"version {span.version}", (span.first or span.last) and days)
+    parts = (span.version and f"version {span.version}", days if span.first or span.last else None)
     return ", ".join(filter(None, parts)) or "all studies"
 
 

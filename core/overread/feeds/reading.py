@@ -68,6 +68,9 @@ def read_feed(sheet: Sheet, kind: ImportKind, findings: Sequence[str], named: st
         finding=narrowed(finding),
         **{name: spread(column, origins) for name, column in studies.items()},
         **outcomes.columns(),
+        # Blanks that take no memory.
+        threshold=np.broadcast_to(np.nan, len(origins)),
+        replaced_by=np.zeros(len(origins), np.int32),
     )
     if kind == "results" and not (speaks := speaking_for_study(sheet, rows, origins)).all():
         return Feed(rows[speaks], origins[speaks])

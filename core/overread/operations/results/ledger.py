@@ -77,7 +77,8 @@ def read_entries(file: ToolFile, kind: ImportKind) -> Entries:
 def write_entries(file: ToolFile, kind: ImportKind, entries: Entries) -> None:
     rows = Results(**{field.name: getattr(entries, field.name) for field in fields(Results)})
     withdrawn = (entries.stage == CANCELLED) & (entries.replaced_by == 0)
-    rows = replace(rows, replaced_by=np.where(withdrawn, _WITHDRAWN, rows.replaced_by))
+    if withdrawn.any():
+        rows = replace(rows, replaced_by=np.where(withdrawn, _WITHDRAWN, rows.replaced_by))
     if kind == "results":
         file.write_results(rows)
     else:

@@ -118,6 +118,7 @@ def _received(
         warnings += [*_profile_notes(profile, findings, given)]
         warnings += scale_notes(rows, results, limits, given)
         rows = rows.with_thresholds(limits)
+    return_freed_memory()
     merged = merge(results if is_results else exams, rows, number, given)
     if is_results and delivery.layout and not delivery.layout.repeats:
         doubt_repeats(merged.repeated, len(rows), delivery.source)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
@@ -134,7 +135,12 @@ def _gaps(sheet: Sheet, scale: Scale, periods: Sequence[Period]) -> set[str]:
         if box.width > length:
             sheet.text(middle, box.top + 0.2, reason, ha="center")
         elif box.width > 0.1 and box.height > length:
-            upright = {"rotation": 90, "ha": "center", "va": "top", "size": SMALL - 0.5}
+            upright: dict[str, Any] = {
+                "rotation": 90,
+                "ha": "center",
+                "va": "top",
+                "size": SMALL - 0.5,
+            }
             sheet.text(middle, box.top + 0.07, reason, **upright)
     return used
 

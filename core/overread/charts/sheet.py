@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
@@ -132,4 +133,5 @@ class Sheet:
 @lru_cache(1024)
 def _width(text: str, size: float, bold: bool, dpi: float) -> float:
     font = FontProperties(size=size, weight="bold" if bold else "normal")
-    return float(RendererAgg(1, 1, dpi).get_text_width_height_descent(text, font, False)[0] / dpi)
+    renderer: RendererBase = RendererAgg(1, 1, dpi)  # type: ignore[no-untyped-call]
+    return float(renderer.get_text_width_height_descent(text, font, False)[0] / dpi)

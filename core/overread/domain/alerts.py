@@ -1,6 +1,6 @@
 """Something that a person should look into, and what they did about it."""
 
-from datetime import date
+import datetime
 from typing import Literal
 
 from overread.domain.record import Record
@@ -32,16 +32,16 @@ class Alert(Record):
     id: str
     finding: str | None
     """None where it concerns every finding, as an outage or a change of inputs does."""
-    date: date
+    date: datetime.date
     """The first day on which the data up to then could have raised it."""
     kind: AlertKind
     stratum: str | None = None
     """Such as "scanner=CT2", in the form that `--where` takes. None for the whole tool."""
     title: str
     message: str
-    since: date | None = None
+    since: datetime.date | None = None
     """When the change seems to have begun."""
-    until: date | None = None
+    until: datetime.date | None = None
     """When the data were back to what was expected. None while they are not."""
     rate: float | None = None
     expected_rate: float | None = None

@@ -45,14 +45,14 @@ class Coded:
         return Coded(self.codes[rows], self.values)
 
     def at(self, row: int) -> str:
-        return self.values[self.codes[row]]
+        return self.values[int(self.codes[row])]
 
     def texts(self) -> list[str]:
         return [self.values[code] for code in self.codes.tolist()]
 
     def used(self) -> list[str]:
         counts = np.bincount(self.codes, minlength=len(self.values))
-        return [self.values[code] for code in np.flatnonzero(counts)]
+        return [self.values[code] for code in np.flatnonzero(counts).tolist()]
 
     def equals(self, text: str) -> Booleans:
         code = self.values.index(text) if text in self.values else -1

@@ -30,7 +30,8 @@ class Series:
         return stratum is None or stratum in self.where.items()
 
     def is_named_by(self, alert: Alert) -> bool:
-        return stratum_of(alert) in self.where.items()
+        stratum = stratum_of(alert)
+        return stratum is not None and stratum in self.where.items()
 
 
 def latest(monitoring: Monitoring, months: int | None = 12) -> Span | None:
@@ -56,7 +57,9 @@ def series_of(monitoring: Monitoring, finding: str, span: Span | None = None) ->
         if period.finding == finding and period.end >= span[0] and period.start <= span[1]:
             by_stratum.setdefault(period.stratum, []).append(period)
     order = monitoring.strata.get(monitoring.split, ()) if monitoring.split else ()
-    listed = {stratum: by_stratum[stratum] for stratum in order if stratum in by_stratum}
+    listed: dict[str | None, list[Period]] = {
+        at: by_stratum[at] for at in order if at in by_stratum
+    }
     return [
         _series(monitoring, finding, stratum, periods)
         for stratum, periods in {**listed, **by_stratum}.items()

@@ -13,6 +13,7 @@ from overread.monitor.step_filter import ONSETS, StepFilter
 
 _STANDS_OUT_Z = 2.6
 _SUSPECT_Z = 2.0
+_STEADYING_FLAGS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,19 +59,27 @@ def window(series: Series, before: Sequence[Belief], now: StepFilter, onset: int
     )
 
 
-def blame(alarmed: int, seen: Window) -> int:
-    """When one scanner flags more, the tool does too, and the others' shares fall."""
+def blame(alarmed: int, seen: Window, gross: float) -> int:
+    """When one scanner flags more, the tool does too, and the others' shares fall.
+
+    No stratum is blamed if the rest moved the same way by `gross`, as a logarithm, or more.
+    """
     if alarmed < RATE:
         return alarmed
     excess = seen.flagged - seen.expected
     ratio = np.maximum(seen.flagged, 1e-9) / np.maximum(seen.expected, 1e-9)
     # The log likelihood ratio of a change in this stratum alone.
     gain = seen.flagged * np.log(ratio) - excess
+    rest = np.log(
+        (seen.flagged[RATE] - seen.flagged + _STEADYING_FLAGS)
+        / (seen.expected[RATE] - seen.expected + _STEADYING_FLAGS)
+    )
     candidates = [
         at
         for at in range(STRATA, len(seen.z))
         if abs(seen.z[at]) >= _STANDS_OUT_Z
         and seen.z[at] * excess[at] > 0
+        and np.sign(seen.z[at]) * rest[at] < gross
         and gain[at] >= _SUSPECT_Z**2 / 2
         and (alarmed != RATE or seen.z[at] * seen.z[RATE] > 0)
     ]

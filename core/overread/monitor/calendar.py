@@ -11,10 +11,19 @@ from overread.domain.record import Integers
 YEAR = 364
 """52 whole weeks, so that a Monday meets a Monday."""
 _WORKING_SHARE = 0.01
+_MOST_STRAYS, _ROWS_FOR_A_STRAY, _STRAY_DAYS = 20, 500, 90
 
 
 def monday(day: int) -> int:
     return day - (day - 1) % 7
+
+
+def first_regular_day(days: Integers) -> int:
+    """A few results dated long before all the rest are more likely mistyped than the start."""
+    most = min(_MOST_STRAYS, len(days) // _ROWS_FOR_A_STRAY)
+    earliest = np.sort(np.partition(days, most)[: most + 1])
+    gaps = np.flatnonzero(np.diff(earliest) > _STRAY_DAYS)
+    return int(earliest[gaps[-1] + 1 if len(gaps) else 0])
 
 
 def edges(first: int, last: int, by: Step) -> Integers:

@@ -2,43 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from overread.domain.monitoring import Triggers
 from overread.monitor.attribution import Window, blame, window
+from overread.monitor.episode import FURTHER_STEP_WEEKS, GROSS, SAME_CAUSE_WEEKS, Episode
 from overread.monitor.series import MIX, RATE, SCORE, STRATA, Belief, Series
 from overread.monitor.step_filter import OFFSET, ONSETS, StepFilter
 
 Edit = Callable[[StepFilter], StepFilter]
 
 _WEEKS_A_YEAR = 52
-_FURTHER_STEP_WEEKS = 26
-_RELAPSE_WEEKS = 4
-_SAME_CAUSE_WEEKS = 6
 _WEEKS_BEFORE_ENDING = 3
 _SUSPECT_Z = 2.0
 # Adjustment is never whole: the added inpatients need not be like the earlier ones.
 _STRICTER_IN_A_NEW_MIX = 5
-
-
-@dataclass(eq=False)
-class Episode:
-    """Times are positions in `Weekly.weeks`."""
-
-    series: int
-    window: Window
-    """From the onset to the week of the alarm."""
-    direction: int
-    offset_before: float
-    last_step: int
-    last_alarm: int
-    alerts: bool
-    """False for a shift in scores that belongs to an episode of the rate or the mix."""
-    ended: int | None = None
-    traced_to: "Episode | None" = None
 
 
 class EpisodeFinder:
@@ -75,7 +56,7 @@ class EpisodeFinder:
         triggers, now = self._triggers[turn], self._beliefs[-1].filter
         a_year = self._series.shares_of_false_alerts(turn) * triggers.false_alerts_per_year
         weeks_between = _WEEKS_A_YEAR * self._findings[turn] / a_year
-        if (mix := self._latest.get(MIX)) and turn - mix.last_step <= _FURTHER_STEP_WEEKS:
+        if (mix := self._latest.get(MIX)) and turn - mix.last_step <= FURTHER_STEP_WEEKS:
             weeks_between[RATE] *= _STRICTER_IN_A_NEW_MIX
         margin = now.margin(self._series.steps(triggers), weeks_between)
         alarmed = [at for at in np.flatnonzero(margin > 0).tolist() if at not in handled]
@@ -88,7 +69,7 @@ class EpisodeFinder:
     def _rate_may_follow(self, turn: int) -> bool:
         onset = self._onset(SCORE, turn)
         suspect = abs(self._beliefs[-1].filter.z_scores()[RATE, onset % ONSETS]) > _SUSPECT_Z
-        return bool(suspect and turn - onset < _SAME_CAUSE_WEEKS)
+        return bool(suspect and turn - onset < SAME_CAUSE_WEEKS)
 
     def _onset(self, series: int, turn: int) -> int:
         slot = int(np.abs(self._beliefs[-1].filter.z_scores()[series]).argmax())
@@ -103,12 +84,12 @@ class EpisodeFinder:
             before = self._beliefs[first]
         weekly = [before.knowing_steps_of(at, but=alarmed) for at in self._beliefs[onset + 1 :]]
         seen = window(self._series, weekly, self._beliefs[-1].filter, onset)
-        series = blame(alarmed, seen)
+        series = blame(alarmed, seen, GROSS * self._step(RATE, turn))
         self._note(series, seen)
         if vague and series >= STRATA and vague.direction * seen.z[series] > 0:
             vague.traced_to = self._latest[series]
             del self._latest[RATE], self._edits[vague.window.onset][RATE]
-        doubt = 2 * self._series.steps(self._triggers[turn])[series]
+        doubt = 2 * self._step(series, turn)
         self._edits[onset][series] = partial(
             StepFilter.stepped, series=series, size=seen.sizes[series], doubt=doubt
         )
@@ -120,45 +101,64 @@ class EpisodeFinder:
         episode = self._latest.get(RATE)
         if alarmed < STRATA or episode is None or episode.ended is not None:
             return None
-        is_alike = abs(episode.window.onset - onset) <= _SAME_CAUSE_WEEKS
+        if self._is_gross(episode):
+            return None
+        is_alike = abs(episode.window.onset - onset) <= SAME_CAUSE_WEEKS
         return episode if is_alike and episode.last_step == episode.window.onset else None
 
     def _note(self, series: int, seen: Window) -> None:
-        direction = 1 if seen.z[series] > 0 else -1
-        if (episode := self._latest.get(series)) and self._continues(episode, direction, seen):
-            episode.ended, episode.last_step, episode.last_alarm = None, seen.onset, seen.turn
-            return
-        has_other_cause = series == SCORE and any(
-            at.series != SCORE
-            and at.window.onset - _SAME_CAUSE_WEEKS
-            <= seen.onset
-            <= at.last_step + _SAME_CAUSE_WEEKS
-            for at in self._episodes
-        )
         before = float(self._at(seen.onset).filter.state[series, OFFSET])
-        episode = Episode(
-            series, seen, direction, before, seen.onset, seen.turn, not has_other_cause
+        after, latest = before + seen.sizes[series], self._latest.get(series)
+        if latest and latest.takes_in(seen, after, self._step(series, seen.turn)):
+            return
+        self._latest[series] = Episode(
+            series,
+            seen,
+            direction=1 if seen.z[series] > 0 else -1,
+            offset_before=before,
+            offset_told=after,
+            last_step=seen.onset,
+            last_alarm=seen.turn,
+            alerts=not any(self._accounts_for(at, series, seen) for at in self._episodes),
+            follows=latest if latest and latest.ended is None else None,
         )
-        self._latest[series] = episode
-        self._episodes.append(episode)
+        self._episodes.append(self._latest[series])
 
-    def _continues(self, episode: Episode, direction: int, seen: Window) -> bool:
-        if episode.ended is not None:
-            return direction == episode.direction and seen.onset < episode.ended + _RELAPSE_WEEKS
-        # A step back within the year is the episode's end, and no news.
-        weeks = _FURTHER_STEP_WEEKS if direction == episode.direction else _WEEKS_A_YEAR
-        return seen.onset - episode.last_step <= weeks
+    def _accounts_for(self, episode: Episode, series: int, seen: Window) -> bool:
+        """Scores move with anything. A gross change in the whole tool upsets every share."""
+        first, last = episode.window.onset, episode.last_step
+        if not first - SAME_CAUSE_WEEKS <= seen.onset <= last + SAME_CAUSE_WEEKS:
+            return False
+        if series == SCORE:
+            return episode.series != SCORE
+        return series >= STRATA and episode.series == RATE and self._is_gross(episode)
+
+    def _is_gross(self, episode: Episode) -> bool:
+        step = self._step(episode.series, episode.window.turn)
+        return abs(episode.offset_told - episode.offset_before) >= 2 * GROSS * step
+
+    def _step(self, series: int, turn: int) -> float:
+        return float(self._series.steps(self._triggers[turn])[series])
 
     def _end_episodes(self, turn: int) -> None:
-        for series, episode in self._latest.items():
-            if episode.ended is not None or turn - episode.last_step < _WEEKS_BEFORE_ENDING:
+        now = self._beliefs[-1].filter
+        for series, episode in list(self._latest.items()):
+            if episode.ended is not None:
                 continue
-            negligible = self._series.steps(self._triggers[turn])[series] / 3
-            offset = self._beliefs[-1].filter.state[series, OFFSET] - episode.offset_before
-            if episode.direction * offset >= negligible:
+            step, offset = self._step(series, turn), now.state[series, OFFSET]
+            if turn > episode.last_alarm:
+                episode.weigh(now.displacement[series], now.spread[series], step)
+            is_settled = turn - episode.last_step >= _WEEKS_BEFORE_ENDING
+            is_back = episode.direction * (offset - episode.offset_before) < step / 3
+            if not (is_settled and (is_back or episode.was_passing)):
                 continue
             stepped_back = episode.last_step > episode.window.turn
-            recently = turn - episode.last_alarm <= _SAME_CAUSE_WEEKS
+            recently = turn - episode.last_alarm <= SAME_CAUSE_WEEKS
             episode.ended = episode.last_step if stepped_back and recently else turn + 1
-            if abs(episode.offset_before) < negligible:
+            if abs(episode.offset_before) < step / 3:
                 self._edits[turn + 1][series] = partial(StepFilter.without_offset, series=series)
+            if episode.follows:
+                # The earlier change stands again, and the same weeks may end it too.
+                episode.follows.last_step = episode.last_step
+                episode.follows.last_alarm = episode.last_alarm
+                self._latest[series] = episode.follows

@@ -14,7 +14,7 @@ from overread.domain.strata import FACTOR_TITLES, NOT_STATED, Factor
 from overread.domain.wording import count, label_text
 from overread.monitor.alert_notes import alert_id
 from overread.monitor.calendar import Weeks, day_text
-from overread.monitor.episodes import Episode
+from overread.monitor.episode import Episode
 from overread.monitor.series import MIX, RATE, SCORE, STRATA, Series
 from overread.monitor.tallies import wilson
 
@@ -32,7 +32,7 @@ class Explainer:
     events: Sequence[Event]
     episode: Episode
 
-    def alert(self, triggers: int) -> Alert:
+    def alert(self) -> Alert:
         episode, weeks = self.episode, self.series.weekly.weeks
         told = {MIX: self._mix, SCORE: self._scores}.get(episode.series, self._rate)()
         day = self.weeks.judged_on(weeks[episode.window.turn])
@@ -45,7 +45,6 @@ class Explainer:
             date=day,
             since=self._since,
             until=until,
-            triggers=triggers,
             **told,
         )
 
@@ -95,7 +94,8 @@ class Explainer:
         factor, value, was, became = self._most_moved()
         return {
             "kind": "case_mix",
-            "title": f"The case mix changed: {FACTOR_TITLES[factor].lower()} {value}",
+            "title": f"The case mix for {label_text(self.finding)} changed: "
+            f"{FACTOR_TITLES[factor].lower()} {value}",
             "message": f"Since about {day_text(self._since)}, {FACTOR_TITLES[factor].lower()} "
             f"{value} makes up {became:.0%} of studies, from {was:.0%}. The new mix alone moves "
             f"the flag rate of {label_text(self.finding)} by {now / then - 1:+.0%}. The tool "

@@ -17,6 +17,7 @@ _FEWEST_USUAL_WEEKS = 3
 _SILENT_WORKING_DAYS = 5
 _SILENT_STUDIES = 25
 _LOW_SHARE = 0.6
+_RECOVERED_SHARE = 0.75
 _LOW_WEEKS = 2
 _LOW_Z = 5
 _UNREAD_POINTS = 0.05
@@ -47,7 +48,7 @@ def silent_days(daily: Floats) -> Booleans:
 def silences(daily: Floats, weeks: Weeks, source: str) -> Iterator[Gap]:
     """`daily` counts analysed studies from the first Monday, in whole weeks."""
     usual, days = usual_days(daily), weeks.last - weeks.first_monday + 1
-    for start, stop in _runs(daily[:days] == 0):
+    for start, stop in runs(daily[:days] == 0):
         if stop - start < _SILENT_WORKING_DAYS:
             continue
         due = usual[start:stop]
@@ -71,16 +72,22 @@ def silences(daily: Floats, weeks: Weeks, source: str) -> Iterator[Gap]:
 def shortfalls(daily: Floats, weeks: Weeks) -> Iterator[Gap]:
     totals = daily.reshape(-1, 7).sum(axis=1)[: weeks.count]
     heard = totals > 0
-    usual = _median_before(totals[heard, None])[np.cumsum(heard) - heard, 0]
+    # The year's median too, or a feed that fades slowly would carry the usual down with it.
+    medians = (_median_before(totals[heard, None], length) for length in (_USUAL_WEEKS, 52))
+    usual = np.maximum(*medians)[np.cumsum(heard) - heard, 0]
     low = (totals < _LOW_SHARE * usual) & (usual - totals > _LOW_Z * np.sqrt(usual))
     low[52:] &= ~(low[:-52] & heard[:-52])
-    for start, stop in _runs(low):
-        if stop - start >= _LOW_WEEKS:
-            since, first = weeks.start(start), slice(start, start + _LOW_WEEKS)
+    told, until = 0.0, date.min
+    for start, stop in runs(low):
+        since, first = weeks.start(start), slice(start, start + _LOW_WEEKS)
+        # Within an episode, only a halving is news.
+        if stop - start >= _LOW_WEEKS and (since >= until or 2 * totals[first].sum() < told):
+            recovered = _recovery(totals >= _RECOVERED_SHARE * usual[start], first.stop, weeks)
+            told, until = totals[first].sum(), recovered or date.max
             yield Gap(
                 weeks.judged_on(first.stop - 1),
                 since,
-                _recovery(totals >= _LOW_SHARE * usual[start], first.stop, weeks),
+                recovered,
                 "Missing data: far fewer results",
                 f"In the {_LOW_WEEKS} weeks from {day_text(since)}, {totals[first].sum():,.0f} "
                 f"studies were analysed, when about {usual[first].sum():,.0f} were due. "
@@ -98,7 +105,7 @@ def failures(analysed: Floats, unread: Floats, weeks: Weeks) -> Iterator[Gap]:
     limit = np.maximum(2 * usual, usual + _UNREAD_POINTS)
     beyond_chance = bad - usual * total > _LOW_Z * np.sqrt(usual * total + 1)
     high = (share > np.minimum(limit, (1 + usual) / 2)) & beyond_chance
-    for start, _ in _runs(high & heard & (earlier >= _FEWEST_USUAL_WEEKS)):
+    for start, _ in runs(high & heard & (earlier >= _FEWEST_USUAL_WEEKS)):
         yield Gap(
             weeks.judged_on(start),
             weeks.start(start),
@@ -111,17 +118,17 @@ def failures(analysed: Floats, unread: Floats, weeks: Weeks) -> Iterator[Gap]:
         )
 
 
-def _median_before(values: Floats) -> Floats:
+def _median_before(values: Floats, length: int = _USUAL_WEEKS) -> Floats:
     """Row n is the median of the rows just before row n, or 0 while they are too few."""
     medians = np.zeros((len(values) + 1, values.shape[1]))
-    for known in range(_FEWEST_USUAL_WEEKS, min(_USUAL_WEEKS, len(values) + 1)):
+    for known in range(_FEWEST_USUAL_WEEKS, min(length, len(values) + 1)):
         medians[known] = np.median(values[:known], axis=0)
-    if len(values) >= _USUAL_WEEKS:
-        medians[_USUAL_WEEKS:] = np.median(sliding_window_view(values, _USUAL_WEEKS, 0), axis=-1)
+    if len(values) >= length:
+        medians[length:] = np.median(sliding_window_view(values, length, 0), axis=-1)
     return medians
 
 
-def _runs(mask: Booleans) -> Iterator[tuple[int, int]]:
+def runs(mask: Booleans) -> Iterator[tuple[int, int]]:
     bounds = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
     return zip(bounds[::2], bounds[1::2], strict=True)
 

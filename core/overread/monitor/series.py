@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from overread.domain.monitoring import Triggers
-from overread.domain.record import Floats
+from overread.domain.record import Booleans, Floats
 from overread.domain.strata import NOT_STATED, Factor
 from overread.monitor.case_mix import CaseMix
 from overread.monitor.cells import Weekly
@@ -28,8 +28,9 @@ _MOST_EVIDENCE = np.array([4, 4, np.inf, np.inf])
 _BY_HARMONIC = np.array([1, 0.25, 0.12])
 _SCORE_STEP = 0.1
 _STRATUM_TIMES_CHANGE = 2.5
-_NEW_STRATUM_DOUBT = 0.1
+_NEW_STRATUM_DOUBT = 0.05
 _SETTLED_DOUBT = 0.08
+_WEEKS_TO_LEARN_A_CLASS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,17 +62,17 @@ class Series:
         inside = [cells.levels[factor] == level for factor, level in self.strata]
         self.members = np.array(inside, float).reshape(-1, cells.size)
         self._others, self._terms = 1 - self.members, design(weekly.weeks)
-        self._is_class = np.array([at == "patient_class" for at, _ in self.strata], bool)[:, None]
+        self._familiar = _familiar_classes(weekly, baseline)
         self._kind = np.minimum(np.arange(STRATA + len(self.strata)), STRATA)
         self.studies, self.flagged = studies.sum(axis=1), weekly.flagged.sum(axis=1)
         self.mix_factor, self._mix_variance = _mix_factor(studies, mix.risk)
         self._seen = np.cumsum(studies @ self.members.T, axis=0) > 0
         self.first_judged = np.where(self._kind == SCORE, ranks.first_judged, baseline)
-        if len(with_flags := np.flatnonzero(self.studies)) > baseline:
-            self.first_judged[self._kind != SCORE] = with_flags[baseline]
+        if len(decided := np.flatnonzero(self.studies)) > baseline:
+            self.first_judged[self._kind != SCORE] = decided[baseline]
         else:
             self.first_judged[self._kind != SCORE] = len(studies)
-        early = with_flags[:baseline]
+        early = decided[:baseline]
         self._usual_rate = (self.flagged[early].sum() + 0.5) / (self.studies[early].sum() + 1)
 
     def start(self) -> Belief:
@@ -122,8 +123,10 @@ class Series:
 
     def counts(self, belief: Belief, turn: int) -> Counts:
         """Of RATE and the strata."""
-        due, shares = self._expectation(belief, turn)
-        studies, flagged = self.weekly.studies[turn], self.weekly.flagged[turn]
+        due, shares = self._expectation(belief, turn, self._familiar[turn])
+        studies, flagged = (
+            at[turn] * self._familiar[turn] for at in (self.weekly.studies, self.weekly.flagged)
+        )
         # While the size of a stratum's step is in doubt, the rest speak for the tool.
         in_doubt = belief.filter.covariance[STRATA:, OFFSET, OFFSET] > _SETTLED_DOUBT**2
         settled = in_doubt @ self.members == 0
@@ -131,7 +134,7 @@ class Series:
         counts = np.empty((3, 1 + len(shares)))
         counts[:, 0] = flagged @ settled, due @ settled, studies @ settled
         counts[0, 1:] = self.members @ flagged * compared
-        counts[2, 1:] = self.flagged[turn] * compared
+        counts[2, 1:] = flagged.sum() * compared
         counts[1, 1:] = counts[2, 1:] * shares
         return Counts(*counts)
 
@@ -140,21 +143,30 @@ class Series:
         due, shares = self._expectation(belief, turn)
         return np.asarray(due.sum() * np.append(1, shares))
 
-    def _expectation(self, belief: Belief, turn: int) -> tuple[Floats, Floats]:
+    def _expectation(
+        self, belief: Belief, turn: int, cells: Booleans | bool = True
+    ) -> tuple[Floats, Floats]:
         """The flags due in each cell, and each stratum's share of the week's."""
-        state, studies = belief.filter.state, self.weekly.studies[turn]
+        state, studies = belief.filter.state, self.weekly.studies[turn] * cells
         log_odds = state[RATE:] @ self._terms[turn]
         # A stratum that is known to have changed must not set off the other series too.
         offsets = state[STRATA:, OFFSET]
         changed = studies * np.exp(offsets @ self.members)
         risk, patient_risk = self.mix.risk[belief.risks_of], self.mix.patient_risk[belief.risks_of]
         due = np.minimum(logistic(log_odds[:1]) * changed * risk, 0.995 * studies)
-        weights = np.where(self._is_class, changed, changed * patient_risk)
-        own, rest = (weights * self.members).sum(axis=1), (weights * self._others).sum(axis=1)
+        own, rest = (at @ (changed * patient_risk) for at in (self.members, self._others))
         compared = (own > 0) & (rest > 0)
         odds = np.where(compared, own, 1) / np.where(compared, rest, 1)
         # Its own offset is in both terms.
         return due, np.where(compared, logistic(log_odds[1:] + np.log(odds) - offsets), own > 0)
+
+
+def _familiar_classes(weekly: Weekly, baseline: int) -> Booleans:
+    """Weeks x cells. A patient class that comes later is judged once its risk has been learnt."""
+    by_class = weekly.studies @ weekly.cells.members("patient_class")
+    weeks_seen = np.cumsum(by_class > 0, axis=0)
+    known = (weeks_seen > _WEEKS_TO_LEARN_A_CLASS) | by_class[:baseline].any(axis=0)
+    return np.asarray(known[:, weekly.cells.levels["patient_class"]])
 
 
 def _mix_factor(studies: Floats, risk: Floats) -> tuple[Floats, Floats]:

@@ -6,7 +6,7 @@ from datetime import date
 from overread.domain.alerts import NO_ALERT_CAVEAT, Alert
 from overread.domain.monitoring import Status, Triggers
 from overread.domain.wording import count
-from overread.monitor.calendar import day_text
+from overread.monitor.calendar import YEAR, day_text
 
 _STALE_DAYS = 14
 
@@ -40,7 +40,9 @@ def status(
     if feed:
         detail = f"{feed} No alert is open on the results that did arrive."
         return Status(standing="not_watched", headline="Results may be missing", detail=detail)
-    return Status(standing="no_alert", headline="No open alert", detail=NO_ALERT_CAVEAT)
+    recent = [at for at in alerts if at.until is None and (today - at.date).days <= YEAR]
+    lasting = f"A closed alert's change has not ended: {recent[-1].title}. " if recent else ""
+    return Status(standing="no_alert", headline="No open alert", detail=lasting + NO_ALERT_CAVEAT)
 
 
 def triggers_text(triggers: Triggers) -> str:

@@ -25,9 +25,11 @@ _LARGEST_ERROR_LEARNT = 4.0
 # A sum that moves in weekly jumps overshoots its limit (Siegmund, 1985).
 _OVERSHOOT = 0.583
 # Errors are only nearly normal, and their variance is estimated.
-_SAFETY = 1.25
+_SAFETY = 1.15
 # In log-odds a rise of 30% is a smaller step than a fall of 30%, and so is harder to catch.
 _SHARE_FOR_RISES = 0.7
+# Where flags are few, only a step far larger than the one asked for can be seen at all.
+_MULTIPLES, _MULTIPLES_SHARES = np.array([1, 3, 10]), np.array([0.9, 0.07, 0.03])
 
 
 def design(weeks: Integers) -> Floats:
@@ -68,8 +70,11 @@ class StepFilter:
     """Sums of weight, weighted excess variance, neighbouring errors' products, and weeks."""
     waiting: Floats
     last_error: Floats
+    """In standard deviations."""
     spread: Floats
     """The standard deviation of the latest error."""
+    displacement: Floats
+    """How far this week lay from the level and season alone. NaN if it was not read."""
 
     @classmethod
     def start(cls, level: Floats, doubt: Floats, season: Floats, wobble: Floats) -> "StepFilter":
@@ -88,6 +93,7 @@ class StepFilter:
             waiting=np.zeros((size, _WEEKS_UNTIL_LEARNT, 4)),
             last_error=np.zeros(size),
             spread=np.full(size, np.inf),
+            displacement=np.full(size, np.nan),
         )
 
     def after(self, turn: int, terms: Floats, reading: Reading) -> "StepFilter":
@@ -125,6 +131,7 @@ class StepFilter:
             waiting=waiting,
             last_error=np.where(read, standard, self.last_error),
             spread=np.where(read, weight**-0.5, self.spread),
+            displacement=np.where(read, error + self.state[:, OFFSET], np.nan),
         )
 
     def evidence(self, step: Floats) -> Floats:
@@ -137,8 +144,11 @@ class StepFilter:
     def margin(self, step: Floats, weeks_between_false_alarms: Floats) -> Floats:
         """Above 0 for a series that calls for an alarm."""
         overshoot = _OVERSHOOT * np.minimum(step / self.spread, 2)
-        summed = np.logaddexp.reduce(self.evidence(step), axis=1)
-        return np.asarray(summed - np.log(_SAFETY * weeks_between_false_alarms) + overshoot)
+        by_size = [np.logaddexp.reduce(self.evidence(step * at), axis=1) for at in _MULTIPLES]
+        # A large step overshoots by more, but is not let to count on it.
+        by_size[0] += overshoot
+        summed = np.logaddexp.reduce(by_size + np.log(_MULTIPLES_SHARES)[:, None])
+        return np.asarray(summed - np.log(_SAFETY * weeks_between_false_alarms))
 
     def z_scores(self) -> Floats:
         return np.asarray(self.signal / np.sqrt(np.maximum(self.information, 1e-300)))

@@ -49,9 +49,11 @@ def tally(results: Results, groups: Integers, size: int) -> Tally:
     counted = np.where((results.status == ANALYSED) & (results.flag >= 0), groups, size)
     studies = np.bincount(counted, minlength=size + 1)
     flagged = np.bincount(counted[results.flag == 1], minlength=size + 1)
-    patients, effect = studies, np.ones(size + 1)
-    if any(results.patient_id.values):
-        patients, effect = _clustering(results, counted, studies, flagged)
+    patients, effect = (
+        _clustering(results, counted, studies, flagged)
+        if any(results.patient_id.values)
+        else (studies, np.ones(size + 1))
+    )
     return Tally(by_status.reshape(-1, kinds), studies, flagged, patients, effect)
 
 

@@ -17,6 +17,7 @@ from overread.monitor.case_mix import case_mix
 from overread.monitor.cells import Cells, cells_of, weekly
 from overread.monitor.episodes import EpisodeFinder
 from overread.monitor.explanations import Explainer
+from overread.monitor.flagless import each_episode_once, flagless_alerts
 from overread.monitor.missing_data import silent_days
 from overread.monitor.score_ranks import score_ranks
 from overread.monitor.series import RATE, Series
@@ -54,23 +55,30 @@ class _Watch:
         self._volumes = Volumes(results, self._cells, self._weeks)
 
     def run(self) -> Watched:
-        alerts = [
-            alert.model_copy(update={"triggers": self._in_force(alert.date).version})
-            for alert in self._volumes.alerts()
-        ]
+        alerts = list(self._volumes.alerts())
         unwatched = {}
         for finding in self._findings:
             series = self._series(finding)
             if series:
-                alerts += self._episodes(finding, series)
+                flagless = list(flagless_alerts(finding, series.weekly, self._weeks))
+                alerts += each_episode_once(list(self._episodes(finding, series)), flagless)
             if not series or series.first_judged[RATE] >= len(series.studies):
                 unwatched[finding] = (
                     f"The triggers start on {label_text(finding)} once it has more than "
-                    f"{self._triggers[-1].baseline_weeks} whole weeks of results with flags."
+                    f"{self._triggers[-1].baseline_weeks} whole weeks of usable results."
+                )
+            elif not series.flagged.any():
+                unwatched[finding] = (
+                    f"No study has ever been flagged for {label_text(finding)}, so only a rise "
+                    "could be seen. Check the threshold, and the column that was read as the flag."
                 )
         silent = silent_days(self._volumes.whole)
+        versioned = (
+            alert.model_copy(update={"triggers": self._in_force(alert.date).version})
+            for alert in sorted(alerts, key=lambda alert: alert.date)
+        )
         return Watched(
-            tuple(sorted(alerts, key=lambda alert: alert.date)),
+            tuple(versioned),
             silent[int(self._day.min()) :],
             unwatched,
         )
@@ -95,8 +103,7 @@ class _Watch:
         began = heard.argmax(axis=1)[heard.any(axis=1)] // 7
         sharing = (began[:, None] <= weeks).sum(axis=0).tolist()
         for episode in EpisodeFinder(series, triggers, sharing).find():
-            explainer = Explainer(finding, series, self._weeks, self._events, episode)
-            yield explainer.alert(triggers[episode.window.turn].version)
+            yield Explainer(finding, series, self._weeks, self._events, episode).alert()
 
     def _in_force(self, day: date) -> Triggers:
         return [at for at in self._triggers if (at.applies_from or date.min) <= day][-1]

@@ -71,8 +71,8 @@ class OverviewPage(Page):
         self.set_empty(not contents.tools)
         self._add.setVisible(bool(contents.tools))
         old, self.cards = self.cards, {}
-        for card in old.values():
-            self._grid.removeWidget(card)
+        for placed in old.values():
+            self._grid.removeWidget(placed)
         models = {model.name: model for model in contents.models}
         audits = {(at.model, at.model_sha256): at for at in reversed(contents.audits)}
         watched_first = sorted(contents.tools, key=lambda tool: not tool.holdings.results)

@@ -25,6 +25,8 @@ def test_an_alert_is_acknowledged_and_closed_with_notes_that_outlast_new_results
     run("alert acknowledge", alert=alert["id"], note="Asked the vendor", by="Imaging lead")
     assert run("monitor")["status"]["standing"] == "acknowledged"
     run("alert close", alert=alert["id"], note="The threshold was changed")
+    status = run("monitor", as_of=FIRST + timedelta(weeks=72))["status"]
+    assert status["detail"].startswith("A closed alert's change has not ended")
 
     (later,) = stocked(hospital(1.8))("monitor")["alerts"]
     assert (later["id"], later["status"]) == (alert["id"], "closed")

@@ -70,6 +70,12 @@ def test_year_one_is_compared_with_the_weeks_after_going_live(stocked):
     }
 
 
+def test_one_date_years_before_the_rest_does_not_become_the_baseline(stocked):
+    result = stocked(results_of((date(2019, 5, 5), 1, 1), (day(0), 600, 60)))("monitor")
+    assert [(at["start"], at["baseline_rate"]) for at in result["periods"]] == [("2025-01-06", 0.1)]
+    assert "1 result from before 6 Jan 2025" in result["notes"][0]
+
+
 def test_a_patients_repeated_studies_are_worth_one(stocked):
     patients = [(day(0), 4, 4 * (at < 5), {"patient_id": f"P{at}"}) for at in range(20)]
     (week,) = stocked(results_of(*patients))("monitor")["periods"]

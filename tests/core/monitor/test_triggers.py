@@ -63,6 +63,43 @@ def test_a_return_to_normal_ends_the_episode_and_raises_nothing():
     assert abs(alert.until - (CHANGED + timedelta(weeks=10))) <= timedelta(weeks=3)
 
 
+@pytest.mark.parametrize(("first", "then"), [(0.6, 0), (1.5, 0), (1.5, 5)])
+def test_a_far_worse_fault_within_an_episode_is_a_new_alert(first, then):
+    def change(week, scanner):
+        return np.select([week >= ONSET + 14, week >= ONSET], [then, first], 1)
+
+    _, second = alerts_of(hospital(change=change))
+    assert timedelta(weeks=14) < second.date - CHANGED < timedelta(weeks=16)
+
+
+def test_a_tool_that_starts_to_flag_or_flags_everything_is_blamed_as_a_whole():
+    for change in (lambda week, scanner: week >= ONSET, times(100, until=ONSET + 6)):
+        (alert,) = alerts_of(hospital(change=change), last=CHANGED + timedelta(weeks=6))
+        assert (alert.kind, alert.stratum, alert.date) == ("rate", None, CHANGED + timedelta(6))
+
+
+@pytest.mark.parametrize(("week", "studies"), [(6, 500), (ONSET, 8)])
+def test_a_tool_that_stops_flagging_is_reported_in_its_baseline_and_at_low_volume(week, studies):
+    results = hospital(studies_a_week=studies)
+    dead = during(results, 999, FIRST + timedelta(weeks=week))
+    (alert,) = alerts_of(replace(results, flag=results.flag * ~dead))
+    assert (alert.kind, alert.rate, alert.until) == ("rate", 0, None)
+
+
+def test_patient_classes_that_a_feed_begins_to_state_are_no_change_in_rate():
+    results = hospital()
+    stated = np.where(during(results, 999), results.patient_class.codes, 2)
+    classes = Coded(stated, (*results.patient_class.values, ""))
+    assert alerts_of(replace(results, patient_class=classes)) == ()
+
+
+def test_a_feed_that_fades_slowly_is_missing_data():
+    results = hospital()
+    reaching = np.exp(np.minimum(CHANGED.toordinal() - results.day, 0) / 150)
+    alerts = alerts_of(results[np.random.default_rng(0).random(len(results)) < reaching])
+    assert [(at.kind, at.until) for at in alerts] == [("volume", None)]
+
+
 @pytest.mark.parametrize(
     "settings",
     [

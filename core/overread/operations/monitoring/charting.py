@@ -107,6 +107,11 @@ def _notes(known: Subject, timeline: Timeline) -> Iterator[str]:
     results, profile = known.stored.results, known.stored.tool.profile
     if undated := int((results.day == UNDATED).sum()):
         yield f"Left out, for want of a study date: {count(undated, 'result')}."
+    if strays := int((results.day < known.first).sum()) - undated:
+        yield (
+            f"Left out, as dated months before all the others: {count(strays, 'result')} from "
+            f"before {day_text(known.first)}. Check the dates."
+        )
     if undecided := int(np.count_nonzero((results.status == ANALYSED) & ~results.decided)):
         why = "the exam list lacks their days, or " * profile.positives_only
         yield (

@@ -10,6 +10,7 @@ from overread.domain.errors import InputError
 from overread.domain.monitoring import Triggers
 from overread.domain.results import UNDATED, Results
 from overread.domain.strata import Factor
+from overread.monitor.calendar import first_regular_day
 from overread.monitor.denominator import once_each
 from overread.monitor.selection import known_strata
 from overread.monitor.watch import Watched, watch
@@ -36,6 +37,7 @@ class Subject:
                 f"'{self.stored.tool.name}' has no results {lack}, so there is nothing to chart. "
                 "Import results that have dates, or an exam list that gives them."
             )
+        kept &= results.day >= first_regular_day(results.day[kept])
         return results if kept.all() else results[kept]
 
     @cached_property

@@ -113,7 +113,7 @@ def _columns(results: Results) -> list[Column]:
 
     return [
         ("Accession", results.accession.at),
-        ("Date", lambda at: date.fromordinal(results.day[at])),
+        ("Date", lambda at: date.fromordinal(int(results.day[at]))),
         ("Outcome", outcome),
         *number("Score", "score", _as_given),
         *text("Scanner", results.scanner),

@@ -41,7 +41,8 @@ def needs(check: Check) -> str:
     if check.verdict != "inconclusive" or check.value is None:
         return ""
     if check.studies_needed is None:
-        return "No number would do: too near the bar"
+        is_near = check.criterion.by_interval(check.low, check.high) == "inconclusive"
+        return "No number would do: too near the bar" if is_near else "How the studies were chosen"
     scarce = f"{check.positives_needed:,} positive"
     if check.metric == "specificity":
         scarce = f"{check.cases_needed:,} negative"

@@ -81,12 +81,14 @@ def _days_heard(results: Results, exams: Results) -> Integers:
     if not len(days):
         return np.array([UNDATED])
     listed = np.sort(exams.day)
-    between = np.searchsorted(listed, days[1:]) - np.searchsorted(listed, days[:-1], "right")
+    listed = listed[listed != UNDATED]
     span = np.searchsorted(listed, days[-1], "right") - np.searchsorted(listed, days[0])
-    share = len(np.unique(results.accession.codes)) / max(span, 1)
-    quiet = between * min(share, 1) < _RESULTS_DUE
-    gaps = [np.arange(a, b) for a, b in zip(days[:-1][quiet], days[1:][quiet], strict=True)]
-    return np.concatenate([days, *gaps])
+    share = min(len(np.unique(results.accession.codes)) / max(span, 1), 1)
+    # The silences before the first result and after the last are judged like the others.
+    unheard = listed[~np.isin(listed, days)]
+    silence = np.searchsorted(days, unheard)
+    quiet = np.bincount(silence)[silence] * share < _RESULTS_DUE
+    return np.concatenate([days, np.unique(unheard[quiet])])
 
 
 def _inside_the_list(results: Results, exams: Results) -> Results:

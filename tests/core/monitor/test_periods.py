@@ -127,7 +127,7 @@ def test_filtered_and_split_counts_equal_those_of_pandas(stocked, by, period):
 
 def test_an_exam_list_is_the_denominator_of_a_feed_of_positives(stocked):
     exams = results_of(*((day(at), 10, 0) for at in range(7)))
-    positives = results_of(*((day(at), 1, 1, {"accession": f"A{10 * at}"}) for at in (0, 3, 6)))
+    positives = results_of(*((day(at), 1, 1, {"accession": f"A{10 * at}"}) for at in (1, 3, 4)))
     (week,) = stocked(positives, exams, positives_only=True)("monitor")["periods"]
     assert (week["studies"], week["flagged"]) == (70, 3)
     # For a feed that should answer for every study, the same silence is no negative.

@@ -1,10 +1,10 @@
 """False alerts and detection by the monitor's triggers, beside a plain weekly test.
 
-python tests/benchmarks/triggers.py [--runs 200] [--first-seed 10000] [SCENARIO ...]
+python tests/benchmarks/triggers.py [--runs 200] [--first-seed 20000] [SCENARIO ...]
 
 Each run is a simulated tool: 500 studies a week, 10% flagged, a season of +-25%, 10% wobble from
 week to week, four scanners and two patient classes. A change comes after two years of history, at
-a random time of year. The triggers were tuned on seeds below 10,000.
+a random time of year. The triggers were tuned on seeds below 20,000.
 """
 
 import argparse
@@ -204,7 +204,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenarios", nargs="*", default=list(SCENARIOS))
     parser.add_argument("--runs", type=int, default=200)
-    parser.add_argument("--first-seed", type=int, default=10_000)
+    parser.add_argument("--first-seed", type=int, default=20_000)
     arguments = parser.parse_args()
     for name in arguments.scenarios:
         runs = [SCENARIOS[name](arguments.first_seed + at) for at in range(arguments.runs)]

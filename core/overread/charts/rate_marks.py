@@ -143,11 +143,13 @@ def _labels(
         leftward = sheet.width_of(text[:80]) > after and before > after
         shown = sheet.fitted(text, min(3.6, before if leftward else after))
         reach = beside + sheet.width_of(shown) if shown else _MARK
+        # An event's line may pass behind the words.
+        backing = {"facecolor": sheet.palette.surface, "edgecolor": "none", "pad": 1}
         if leftward:
-            sheet.text(x - beside, y, shown, colour, ha="right")
+            sheet.text(x - beside, y, shown, colour, ha="right", bbox=backing)
             boxes.append(lane.across(x - reach, x + _MARK))
         else:
-            sheet.text(x + beside, y, shown, colour)
+            sheet.text(x + beside, y, shown, colour, bbox=backing)
             boxes.append(lane.across(x - _MARK, x + reach))
         taken = boxes[-1].right + _MARK
     return boxes

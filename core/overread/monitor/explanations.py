@@ -35,14 +35,13 @@ class Explainer:
     def alert(self) -> Alert:
         episode, weeks = self.episode, self.series.weekly.weeks
         told = {MIX: self._mix, SCORE: self._scores}.get(episode.series, self._rate)()
-        day = self.weeks.judged_on(weeks[episode.window.turn])
         told["message"] = " ".join([told["message"], *self._coincidences()])
         ended = (episode.traced_to or episode).ended
         until = None if ended is None else self.weeks.start(weeks[ended - 1] + 1)
         return Alert(
-            id=alert_id(day, self.finding, told["kind"], told.get("stratum")),
+            id=alert_id(self._day, self.finding, told["kind"], told.get("stratum")),
             finding=self.finding,
-            date=day,
+            date=self._day,
             since=self._since,
             until=until,
             **told,
@@ -51,6 +50,14 @@ class Explainer:
     @property
     def _since(self) -> date:
         return self.weeks.start(self.series.weekly.weeks[self.episode.window.onset])
+
+    @property
+    def _day(self) -> date:
+        return self.weeks.judged_on(self.series.weekly.weeks[self.episode.window.turn])
+
+    @property
+    def _during(self) -> str:
+        return f"From about {day_text(self._since)} to {day_text(self._day)}"
 
     @property
     def _before(self) -> slice:
@@ -65,9 +72,9 @@ class Explainer:
         expected = f"where {due / studies:.1%} was expected for the season and case mix"
         told = {"kind": "rate", "rate": flagged / studies, "expected_rate": due / studies}
         if at == RATE:
-            message = f"Since about {day_text(self._since)} the tool flagged {figures}, {expected}."
+            message = f"{self._during} the tool flagged {figures}, {expected}."
             if self.series.strata:
-                message += " No one scanner, site or patient class accounts for it so far."
+                message += " No one scanner, site or patient class accounted for it by then."
             title = f"{_capital(name)} is flagged {way} often"
             return told | {"title": title, "message": message} | self._version_stratum()
         factor, level = self.series.strata[at - STRATA]
@@ -77,7 +84,7 @@ class Explainer:
         return told | {
             "stratum": f"{factor}={value}",
             "title": f"{_capital(name)} is flagged {way} often for {place}",
-            "message": f"Since about {day_text(self._since)} the tool flagged {figures} for {place}"
+            "message": f"{self._during} the tool flagged {figures} for {place}"
             f", {expected}. Elsewhere it flagged {(seen.flagged[RATE] - flagged) / others:.1%} of "
             f"{others:,.0f}, where {(seen.expected[RATE] - due) / others:.1%} was expected.",
         }
@@ -96,8 +103,8 @@ class Explainer:
             "kind": "case_mix",
             "title": f"The case mix for {label_text(self.finding)} changed: "
             f"{FACTOR_TITLES[factor].lower()} {value}",
-            "message": f"Since about {day_text(self._since)}, {FACTOR_TITLES[factor].lower()} "
-            f"{value} makes up {became:.0%} of studies, from {was:.0%}. The new mix alone moves "
+            "message": f"{self._during}, {FACTOR_TITLES[factor].lower()} "
+            f"{value} made up {became:.0%} of studies, from {was:.0%}. The new mix alone moves "
             f"the flag rate of {label_text(self.finding)} by {now / then - 1:+.0%}. The tool "
             f"flagged {_rate_text(flagged, studies)}. Adjusted to the earlier mix that is "
             f"{adjusted:.1%}, where {expected:.1%} was expected. The adjusted rate is still "
@@ -123,7 +130,7 @@ class Explainer:
         return {
             "kind": "score",
             "title": f"Scores for {label_text(self.finding)} are {way}",
-            "message": f"Since about {day_text(self._since)}, {self._scores_text()}, beyond what "
+            "message": f"{self._during}, {self._scores_text()}, beyond what "
             "season and case mix explain. Scores can move before the flag rate does.",
         } | self._version_stratum()
 
@@ -145,9 +152,8 @@ class Explainer:
         if self.episode.series == RATE and abs(seen.z[SCORE]) >= _SCORES_MOVED_Z:
             yield f"Scores shifted too: {self._scores_text()}."
         earliest = self._since.toordinal() - 7 * _WEEKS_OF_DOUBT_IN_ONSET
-        latest = self.weeks.judged_on(self.series.weekly.weeks[seen.turn])
         for event in self.events:
-            if earliest <= event.date.toordinal() and event.date <= latest:
+            if earliest <= event.date.toordinal() and event.date <= self._day:
                 kind = EVENT_TITLES[event.kind].lower()
                 yield f"Logged on {day_text(event.date)} ({kind}): {event.text.rstrip('.')}."
 

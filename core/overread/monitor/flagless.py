@@ -36,7 +36,7 @@ def flagless_alerts(finding: str, weekly: Weekly, weeks: Weeks) -> Iterator[Aler
             date=day,
             kind="rate",
             title=f"No study is being flagged for {label_text(finding)}",
-            message=f"Since {day_text(since)} the tool flagged none of "
+            message=f"From {day_text(since)} to {day_text(day)} the tool flagged none of "
             f"{count(round(so_far[turn - start]), 'study')}, where it had flagged "
             f"{usual.value:.1%} before. Check its threshold, and that its export is whole.",
             since=since,

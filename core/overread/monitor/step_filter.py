@@ -24,6 +24,8 @@ _WEEKS_OF_PRIOR = 6
 _LARGEST_ERROR_LEARNT = 4.0
 # A sum that moves in weekly jumps overshoots its limit (Siegmund, 1985).
 _OVERSHOOT = 0.583
+# Errors are only nearly normal, and their variance is estimated.
+_SAFETY = 1.15
 # In log-odds a rise of 30% is a smaller step than a fall of 30%, and so is harder to catch.
 _SHARE_FOR_RISES = 0.7
 # Where flags are few, only a step far larger than the one asked for can be seen at all.
@@ -146,7 +148,7 @@ class StepFilter:
         # A large step overshoots by more, but is not let to count on it.
         by_size[0] += overshoot
         summed = np.logaddexp.reduce(by_size + np.log(_MULTIPLES_SHARES)[:, None])
-        return np.asarray(summed - np.log(weeks_between_false_alarms))
+        return np.asarray(summed - np.log(_SAFETY * weeks_between_false_alarms))
 
     def z_scores(self) -> Floats:
         return np.asarray(self.signal / np.sqrt(np.maximum(self.information, 1e-300)))

@@ -140,7 +140,7 @@ def _trigger_row(rules: Triggers) -> tuple[str, ...]:
     return (
         str(rules.version),
         f"From {day_text(rules.applies_from)}" if rules.applies_from else "From the start",
-        f"At most {rules.false_alerts_per_year:g}",
+        f"Set for {rules.false_alerts_per_year:g}",
         f"A {rules.change:.0%} change",
         f"{rules.baseline_weeks} weeks",
     )

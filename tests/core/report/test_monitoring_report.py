@@ -47,7 +47,7 @@ def test_page_one_serves_a_committee_and_the_rest_gives_every_count():
     assert "6 to 12 Jan 2025 106 100 3 2 1 10 10.0% (5.5 to 17.4) 10.0% (4.3 to 21.4) 50" in record
     assert "13 to 19 Jan 2025 90 0 0 0 90 0 No results" in record
     assert "20 to 26 Jan 2025, 3 of 7 days" in record
-    assert "At most 0.4" in record
+    assert "Set for 0.4" in record
 
 
 def crowded(findings, weeks):

@@ -60,7 +60,7 @@ def subject_of(held: ToolResults, labels: Judged, request: CheckDecline) -> Subj
     ill = int((studies.truth[unjudged] == 1).sum())
     left_out = {
         "whose study has no result yet": rows_in(labels, results) < 0,
-        f"where the tool gave no flag, {ill:,} of them with the finding": unjudged,
+        f"where the tool reached no decision, {ill:,} of them with the finding": unjudged,
         "whose study has no date": usable & ~compared & (studies.day == UNDATED),
     }
     notes = [how] if how else []

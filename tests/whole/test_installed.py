@@ -40,6 +40,20 @@ def test_the_demo_from_a_wheel_and_without_a_display(tmp_path):
     baseline = {row["metric"]: row["value"] for row in audit["results"] if row["shift"] == "none"}
     assert min(baseline["sensitivity"], baseline["specificity"]) > 0.8
     assert audit["findings"]
+    told = {
+        finding: [
+            (alert["kind"], alert["stratum"])
+            for alert in json.loads(overread("monitor", f"--tool=Demo {finding} tool", "--json"))[
+                "alerts"
+            ]
+        ]
+        for finding in ("fracture", "pneumothorax", "effusion")
+    }
+    assert told == {
+        "fracture": [],
+        "pneumothorax": [("rate", "scanner=Mobile"), ("performance", None)],
+        "effusion": [("case_mix", None)],
+    }
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="This is not a git checkout.")

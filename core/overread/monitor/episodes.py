@@ -126,8 +126,11 @@ class EpisodeFinder:
 
     def _accounts_for(self, episode: Episode, series: int, seen: Window) -> bool:
         """Scores move with anything. A gross change in the whole tool upsets every share."""
-        first, last = episode.window.onset, episode.last_step
-        if not first - SAME_CAUSE_WEEKS <= seen.onset <= last + SAME_CAUSE_WEEKS:
+        lag = SAME_CAUSE_WEEKS
+        if series == SCORE and episode.ended is None and episode.direction * seen.z[SCORE] > 0:
+            # In year one, the shift may pass for season until the year comes round.
+            lag = _WEEKS_A_YEAR
+        if not episode.window.onset - SAME_CAUSE_WEEKS <= seen.onset <= episode.last_step + lag:
             return False
         if series == SCORE:
             return episode.series != SCORE

@@ -112,7 +112,8 @@ def test_no_widget_reads_a_name_as_markup(open_window, session, site, tmp_path):
     user.press("Open last audit")
     user.wait()
     user.press("Overview")
-    user.press("Remove")
+    user.press("Remove", user.window.overview.cards[MARKUP])
+    user.wait()
     assert MARKUP in user.dialog(QMessageBox).text()
     labels = [at for at in user.window.findChildren(QLabel) if "<b>x" in at.text()]
     assert len(labels) >= 3

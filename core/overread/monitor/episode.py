@@ -30,7 +30,7 @@ class Episode:
     last_step: int
     last_alarm: int
     alerts: bool
-    """False where it follows from another series' episode."""
+    """False for one that is only kept track of, as when another series' episode accounts for it."""
     follows: "Episode | None" = None
     """An earlier one of the series that was not over when this began."""
     against: float = 0.0

@@ -111,6 +111,9 @@ class EpisodeFinder:
         after, latest = before + seen.sizes[series], self._latest.get(series)
         if latest and latest.takes_in(seen, after, self._step(series, seen.turn)):
             return
+        # The filter can lose its way near 100%. An alert must agree with its own counts.
+        agrees = series < RATE or (seen.flagged - seen.expected)[series] * seen.z[series] > 0
+        is_news = not any(self._accounts_for(at, series, seen) for at in self._episodes)
         self._latest[series] = Episode(
             series,
             seen,
@@ -119,7 +122,7 @@ class EpisodeFinder:
             offset_told=after,
             last_step=seen.onset,
             last_alarm=seen.turn,
-            alerts=not any(self._accounts_for(at, series, seen) for at in self._episodes),
+            alerts=bool(agrees and is_news),
             follows=latest if latest and latest.ended is None else None,
         )
         self._episodes.append(self._latest[series])

@@ -13,7 +13,7 @@ from overread.domain.record import Booleans, Floats
 from overread.domain.strata import NOT_STATED, Factor
 from overread.monitor.case_mix import CaseMix
 from overread.monitor.cells import Weekly
-from overread.monitor.counts import Counts, logistic
+from overread.monitor.counts import Counts, bounded, logistic
 from overread.monitor.score_ranks import ScoreRanks
 from overread.monitor.step_filter import OFFSET, Reading, StepFilter, design
 
@@ -30,6 +30,7 @@ _SCORE_STEP = 0.1
 _STRATUM_TIMES_CHANGE = 2.5
 _NEW_STRATUM_DOUBT = 0.05
 _SETTLED_DOUBT = 0.08
+_FULL = 0.95
 _WEEKS_TO_LEARN_A_CLASS = 4
 
 
@@ -130,18 +131,24 @@ class Series:
         # While the size of a stratum's step is in doubt, the rest speak for the tool.
         in_doubt = belief.filter.covariance[STRATA:, OFFSET, OFFSET] > _SETTLED_DOUBT**2
         settled = in_doubt @ self.members == 0
-        compared = (shares > 0) & (shares < 1)
+        # Where nearly every study is flagged, a share of the flags has no room to move.
+        own, flags = self.members @ studies, flagged.sum()
+        rest = studies.sum() - own
+        has_room = (flags * shares < _FULL * own) & (flags * (1 - shares) < _FULL * rest)
+        compared = (shares > 0) & (shares < 1) & has_room
         counts = np.empty((3, 1 + len(shares)))
         counts[:, 0] = flagged @ settled, due @ settled, studies @ settled
         counts[0, 1:] = self.members @ flagged * compared
-        counts[2, 1:] = flagged.sum() * compared
+        counts[2, 1:] = flags * compared
         counts[1, 1:] = counts[2, 1:] * shares
         return Counts(*counts)
 
     def expected_flags(self, belief: Belief, turn: int) -> Floats:
         """Of the tool, and then of each stratum."""
         due, shares = self._expectation(belief, turn)
-        return np.asarray(due.sum() * np.append(1, shares))
+        studies, flags = self.weekly.studies[turn], due.sum()
+        own = bounded(flags * shares, flags - self._others @ studies, self.members @ studies)
+        return np.append(flags, own)
 
     def _expectation(
         self, belief: Belief, turn: int, cells: Booleans | bool = True
@@ -151,10 +158,11 @@ class Series:
         log_odds = state[RATE:] @ self._terms[turn]
         # A stratum that is known to have changed must not set off the other series too.
         offsets = state[STRATA:, OFFSET]
-        changed = studies * np.exp(offsets @ self.members)
+        changed, rate = np.exp(offsets @ self.members), logistic(log_odds[:1])
         risk, patient_risk = self.mix.risk[belief.risks_of], self.mix.patient_risk[belief.risks_of]
-        due = np.minimum(logistic(log_odds[:1]) * changed * risk, 0.995 * studies)
-        own, rest = (at @ (changed * patient_risk) for at in (self.members, self._others))
+        # Relative risks must fade as the rate nears 100%, or it could never get there.
+        due = studies * np.minimum(rate * (changed * risk) ** (1 - rate**8), 1)
+        own, rest = (at @ (studies * changed * patient_risk) for at in (self.members, self._others))
         compared = (own > 0) & (rest > 0)
         odds = np.where(compared, own, 1) / np.where(compared, rest, 1)
         # Its own offset is in both terms.

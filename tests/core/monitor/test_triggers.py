@@ -1,5 +1,6 @@
 """What alerts say of plain changes. How often they are right is measured by a benchmark."""
 
+import re
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -209,3 +210,14 @@ def test_the_filters_evidence_is_the_likelihood_ratio_of_all_the_weeks_at_once(m
     )
     either_way = 0.7 * joint.pdf(seen - steps) + 0.3 * joint.pdf(seen + steps)
     assert now.evidence(step * one)[0, onset] == pytest.approx(np.log(either_way / joint.pdf(seen)))
+
+
+def test_a_scanner_that_saturates_a_common_finding_gives_no_impossible_figure():
+    def change(week, scanner):
+        return np.where(week >= ONSET + 8 * (scanner != MOBILE), 20, 1)
+
+    alerts = alerts_of(hospital(flag_rate=0.4, change=change))
+    assert alerts[0].stratum == "scanner=Mobile"
+    for alert in alerts:
+        assert ("more often" in alert.title) == (alert.rate > alert.expected_rate)
+        assert max(map(float, re.findall(r"([\d.]+)%", alert.message))) <= 100

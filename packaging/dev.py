@@ -38,7 +38,8 @@ def main(arguments: list[str]) -> int:
             return 0
         if command == "test":
             os.chdir(environment.root)
-            return hand_over(environment.program("pytest"), arguments[1:])
+            options = arguments[1:] or ["--numprocesses=2", "--dist=loadgroup"]
+            return hand_over(environment.program("pytest"), options)
         return hand_over(environment.program("overread"), arguments)
     except (SetupError, OSError) as error:
         say(f"Set-up failed. {error}")

@@ -10,6 +10,21 @@ if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
+_SHARING_A_DOWNLOAD = ("test_gguf_convert", "test_llm_planner", "test_offline", "test_runtime")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """In a parallel run, a file stays in one process. So do all windows, which share the focus."""
+    for item in items:
+        group = item.path.stem
+        if "qapp" in item.fixturenames or item.path.parent.name == "desktop":
+            group = "window"
+        elif group in _SHARING_A_DOWNLOAD:
+            group = "language"
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _away_from_the_users_own_files(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

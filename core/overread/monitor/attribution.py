@@ -12,7 +12,7 @@ from overread.monitor.series import RATE, STRATA, Belief, Series
 from overread.monitor.step_filter import ONSETS, StepFilter
 
 _STANDS_OUT_Z = 2.6
-_SUSPECT_Z = 2.0
+SUSPECT_Z = 2.0
 _STEADYING_FLAGS = 10
 
 
@@ -80,9 +80,9 @@ def blame(alarmed: int, seen: Window, gross: float) -> int:
         if abs(seen.z[at]) >= _STANDS_OUT_Z
         and seen.z[at] * excess[at] > 0
         and np.sign(seen.z[at]) * rest[at] < gross
-        and gain[at] >= _SUSPECT_Z**2 / 2
+        and gain[at] >= SUSPECT_Z**2 / 2
         and (alarmed != RATE or seen.z[at] * seen.z[RATE] > 0)
     ]
     if candidates:
         return max(candidates, key=lambda at: gain[at])
-    return RATE if abs(seen.z[RATE]) >= _SUSPECT_Z else alarmed
+    return RATE if abs(seen.z[RATE]) >= SUSPECT_Z else alarmed

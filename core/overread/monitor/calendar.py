@@ -10,6 +10,7 @@ from overread.domain.record import Integers
 
 YEAR = 364
 """52 whole weeks, so that a Monday meets a Monday."""
+WEEKS_A_YEAR = YEAR // 7
 _WORKING_SHARE = 0.01
 _MOST_STRAYS, _ROWS_FOR_A_STRAY, _STRAY_DAYS = 20, 500, 90
 
@@ -65,8 +66,3 @@ class Weeks:
 
     def judged_on(self, week: int) -> date:
         return date.fromordinal(self.closing_days[week])
-
-
-def day_text(day: int | date) -> str:
-    when = day if isinstance(day, date) else date.fromordinal(day)
-    return f"{when.day} {when:%b %Y}"

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from overread.monitor.attribution import Window
+from overread.monitor.calendar import WEEKS_A_YEAR
 
 FURTHER_STEP_WEEKS = 26
 SAME_CAUSE_WEEKS = 6
 GROSS = 2
 """In units of the step that is looked for."""
-_WEEKS_A_YEAR = 52
 _RELAPSE_WEEKS = 3
 _WEEKS_TO_SHOW_ITS_SIZE = 3
 _ODDS_OF_A_FALSE_ALARM = 30
@@ -50,7 +50,7 @@ class Episode:
             if not (same_way and seen.onset < self.ended + _RELAPSE_WEEKS):
                 return False
         # A step back within the year is the episode's end.
-        elif seen.onset - self.last_step > (FURTHER_STEP_WEEKS if same_way else _WEEKS_A_YEAR):
+        elif seen.onset - self.last_step > (FURTHER_STEP_WEEKS if same_way else WEEKS_A_YEAR):
             return False
         self.ended, self.against = None, 0.0
         self.last_step, self.last_alarm = seen.onset, seen.turn

@@ -8,16 +8,15 @@ from functools import partial
 import numpy as np
 
 from overread.domain.monitoring import Triggers
-from overread.monitor.attribution import Window, blame, window
+from overread.monitor.attribution import SUSPECT_Z, Window, blame, window
+from overread.monitor.calendar import WEEKS_A_YEAR
 from overread.monitor.episode import FURTHER_STEP_WEEKS, GROSS, SAME_CAUSE_WEEKS, Episode
 from overread.monitor.series import MIX, RATE, SCORE, STRATA, Belief, Series
 from overread.monitor.step_filter import OFFSET, ONSETS, StepFilter
 
 Edit = Callable[[StepFilter], StepFilter]
 
-_WEEKS_A_YEAR = 52
 _WEEKS_BEFORE_ENDING = 3
-_SUSPECT_Z = 2.0
 # Adjustment is never whole: the added inpatients need not be like the earlier ones.
 _STRICTER_IN_A_NEW_MIX = 5
 
@@ -55,7 +54,7 @@ class EpisodeFinder:
     def _alarm(self, turn: int, handled: set[int]) -> int | None:
         triggers, now = self._triggers[turn], self._beliefs[-1].filter
         a_year = self._series.shares_of_false_alerts(turn) * triggers.false_alerts_per_year
-        weeks_between = _WEEKS_A_YEAR * self._findings[turn] / a_year
+        weeks_between = WEEKS_A_YEAR * self._findings[turn] / a_year
         if (mix := self._latest.get(MIX)) and turn - mix.last_step <= FURTHER_STEP_WEEKS:
             weeks_between[RATE] *= _STRICTER_IN_A_NEW_MIX
         margin = now.margin(self._series.steps(triggers), weeks_between)
@@ -68,7 +67,7 @@ class EpisodeFinder:
 
     def _rate_may_follow(self, turn: int) -> bool:
         onset = self._onset(SCORE, turn)
-        suspect = abs(self._beliefs[-1].filter.z_scores()[RATE, onset % ONSETS]) > _SUSPECT_Z
+        suspect = abs(self._beliefs[-1].filter.z_scores()[RATE, onset % ONSETS]) > SUSPECT_Z
         return bool(suspect and turn - onset < SAME_CAUSE_WEEKS)
 
     def _onset(self, series: int, turn: int) -> int:
@@ -132,7 +131,7 @@ class EpisodeFinder:
         lag = SAME_CAUSE_WEEKS
         if series == SCORE and episode.ended is None and episode.direction * seen.z[SCORE] > 0:
             # In year one, the shift may pass for season until the year comes round.
-            lag = _WEEKS_A_YEAR
+            lag = WEEKS_A_YEAR
         if not episode.window.onset - SAME_CAUSE_WEEKS <= seen.onset <= episode.last_step + lag:
             return False
         if series == SCORE:

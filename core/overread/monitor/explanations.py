@@ -9,11 +9,12 @@ import numpy as np
 
 from overread.domain.alerts import Alert
 from overread.domain.inventory import EVENT_TITLES, Event
+from overread.domain.rate_wording import day_text
 from overread.domain.record import Floats
 from overread.domain.strata import FACTOR_TITLES, NOT_STATED, Factor
 from overread.domain.wording import count, label_text
 from overread.monitor.alert_notes import alert_id
-from overread.monitor.calendar import Weeks, day_text
+from overread.monitor.calendar import Weeks
 from overread.monitor.episode import Episode
 from overread.monitor.series import MIX, RATE, SCORE, STRATA, Series
 from overread.monitor.tallies import wilson

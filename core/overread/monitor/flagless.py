@@ -6,9 +6,10 @@ from datetime import date, timedelta
 import numpy as np
 
 from overread.domain.alerts import Alert
+from overread.domain.rate_wording import day_text
 from overread.domain.wording import count, label_text
 from overread.monitor.alert_notes import alert_id
-from overread.monitor.calendar import Weeks, day_text
+from overread.monitor.calendar import Weeks
 from overread.monitor.cells import Weekly
 from overread.monitor.missing_data import runs
 from overread.monitor.tallies import wilson

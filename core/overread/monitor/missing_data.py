@@ -7,9 +7,10 @@ from datetime import date
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from overread.domain.rate_wording import day_text
 from overread.domain.record import Booleans, Floats
 from overread.domain.wording import count
-from overread.monitor.calendar import YEAR, Weeks, day_text
+from overread.monitor.calendar import YEAR, Weeks
 
 _USUAL_WEEKS = 8
 _FEWEST_USUAL_WEEKS = 3

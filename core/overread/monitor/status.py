@@ -5,8 +5,9 @@ from datetime import date
 
 from overread.domain.alerts import NO_ALERT_CAVEAT, Alert
 from overread.domain.monitoring import Status, Triggers
+from overread.domain.rate_wording import day_text
 from overread.domain.wording import count
-from overread.monitor.calendar import YEAR, day_text
+from overread.monitor.calendar import YEAR
 
 _STALE_DAYS = 14
 

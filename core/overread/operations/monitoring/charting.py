@@ -10,11 +10,12 @@ from pydantic import Field
 from overread.domain.alerts import Alert
 from overread.domain.errors import InputError
 from overread.domain.monitoring import Baseline, Monitoring, Period, Step
+from overread.domain.rate_wording import day_text
 from overread.domain.results import ANALYSED, UNDATED
 from overread.domain.strata import FACTOR_TITLES, Factor, strata
 from overread.domain.wording import count
 from overread.monitor.alert_notes import with_notes
-from overread.monitor.calendar import YEAR, day_text
+from overread.monitor.calendar import YEAR
 from overread.monitor.denominator import once_each
 from overread.monitor.periods import Timeline, periods
 from overread.monitor.selection import read_filters, selected
@@ -110,7 +111,7 @@ def _notes(known: Subject, timeline: Timeline) -> Iterator[str]:
     if strays := int((results.day < known.first).sum()) - undated:
         yield (
             f"Left out, as dated months before all the others: {count(strays, 'result')} from "
-            f"before {day_text(known.first)}. Check the dates."
+            f"before {day_text(date.fromordinal(known.first))}. Check the dates."
         )
     if undecided := int(np.count_nonzero((results.status == ANALYSED) & ~results.decided)):
         why = "the exam list lacks their days, or " * profile.positives_only
@@ -136,5 +137,5 @@ def _notes(known: Subject, timeline: Timeline) -> Iterator[str]:
     elif not known.stored.has_exam_list:
         yield "Without an exam list, studies that never reached the tool cannot be counted."
     if timeline.last - timeline.first < 2 * YEAR - 7:
-        start, end = map(day_text, timeline.baseline)
+        start, end = (day_text(date.fromordinal(at)) for at in timeline.baseline)
         yield f"Where there is no last year, the comparison is the baseline: {start} to {end}."

@@ -23,7 +23,8 @@ def criteria(test: Acceptance, label: str | None = None) -> Section:
     caption = "Pass: the whole 95% interval meets the bar. Fail: all of it misses."
     if any(check.studies_needed for check in test.criteria):
         caption += " The numbers needed give an 80% chance, if the measured value is true."
-    header = ("Required", "Measured (95% interval)", "Verdict", "Needed to settle it")
+    needs = "Needed to settle it" if any(map(words.needs, checks)) else ""
+    header = ("Required", "Measured (95% interval)", "Verdict", needs)
     title = f"Criteria for {words.named(label)}" if label else "Criteria"
     return Section(title, header, (3, 3.1, 1.6, 3.3), list(map(row, worst_first)), caption)
 

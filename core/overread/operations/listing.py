@@ -47,6 +47,10 @@ class Contents(Record):
     settings: Settings
     assistant: AssistantStatus
 
+    @property
+    def deployed_first(self) -> list[Tool]:
+        return sorted(self.tools, key=lambda tool: (not tool.holdings.results, tool.has_model))
+
 
 class ShowAudit(Request):
     run: Annotated[str, Argument("RUN", positional=True)]

@@ -75,8 +75,7 @@ class OverviewPage(Page):
             self._grid.removeWidget(placed)
         models = {model.name: model for model in contents.models}
         audits = {(at.model, at.model_sha256): at for at in reversed(contents.audits)}
-        watched_first = sorted(contents.tools, key=lambda tool: not tool.holdings.results)
-        for position, tool in enumerate(watched_first):
+        for position, tool in enumerate(contents.deployed_first):
             card = old.pop(tool.name, None) or ToolCard(self.backend, tool.name, self._actions)
             self.cards[tool.name], model = card, models.get(tool.name)
             self._grid.addWidget(card, *divmod(position, _COLUMNS))

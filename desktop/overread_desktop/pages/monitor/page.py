@@ -56,10 +56,7 @@ class MonitorPage(Page):
 
     def show_contents(self, contents: Contents) -> None:
         self._known = {tool.name: tool for tool in contents.tools}
-        deployed_first = sorted(
-            contents.tools, key=lambda at: (not at.holdings.results, at.has_model)
-        )
-        refill(self.tools, [(tool.name, tool.name) for tool in deployed_first])
+        refill(self.tools, [(tool.name, tool.name) for tool in contents.deployed_first])
         self.set_empty(not self._known)
         for control in (self.tools, self._import):
             control.setVisible(bool(self._known))

@@ -22,20 +22,30 @@ from overread_models.card import means_no_finding
 _SHIFTS_IN_HEADLINE = 3
 
 
-def conclude(evidence: Evidence, plan: AuditPlan, rows: Iterable[Result]) -> Analysis:
+def conclude(
+    evidence: Evidence, plan: AuditPlan, rows: Iterable[Result], others: tuple[Finding, ...]
+) -> Analysis:
     results = {(row.condition, row.label, row.metric): row for row in rows}
     judged = judge(evidence, plan, results)
-    findings = find(evidence, plan, judged, results)
+    findings = find(evidence, plan, judged, results, others)
     cells = graver_of_each_pair(judged, plan)
     suspects = [cell for cell in cells if is_suspect(cell, plan)]
     suspect = max(suspects, key=lambda cell: (cell.plausible, harm(cell, plan)), default=None)
-    verdicts = {each.verdict for each in cells} | {each.verdict for each in findings}
+    verdicts = {each.verdict for each in cells} | {
+        each.verdict for each in findings if each.verdict != "caution"
+    }
     verdict: Verdict = min(verdicts, key=WORST_FIRST.index, default="inconclusive")
     return Analysis(
         verdict=verdict,
-        headline=_headline(verdict, cells, findings, labelled=evidence.truth is not None),
+        headline=_headline(
+            verdict,
+            cells,
+            [at for at in findings if at.kind in ("shift", "baseline")],
+            labelled=evidence.truth is not None,
+        ),
         summary=_summary(evidence, cells, results, suspect),
         findings=tuple(findings),
+        breaking_points=(),
         augmentations=tuple(
             recommendations.augmentations(findings, judged, evidence.card.modality)
         ),

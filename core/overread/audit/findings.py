@@ -9,7 +9,7 @@ from overread.audit.evidence import Evidence
 from overread.audit.verdicts import ResultIndex, harm
 from overread.domain import catalogue, wording
 from overread.domain.audit import CLASS_OF, Cell, Example, Finding
-from overread.domain.plan import BASELINE, CLEAN, AuditPlan
+from overread.domain.plan import CLEAN, AuditPlan
 from overread.metrics.draws import Measurer
 from overread.metrics.estimates import estimate
 
@@ -18,14 +18,18 @@ _EXAMPLES = 3
 
 
 def find(
-    evidence: Evidence, plan: AuditPlan, cells: list[Cell], results: ResultIndex
+    evidence: Evidence,
+    plan: AuditPlan,
+    cells: list[Cell],
+    results: ResultIndex,
+    others: tuple[Finding, ...],
 ) -> list[Finding]:
     findings = _weak_baselines(evidence, results) if evidence.truth is not None else []
     for group in sorted(_failing_groups(cells), key=lambda at: _priority(at, plan)):
         cell = next((each for each in group if each.verdict == "breaks"), group[0])
         findings.append(
             Finding(
-                rank=0,
+                kind="shift",
                 shift=cell.shift,
                 level=cell.level,
                 label=cell.label,
@@ -37,6 +41,7 @@ def find(
                 examples=_examples(evidence, cell),
             )
         )
+    findings = [*others, *findings]
     return [each.model_copy(update={"rank": rank}) for rank, each in enumerate(findings, 1)]
 
 
@@ -99,9 +104,7 @@ def _weak_baselines(evidence: Evidence, results: ResultIndex) -> list[Finding]:
             comparison, suspect = "worse than", "the order of the labels"
         findings.append(
             Finding(
-                rank=0,
-                shift=BASELINE,
-                level=None,
+                kind="baseline",
                 label=label,
                 verdict="breaks",
                 plausible=True,

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from overread.domain import catalogue
-from overread.domain.audit import AuditedData
+from overread.domain.audit_run import AuditedData
 from overread.domain.cases import IRREGULARITY_WORDS, Case
 from overread.domain.plan import AuditPlan
 from overread.domain.pooling import pooling_text

@@ -8,7 +8,10 @@ from overread.domain.plan import BASELINE
 
 def advise(findings: list[Finding]) -> list[Advice]:
     by_text = {shift.remedy: shift.name for shift in _failing_shifts(findings)}
-    return [Advice(shift=name, text=text) for text, name in by_text.items()]
+    return [
+        Advice(shift=name, title=catalogue.shift(name).title, text=text)
+        for text, name in by_text.items()
+    ]
 
 
 def augmentations(findings: list[Finding], cells: list[Cell], modality: str) -> list[Augmentation]:

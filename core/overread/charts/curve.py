@@ -9,7 +9,8 @@ from matplotlib.ticker import PercentFormatter
 
 from overread.charts.canvas import Hotspot
 from overread.domain import catalogue
-from overread.domain.audit import Audit, Result
+from overread.domain.audit import Result
+from overread.domain.audit_run import Audit
 from overread.domain.catalogue import ShiftInfo
 from overread.domain.palette import Palette
 from overread.domain.plan import CLEAN, Condition

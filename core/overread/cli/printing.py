@@ -5,7 +5,7 @@ from functools import singledispatch
 from typing import Protocol, runtime_checkable
 
 from overread.domain import catalogue, wording
-from overread.domain.audit import Audit
+from overread.domain.audit_run import Audit
 from overread.domain.cases import Dataset, Excluded
 from overread.domain.plan import CLEAN, AuditPlan
 from overread.domain.record import Record

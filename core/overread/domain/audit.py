@@ -2,15 +2,17 @@
 
 from typing import Literal
 
-from overread.domain.cases import Excluded
-from overread.domain.inclusion import Inclusion
-from overread.domain.plan import AuditPlan, Condition
+from overread.domain.plan import BASELINE, Condition
 from overread.domain.record import Record
-from overread_models.card import ModelCard, means_no_finding
+from overread_models.card import means_no_finding
 
 Verdict = Literal["breaks", "worse", "inconclusive", "holds"]
 Measure = Literal["sensitivity", "specificity", "flags_kept", "clears_kept"]
 Error = Literal["missed", "false", "lost", "new"]
+FindingKind = Literal["baseline", "shift", "subgroup", "shortcut", "data"]
+
+FALSE_FINDING_SHARES = {"shifts": 0.025, "early_looks": 0.005, "subgroups": 0.01, "shortcuts": 0.01}
+"""An audit's 5% chance of any false finding, shared out among its families of tests."""
 
 CLASS_OF: dict[Measure, int] = {
     "sensitivity": 1,
@@ -65,6 +67,8 @@ class Cell(Record):
     """What decided the verdict. Without labels: the share of baseline decisions that stand."""
     change: Estimate
     p_adjusted: float | None = None
+    stopped_early: bool = False
+    """The sequential rule settled it before every study had been scored."""
 
     @property
     def error(self) -> Error:
@@ -89,16 +93,48 @@ class Example(Record):
 
 
 class Finding(Record):
-    rank: int
-    shift: str
-    level: float | None
-    label: str
-    verdict: Verdict
-    plausible: bool
+    rank: int = 0
+    kind: FindingKind
+    subject: str = ""
+    """Of a subgroup, its description; of a shortcut or a fault in the data, the check's name."""
+    shift: str = BASELINE
+    level: float | None = None
+    label: str | None
+    """None if it is about the data set as a whole."""
+    verdict: Verdict | Literal["caution"]
+    """A caution is about the data, and does not count against the model."""
+    plausible: bool = True
+    harm: float = 0.0
+    """For ranking: the share of the studies concerned that it makes wrong, from 0 to 1."""
+    error: Error | None = None
     title: str
     message: str
     evidence: str
+    remedy: str = ""
+    """Unless the catalogue gives it, as it does for a shift."""
     examples: tuple[Example, ...] = ()
+
+    @property
+    def tone(self) -> Verdict:
+        """Whose sign and colour it is shown with."""
+        return "worse" if self.verdict == "caution" else self.verdict
+
+
+class BreakingPoint(Record):
+    """Where one shift, taken in one direction from no change, first fails the criterion."""
+
+    shift: str
+    label: str
+    verdict: Verdict
+    """`breaks`, or else the worst verdict among its levels."""
+    level: float | None
+    """The mildest that breaks; if none does, the severest tested."""
+    plausible: bool
+    last_held: float | None
+    """The severest level up to which every level held; None if the mildest did not."""
+    error: Error | None
+    extra_per_thousand: Estimate | None
+    """At that level, of the studies that can suffer that error."""
 
 
 class Augmentation(Record):
@@ -111,6 +147,7 @@ class Augmentation(Record):
 
 class Advice(Record):
     shift: str
+    title: str
     text: str
 
 
@@ -119,6 +156,7 @@ class Analysis(Record):
     headline: str
     summary: str
     findings: tuple[Finding, ...]
+    breaking_points: tuple[BreakingPoint, ...]
     augmentations: tuple[Augmentation, ...]
     advice: tuple[Advice, ...]
     cells: tuple[Cell, ...]
@@ -147,64 +185,3 @@ class Analysis(Record):
             if cell.label == label:
                 rows.setdefault(cell.shift, []).append(cell)
         return [row for row in rows.values() if row]
-
-
-class AuditedModel(Record):
-    name: str
-    version: int
-    sha256: str
-    library: str
-    card: ModelCard
-
-
-class AuditedData(Record):
-    name: str
-    split: str | None
-    sha256: str
-    """Of the sorted hashes, patient groups and labels of the cases used."""
-    label_table_sha256: str | None
-    label_source: str
-    label_column: str | None
-    files_skipped: int
-    files_refused: int
-    outside_split: int
-    inclusion: Inclusion
-    excluded: int
-    unreadable: tuple[Excluded, ...]
-    images: int
-    """Those scored, volumes included."""
-    volumes: int
-    per_image: bool
-    cases: int
-    """Studies, or with `per_image` images."""
-    labelled: int
-    patients: int
-    without_patient_id: int
-
-
-class Provenance(Record):
-    seed: int
-    resamples: int
-    devices: tuple[str, ...]
-    scores_computed: int
-    scores_from_cache: int
-    scores_sha256: str
-    versions: dict[str, str]
-
-
-class Audit(Analysis):
-    run: str
-    created_at: str
-    model: AuditedModel
-    data: AuditedData
-    plan: AuditPlan
-    notes: tuple[str, ...]
-    provenance: Provenance
-
-    @property
-    def labelled(self) -> bool:
-        return self.data.labelled > 0
-
-    @property
-    def main_metrics(self) -> tuple[str, str]:
-        return ("sensitivity", "specificity") if self.labelled else ("flag_rate", "flip_rate")

@@ -13,6 +13,7 @@ from overread.domain.record import Record
 from overread_resources import read_toml
 
 Entry = TypeVar("Entry")
+_SHIFT_FILES = ("general", "radiography", "modalities")
 # A slide or a patch of skin has no up or left.
 _WITHOUT_ORIENTATION = ("histology", "dermatology")
 
@@ -38,10 +39,24 @@ class ShiftInfo(Record):
     """The shifted image is anatomically wrong, so a model should not be taught to accept it."""
     transform: str = ""
     """The nearest torchvision transform, for the model's author."""
+    steps: dict[str, float] = Field(default_factory=dict)
+    """Of a scenario: its shifts in order, each with its level at a strength of 1."""
 
     @property
     def has_levels(self) -> bool:
         return self.limits is not None
+
+    def steps_at(self, strength: float) -> list[tuple[str, float]]:
+        """A scenario's shifts, each that many times as far from the unchanged image."""
+        steps = []
+        for name, typical in self.steps.items():
+            info = shifts()[name]
+            assert info.identity is not None
+            assert info.limits
+            level = info.identity + strength * (typical - info.identity)
+            level = min(max(level, info.limits[0]), info.limits[1])
+            steps.append((name, round(level, 0 if info.whole_levels else 6)))
+        return steps
 
     def spoils_anatomy(self, modality: str) -> bool:
         return self.changes_meaning and modality not in _WITHOUT_ORIENTATION
@@ -94,7 +109,17 @@ class MetricInfo(Record):
 
 @cache
 def shifts() -> Mapping[str, ShiftInfo]:
-    entries = read_toml("catalogue/shifts.toml")
+    return {name: info for file in _SHIFT_FILES for name, info in _read(f"shifts/{file}").items()}
+
+
+@cache
+def scenarios() -> Mapping[str, ShiftInfo]:
+    """Several shifts at once. Everywhere else, a scenario is one more shift."""
+    return _read("scenarios")
+
+
+def _read(file: str) -> dict[str, ShiftInfo]:
+    entries = read_toml(f"catalogue/{file}.toml")
     return {name: ShiftInfo(name=name, **entry) for name, entry in entries.items()}
 
 
@@ -104,8 +129,13 @@ def metrics() -> Mapping[str, MetricInfo]:
     return {name: MetricInfo(name=name, **entry) for name, entry in entries.items()}
 
 
+@cache
+def _shifts_and_scenarios() -> Mapping[str, ShiftInfo]:
+    return {**shifts(), **scenarios()}
+
+
 def shift(name: str) -> ShiftInfo:
-    return _look_up("shift", name, shifts())
+    return _look_up("shift", name, _shifts_and_scenarios())
 
 
 def metric(name: str) -> MetricInfo:

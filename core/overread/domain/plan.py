@@ -40,6 +40,22 @@ class AuditPlan(Record):
     """The fall in sensitivity or specificity at which the model counts as broken."""
     metrics: tuple[MetricChoice, ...] = ()
     shifts: tuple[ShiftChoice, ...] = ()
+    """Scenarios among them."""
+    observed: tuple["Condition", ...] = ()
+    """Levels that were measured between two real data sets."""
+    probes: bool = True
+    """Whether to test if the model's score follows a marker, or what lies outside the anatomy."""
+
+    def is_plausible(self, condition: "Condition", modality: str) -> bool:
+        """By the catalogue, or as no further from the unchanged image than a measured level."""
+        info = catalogue.shift(condition.shift)
+        unchanged = info.identity or 0.0
+        spans = (
+            sorted((unchanged, at.level or 0.0)) for at in self.observed if at.shift == info.name
+        )
+        return info.is_plausible(condition.level, modality) or any(
+            low <= (condition.level or 0.0) <= high for low, high in spans
+        )
 
     @property
     def conditions(self) -> list["Condition"]:

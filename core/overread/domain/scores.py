@@ -18,11 +18,20 @@ class Scores:
     """The SHA-256 of each case's image; for a study of several, of its first."""
     conditions: tuple[Condition, ...]
     values: Floats
-    """Conditions x images x the card's labels, from 0 to 1."""
+    """Conditions x images x the card's labels, from 0 to 1. NaN where a study was not scored."""
     members: tuple[str, ...] = ()
     """Every image behind the scores, where there are volumes or studies of several images."""
     deciding: Integers | None = None
     """For each value, the member and the slice that spoke most for it."""
+    used: Booleans | None = None
+    """Conditions x images x the card's findings: the random samples on which cells were settled.
+    Each class of a finding is sampled at its own rate. None if every study counts everywhere."""
+
+    def counted(self, condition: Condition, finding: int) -> Booleans:
+        """The studies that are in the sample for the finding at this position on the card."""
+        if self.used is None:
+            return np.ones(len(self.images), dtype=bool)
+        return np.asarray(self.used[self.conditions.index(condition), :, finding])
 
     def under(self, condition: Condition) -> Floats:
         return np.asarray(self.values[self.conditions.index(condition)])

@@ -5,7 +5,8 @@ from datetime import datetime
 from pathlib import Path
 
 from overread.domain import catalogue
-from overread.domain.audit import Audit, AuditedData, Error, Estimate, Verdict
+from overread.domain.audit import Error, Estimate, Verdict
+from overread.domain.audit_run import Audit, AuditedData
 from overread.domain.cases import Dataset
 from overread.domain.plan import (
     BASELINE,

@@ -73,7 +73,13 @@ class Unreadable:
 
 
 @dataclass(frozen=True)
-class ScoreImages(Order[list[Scored] | Unreadable]):
+class Traits:
+    image: str
+    values: Floats
+
+
+@dataclass(frozen=True)
+class ScoreImages(Order[list[Scored] | Traits | Unreadable]):
     task = "overread.tasks.scoring:score_images"
     model: ModelVersion
     wanted: tuple[tuple[Source, tuple[Condition, ...]], ...]

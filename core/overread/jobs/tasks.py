@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from overread.domain.audit import Analysis, Audit
+from overread.domain.audit import Analysis, Finding
+from overread.domain.audit_run import Audit
 from overread.domain.plan import AuditPlan, Brief
 from overread.domain.record import Integers
 from overread.domain.scores import Reference, Scores
@@ -23,6 +24,8 @@ class AnalyseScores(Order[Analysis]):
     patients: Integers
     seed: int
     resamples: int
+    other_findings: tuple[Finding, ...] = ()
+    """Of subgroups and shortcuts, to be ranked with the rest."""
 
 
 @dataclass(frozen=True)

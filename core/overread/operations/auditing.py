@@ -9,20 +9,23 @@ from pydantic import Field
 from overread.audit.notes import audit_notes
 from overread.audit.plan_checks import settle
 from overread.audit.rule_planner import plan_by_rules
-from overread.domain.audit import Audit, AuditedData, AuditedModel, Provenance
+from overread.domain.audit_run import Audit, AuditedData, AuditedModel, Provenance
 from overread.domain.plan import AuditPlan, Brief, WorseError
 from overread.domain.record import Integers
 from overread.domain.scores import UNKNOWN, Reference
 from overread.domain.signature import Signer
 from overread.jobs.tasks import AnalyseScores, CheckKey
+from overread.operations.audited import Audited
 from overread.operations.fields import Argument, DataName, DeviceChoice, ModelName, Split, UserPath
 from overread.operations.models import card_assumptions
 from overread.operations.operation import Context, operation
 from overread.operations.plan_overrides import metric_choices, read_plan, shift_choices
 from overread.operations.planning import DeploymentText, LabelChoice, describe, propose
+from overread.operations.real_shift.seeding import TargetChoice, seed_plan
 from overread.operations.reports import ExportReport, ReportOptions, export_report
 from overread.operations.score_gathering import Gathered, gather_scores, scoring_versions
 from overread.operations.selection import Selection, select
+from overread.operations.shortcuts.examining import examine_shortcuts
 from overread.operations.studies import (
     Studies,
     group_studies,
@@ -30,13 +33,14 @@ from overread.operations.studies import (
     study_scores,
     whole_studies,
 )
+from overread.operations.subgrouping.examining import SubgroupChoice, examine_subgroups
 from overread.store.files import check_destination
 from overread.store.score_files import pack_scores
 
 RESAMPLES = 2000
 
 
-class AuditSubject(LabelChoice):
+class AuditSubject(TargetChoice, SubgroupChoice, LabelChoice):
     model: ModelName
     data: DataName
     split: Split = None
@@ -85,7 +89,9 @@ def audit(context: Context, request: RunAudit) -> AuditFinished:
     selection = select(context.workspace, request.data, request.split)
     brief = describe(request.context, card, selection, request.reference(selection, card))
     _check_before_the_long_work(context, request)
-    plan = _plan(context, request, brief)
+    request.check_subgroups(selection)
+    plan = seed_plan(context, request, _plan(context, request, brief), card, selection)
+    plan = settle(plan, labelled=brief.labelled)
 
     gathered = gather_scores(
         context, model, selection, plan.conditions, request.seed, request.device
@@ -100,8 +106,33 @@ def audit(context: Context, request: RunAudit) -> AuditFinished:
     plan = settle(plan, labelled=reference is not None)
     truth = reference.values if reference else np.full((len(cases), len(card.findings)), UNKNOWN)
     patients = np.unique([case.patient for case in cases], return_inverse=True)[1]
+    audited = Audited(
+        model,
+        plan,
+        gathered.selection,
+        studies,
+        scores.values[0],
+        reference and reference.values,
+        request.label_column,
+        patients,
+        {},
+        request.seed,
+        RESAMPLES,
+        request.device,
+    )
+    subgroups = examine_subgroups(context, request, audited)
+    shortcuts = examine_shortcuts(context, audited)
     analysis = context.workers.ask(
-        AnalyseScores(card, plan, scores, reference, patients, request.seed, RESAMPLES),
+        AnalyseScores(
+            card,
+            plan,
+            scores,
+            reference,
+            patients,
+            request.seed,
+            RESAMPLES,
+            (*shortcuts.findings, *subgroups.findings),
+        ),
         context.job,
     )
     data = _audited_data(request, selection, gathered, studies, reference, patients, truth)
@@ -112,11 +143,15 @@ def audit(context: Context, request: RunAudit) -> AuditFinished:
         model=AuditedModel(**{name: getattr(model, name) for name in AuditedModel.model_fields}),
         data=data,
         plan=plan,
+        subgroups=subgroups,
+        shortcuts=shortcuts,
         notes=(*card_assumptions(card), *audit_notes(card, plan, data, images, reference)),
         provenance=Provenance(
             seed=request.seed,
             resamples=RESAMPLES,
             devices=gathered.devices,
+            exhaustive=True,
+            scores_possible=gathered.computed + gathered.from_cache,
             scores_computed=gathered.computed,
             scores_from_cache=gathered.from_cache,
             scores_sha256=context.workspace.blobs.put(pack_scores(scores, truth)),

@@ -1,4 +1,4 @@
-from overread.domain.audit import Audit
+from overread.domain.audit_run import Audit
 from overread.domain.sources import Source
 from overread.store.workspace import Workspace
 

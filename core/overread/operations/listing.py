@@ -3,7 +3,8 @@
 from typing import Annotated
 
 from overread.domain import catalogue
-from overread.domain.audit import Audit, Verdict
+from overread.domain.audit import Verdict
+from overread.domain.audit_run import Audit
 from overread.domain.cases import Dataset
 from overread.domain.catalogue import MetricInfo, ShiftInfo
 from overread.domain.inventory import Tool

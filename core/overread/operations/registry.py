@@ -4,6 +4,7 @@ from typing import Any
 
 from overread.operations import (
     assistant,
+    audit_time,
     auditing,
     data,
     demo,
@@ -21,11 +22,14 @@ from overread.operations import (
     settings,
 )
 from overread.operations.accepting import commands as accepting
+from overread.operations.comparing import commands as comparing
 from overread.operations.declining import commands as declining
 from overread.operations.drifting import commands as drifting
 from overread.operations.monitoring import commands as monitoring
 from overread.operations.operation import Operation
+from overread.operations.real_shift import commands as real_shift
 from overread.operations.results import commands as results
+from overread.operations.shortcuts import commands as shortcuts
 from overread.operations.tools import commands as tools
 from overread.operations.watching import commands as watching
 
@@ -42,6 +46,10 @@ _IN_ORDER: tuple[Operation[Any, Any], ...] = (
     scoring.score,
     planning.plan,
     auditing.audit,
+    audit_time.audit_time,
+    *comparing.COMMANDS,
+    *real_shift.COMMANDS,
+    *shortcuts.COMMANDS,
     *tools.COMMANDS,
     *results.COMMANDS,
     *watching.COMMANDS,

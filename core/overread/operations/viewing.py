@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from overread.domain.audit import CLASS_OF, Audit
+from overread.domain.audit import CLASS_OF
+from overread.domain.audit_run import Audit
 from overread.domain.cases import Case
 from overread.domain.picture import Picture
 from overread.domain.plan import CLEAN, Condition

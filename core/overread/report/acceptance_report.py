@@ -12,16 +12,16 @@ from overread.domain import acceptance_tables as tables
 from overread.domain import wording
 from overread.domain.acceptance import FEWEST_PATIENTS, RESAMPLES, Acceptance
 from overread.domain.acceptance_wording import SHOWN_AS, heading, labels_text
-from overread.domain.sections import Cell, Section
+from overread.domain.sections import Section
 from overread.domain.signature import Signer
 from overread.report import layout
 from overread.report.layout import HEIGHT, WIDTH, facts, judged, text
+from overread.report.sections import section_parts, set_section
 
 _CRITERIA_ON_PAGE_ONE = 6
 _FINDINGS_ON_PAGE_ONE = 4
 _NOTES_ON_PAGE_ONE = 4
 _LONGEST_QUOTE = 300
-_ROWS_KEPT_TOGETHER = 16
 _CHART_HEIGHT = 185
 _LIMITS = (
     "The labels are taken as true, and the labelled studies as typical of those that the tool "
@@ -40,9 +40,9 @@ _LIMITS = (
 def acceptance_pdf(test: Acceptance, signer: Signer) -> bytes:
     story = [KeepInFrame(WIDTH, HEIGHT, list(_page_one(test, signer)), mode="shrink"), PageBreak()]
     if test.criteria[_CRITERIA_ON_PAGE_ONE:]:
-        story += _section(tables.criteria(test), "heading")
+        story += set_section(tables.criteria(test), "heading")
     if test.findings[_FINDINGS_ON_PAGE_ONE:]:
-        story += _section(tables.overview(test), "heading")
+        story += set_section(tables.overview(test), "heading")
     for label in test.findings:
         story += _finding(test, label)
     story.append(text("Limits", "heading"))
@@ -68,10 +68,10 @@ def _page_one(test: Acceptance, signer: Signer) -> Iterator[Flowable]:
     ]
     yield facts([(name, value) for name, value in about if value])
     if test.criteria:
-        yield from _parts(_first(tables.criteria(test), _CRITERIA_ON_PAGE_ONE), "heading")
-    yield from _parts(_first(tables.overview(test), _FINDINGS_ON_PAGE_ONE), "heading")
+        yield from section_parts(_first(tables.criteria(test), _CRITERIA_ON_PAGE_ONE), "heading")
+    yield from section_parts(_first(tables.overview(test), _FINDINGS_ON_PAGE_ONE), "heading")
     if len(test.findings) == 1:
-        yield from _parts(tables.daily(test, test.findings[0]), "heading")
+        yield from section_parts(tables.daily(test, test.findings[0]), "heading")
     if test.notes:
         yield text("Read with care", "heading")
         yield from (text(note, "bullet") for note in test.notes[:_NOTES_ON_PAGE_ONE])
@@ -87,10 +87,10 @@ def _finding(test: Acceptance, label: str) -> Iterator[Flowable]:
     yield text(heading(label), "heading")
     yield layout.side_by_side(charts, 2)
     if len(test.findings) > 1:
-        yield from _section(tables.daily(test, label))
+        yield from set_section(tables.daily(test, label))
     for make in (tables.flow, tables.comparison, tables.figures, tables.subgroups):
         if section := make(test, label):
-            yield from _section(section)
+            yield from set_section(section)
 
 
 def _first(section: Section, rows: int) -> Section:
@@ -98,27 +98,6 @@ def _first(section: Section, rows: int) -> Section:
         return section
     caption = f"{rest:,} more are on the next page. {section.caption}"
     return replace(section, rows=section.rows[:rows], caption=caption)
-
-
-def _section(section: Section, style: str = "subheading") -> list[Flowable]:
-    if len(section.rows) > _ROWS_KEPT_TOGETHER:
-        return list(_parts(section, "above_long_table"))
-    return [KeepTogether(list(_parts(section, style)))]
-
-
-def _parts(section: Section, style: str) -> Iterator[Flowable]:
-    yield text(section.title, style)
-    if section.rows:
-        rows = [list(map(_cell, row)) for row in section.rows]
-        yield layout.table(section.header, rows, section.shares)
-    if section.caption:
-        yield text(section.caption, "small")
-
-
-def _cell(cell: str | Cell) -> str | Flowable:
-    if isinstance(cell, Cell) and cell.verdict:
-        return judged(cell.verdict, cell.text, "cell")
-    return str(cell)
 
 
 def _record(test: Acceptance, signer: Signer) -> Iterator[Flowable]:

@@ -10,7 +10,8 @@ from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 from overread.charts.curve import curve
 from overread.charts.heat_map import ROW_HEIGHT, heat_map
 from overread.domain import catalogue, wording
-from overread.domain.audit import Audit, Example, Finding, Result
+from overread.domain.audit import Example, Finding, Result
+from overread.domain.audit_run import Audit
 from overread.domain.cases import pseudonym
 from overread.domain.plan import CLEAN, Condition, MetricChoice
 from overread.report.layout import WIDTH, Content, chart, judged, picture, side_by_side, table, text
@@ -31,7 +32,7 @@ class Illustration:
 
 def finding_text(finding: Finding) -> list[Flowable]:
     return [
-        judged(finding.verdict, f"{finding.rank}. {finding.title}", "subheading"),
+        judged(finding.tone, f"{finding.rank}. {finding.title}", "subheading"),
         text(finding.message),
         text(finding.evidence, "small"),
     ]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from reportlab.platypus import Flowable, KeepTogether
 
 from overread.domain import catalogue, wording
-from overread.domain.audit import Audit
+from overread.domain.audit_run import Audit
 from overread.domain.signature import Signer
 from overread.report.layout import facts, table, text
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from reportlab.platypus import Flowable, KeepInFrame, PageBreak
 
 from overread.domain import wording
-from overread.domain.audit import Audit
+from overread.domain.audit_run import Audit
 from overread.domain.signature import Signer
 from overread.report import audit_evidence, audit_record
 from overread.report.audit_evidence import Illustration

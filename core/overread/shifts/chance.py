@@ -1,7 +1,7 @@
 """Random draws that belong to an image, so that batch size, order and device change nothing."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from torch import Tensor
@@ -26,6 +26,9 @@ class Chance:
 
     def noise(self, *shape: int) -> Tensor:
         return torch.stack([torch.randn(shape, generator=each) for each in self._own_generators])
+
+
+Shift = Callable[[Tensor, float, Chance], Tensor]
 
 
 def _generator(seed: int, image: str, shift: str) -> torch.Generator:

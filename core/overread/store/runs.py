@@ -2,7 +2,7 @@ import hashlib
 import json
 from typing import Any, TypeVar
 
-from overread.domain.audit import Audit
+from overread.domain.audit_run import Audit
 from overread.domain.record import Record
 from overread.domain.runs import Interruption, Run, SignedReport
 from overread.store.database import Database

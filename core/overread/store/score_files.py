@@ -15,6 +15,8 @@ def pack_scores(scores: Scores, truth: Integers) -> bytes:
     pooled: dict[str, Any] = {}
     if scores.deciding is not None:
         pooled = {"members": np.array(scores.members), "deciding": scores.deciding}
+    if scores.used is not None:
+        pooled["used"] = scores.used
     np.savez_compressed(
         buffer,
         images=np.array(scores.images),
@@ -31,5 +33,7 @@ def unpack_scores(content: bytes) -> tuple[Scores, Integers]:
         conditions = tuple(map(Condition.model_validate_json, arrays["conditions"].tolist()))
         images = tuple(arrays["images"].tolist())
         members = tuple(arrays["members"].tolist()) if "members" in arrays else ()
-        scores = Scores(images, conditions, arrays["values"], members, arrays.get("deciding"))
-        return scores, arrays["truth"]
+        deciding, used = arrays.get("deciding"), arrays.get("used")
+        return Scores(images, conditions, arrays["values"], members, deciding, used), arrays[
+            "truth"
+        ]

@@ -17,4 +17,4 @@ def analyse_scores(order: AnalyseScores) -> Iterator[Analysis | Progress]:
     for done, rows in enumerate(measure(evidence, order.plan), 1):
         results += rows
         yield Progress("Computing intervals", done / len(order.scores.conditions))
-    yield conclude(evidence, order.plan, results)
+    yield conclude(evidence, order.plan, results, order.other_findings)

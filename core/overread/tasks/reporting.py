@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 
-from overread.domain.audit import Audit, Finding
+from overread.domain.audit import Finding
+from overread.domain.audit_run import Audit
 from overread.domain.errors import InputError
 from overread.domain.plan import CLEAN, Condition
 from overread.domain.signature import Signer, Verification

@@ -6,7 +6,7 @@ from pathlib import Path
 from overread.domain import acceptance_tables as tables
 from overread.domain.acceptance import Acceptance
 from overread.domain.acceptance_wording import heading, labels_text
-from overread.domain.sections import Section
+from overread.domain.sections import section_lines
 from overread.domain.signature import Signer
 
 _REFUSALS_LISTED = 10
@@ -22,17 +22,17 @@ class AcceptanceFinished(Acceptance):
         yield self.criteria_origin.text
         yield f"Labels: {labels_text(self)}."
         yield f"Flagged by: {self.decision_rule}."
-        yield from _lines(tables.criteria(self))
+        yield from section_lines(tables.criteria(self))
         label, *others = self.findings
         if others:
-            yield from _lines(tables.overview(self))
+            yield from section_lines(tables.overview(self))
             yield "--report and --json add each finding's daily figures, subgroups and case flow."
         else:
             for make in (tables.figures, tables.daily, tables.flow, tables.subgroups):
-                yield from _lines(make(self, label))
+                yield from section_lines(make(self, label))
         for label in self.findings:
             if section := tables.comparison(self, label):
-                yield from _lines(section, f"{heading(label)}. " * bool(others))
+                yield from section_lines(section, f"{heading(label)}. " * bool(others))
         yield ""
         for row in self.refused[:_REFUSALS_LISTED]:
             yield f"Refused, line {row.line}: {row.reason}"
@@ -42,16 +42,3 @@ class AcceptanceFinished(Acceptance):
         yield f"Run: {self.run}"
         if self.report:
             yield f"Report: {self.report}"
-
-
-def _lines(section: Section, before_title: str = "") -> Iterator[str]:
-    if not section.rows:
-        return
-    rows = [[str(cell) for cell in row] for row in (section.header, *section.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    yield ""
-    yield before_title + section.title
-    for row in rows:
-        yield "  " + "  ".join(map(str.ljust, row, widths)).rstrip()
-    if section.caption:
-        yield f"  {section.caption}"

@@ -2,7 +2,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from overread.domain import wording
-from overread.domain.audit import Audit
+from overread.domain.audit_run import Audit
 from overread.domain.cases import pseudonym
 from overread.domain.picture import Picture
 from overread.domain.plan import CLEAN, Condition

@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from overread.domain import catalogue, wording
-from overread.domain.audit import Audit, Finding
+from overread.domain.audit import Finding
+from overread.domain.audit_run import Audit
 from overread.domain.palette import VERDICT_SIGNS
 from overread.domain.plan import CLEAN
 from overread_desktop.widgets.basics import STRETCH, button, column, holder, label, mark, row
@@ -16,8 +17,8 @@ from overread_desktop.widgets.table import Column
 def findings_list(audit: Audit, name: str, on_show: Callable[[Finding], None]) -> QWidget:
     entries = []
     for finding in (each for each in audit.findings if each.label == name):
-        sign = label(VERDICT_SIGNS[finding.verdict], "strong", wrap=False)
-        mark(sign, finding.verdict)
+        sign = label(VERDICT_SIGNS[finding.tone], "strong", wrap=False)
+        mark(sign, finding.tone)
         heading = row(sign, (label(f"{finding.rank}. {finding.title}", "strong"), 1))
         if finding.shift != CLEAN.shift:
             heading.addWidget(button("Show", partial(on_show, finding), "tool"))

@@ -5,7 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from overread.domain import wording
-from overread.domain.audit import Audit, Cell, Finding
+from overread.domain.audit import Cell, Finding
+from overread.domain.audit_run import Audit
 from overread.domain.palette import VERDICT_SIGNS
 from overread.domain.plan import Condition
 from overread.operations.viewing import AuditScores

@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QSlider
 
 from overread.domain import catalogue, wording
-from overread.domain.audit import Audit
+from overread.domain.audit_run import Audit
 from overread.domain.plan import CLEAN, Condition
 from overread.operations.viewing import AuditScores
 from overread_desktop.backend import Backend

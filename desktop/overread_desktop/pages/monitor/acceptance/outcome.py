@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QWidget
 
 from overread.domain import acceptance_tables as tables
 from overread.domain.acceptance import Acceptance
 from overread.domain.acceptance_wording import SHOWN_AS, labels_text, named
-from overread.domain.sections import Cell, Section
+from overread.domain.sections import Section
 from overread.domain.wording import count
 from overread_desktop.backend import Backend
 from overread_desktop.widgets.banner import Banner
-from overread_desktop.widgets.basics import STRETCH, Part, card, column, holder, label, mark, row
+from overread_desktop.widgets.basics import STRETCH, Part, card, column, holder, label, row
 from overread_desktop.widgets.chart_view import ChartView
+from overread_desktop.widgets.section_card import section_card
 
 if TYPE_CHECKING:
     from overread.charts.canvas import Drawing
@@ -42,7 +42,7 @@ def _parts(backend: Backend, test: Acceptance, finding: str) -> Iterator[Part]:
     yield label(about, "small")
     many_criteria = len(test.criteria) > _CRITERIA_SHOWN and len(test.findings) > 1
     if (criteria := tables.criteria(test, finding if many_criteria else None)).rows:
-        yield _card(criteria)
+        yield section_card(criteria)
     name = f": {named(finding)}" if test.findings[1:] else ""
     yield row(
         (_chart(backend, f"ROC curve{name}", partial(_drawing, "roc", test, finding)), 3),
@@ -50,25 +50,27 @@ def _parts(backend: Backend, test: Acceptance, finding: str) -> Iterator[Part]:
         gap=10,
     )
     yield row(
-        (_card(tables.daily(test, finding)), 1), (_card(tables.flow(test, finding)), 1), gap=10
+        (section_card(tables.daily(test, finding)), 1),
+        (section_card(tables.flow(test, finding)), 1),
+        gap=10,
     )
     if notes := [*test.notes, *test.warnings]:
         yield card(
             label("Read with care", "heading"), *(label(f"• {each}") for each in notes), gap=4
         )
     if section := tables.comparison(test, finding):
-        yield _card(section)
-    yield _card(tables.subgroups(test, finding))
-    yield _card(tables.figures(test, finding))
+        yield section_card(section)
+    yield section_card(tables.subgroups(test, finding))
+    yield section_card(tables.figures(test, finding))
     if test.findings[1:]:
-        yield _card(tables.overview(test))
+        yield section_card(tables.overview(test))
     if many_criteria:
-        yield _card(tables.criteria(test))
+        yield section_card(tables.criteria(test))
     if test.refused:
         rows = [(f"{each.line:,}", each.reason) for each in test.refused[:_REFUSALS_SHOWN]]
         caption = f"The first {_REFUSALS_SHOWN} are shown." if test.refused[len(rows) :] else ""
         title = f"{count(len(test.refused), 'row')} refused"
-        yield _card(Section(title, ("Line", "Why"), (1, 12), rows, caption))
+        yield section_card(Section(title, ("Line", "Why"), (1, 12), rows, caption))
 
 
 def _drawing(name: str, test: Acceptance, finding: str) -> "Drawing":
@@ -83,28 +85,3 @@ def _chart(backend: Backend, title: str, make: "partial[Drawing]") -> QWidget:
     view.setFixedHeight(_CHART_HEIGHT)
     view.draw(make)
     return card(label(title, "heading"), view, gap=2)
-
-
-def _card(section: Section) -> QWidget:
-    grid = QGridLayout()
-    grid.setHorizontalSpacing(12)
-    grid.setVerticalSpacing(6)
-    for position, (title, share) in enumerate(zip(section.header, section.shares, strict=True)):
-        if section.rows:
-            grid.addWidget(label(title, "small"), 0, position)
-            grid.setColumnStretch(position, round(10 * share))
-    for line, cells in enumerate(section.rows, 1):
-        for position, cell in enumerate(cells):
-            grid.addWidget(_cell(cell), line, position)
-    caption = [label(section.caption, "small")] if section.caption else []
-    return card(label(section.title, "heading"), grid, *caption, STRETCH, gap=6)
-
-
-def _cell(cell: str | Cell) -> QLabel:
-    widget = label(str(cell))
-    widget.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
-    widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    widget.setMinimumWidth(1)
-    if isinstance(cell, Cell) and cell.verdict:
-        mark(widget, cell.verdict)
-    return widget

@@ -1,0 +1,76 @@
+"""A finished audit as it is stored: its analysis, and what it was run on."""
+
+from overread.domain.audit import Analysis
+from overread.domain.cases import Excluded
+from overread.domain.inclusion import Inclusion
+from overread.domain.plan import AuditPlan
+from overread.domain.record import Record
+from overread.domain.shortcuts import Shortcuts
+from overread.domain.subgroups import Subgroups
+from overread_models.card import ModelCard
+
+
+class AuditedModel(Record):
+    name: str
+    version: int
+    sha256: str
+    library: str
+    card: ModelCard
+
+
+class AuditedData(Record):
+    name: str
+    split: str | None
+    sha256: str
+    """Of the sorted hashes, patient groups and labels of the cases used."""
+    label_table_sha256: str | None
+    label_source: str
+    label_column: str | None
+    files_skipped: int
+    files_refused: int
+    outside_split: int
+    inclusion: Inclusion
+    excluded: int
+    unreadable: tuple[Excluded, ...]
+    images: int
+    """Those scored, volumes included."""
+    volumes: int
+    per_image: bool
+    cases: int
+    """Studies, or with `per_image` images."""
+    labelled: int
+    patients: int
+    without_patient_id: int
+
+
+class Provenance(Record):
+    seed: int
+    resamples: int
+    devices: tuple[str, ...]
+    exhaustive: bool
+    scores_possible: int
+    """Every image under every condition: what an exhaustive audit needs."""
+    scores_computed: int
+    scores_from_cache: int
+    scores_sha256: str
+    versions: dict[str, str]
+
+
+class Audit(Analysis):
+    run: str
+    created_at: str
+    model: AuditedModel
+    data: AuditedData
+    plan: AuditPlan
+    subgroups: Subgroups
+    shortcuts: Shortcuts
+    notes: tuple[str, ...]
+    provenance: Provenance
+
+    @property
+    def labelled(self) -> bool:
+        return self.data.labelled > 0
+
+    @property
+    def main_metrics(self) -> tuple[str, str]:
+        return ("sensitivity", "specificity") if self.labelled else ("flag_rate", "flip_rate")

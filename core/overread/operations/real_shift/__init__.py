@@ -1,0 +1,1 @@
+"""The difference between two real data sets, in the terms of the catalogue."""

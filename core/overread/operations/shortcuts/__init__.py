@@ -1,0 +1,1 @@
+"""Shortcut checks, of an audit or of a data set alone."""

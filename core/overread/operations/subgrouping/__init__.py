@@ -1,0 +1,1 @@
+"""Subgroups of an audit."""

@@ -1,0 +1,1 @@
+"""Explaining the difference between two data sets by the catalogue's shifts."""

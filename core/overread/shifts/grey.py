@@ -1,0 +1,5 @@
+"""Shifts of any grey image."""
+
+from overread.shifts.chance import Shift
+
+SHIFTS: tuple[Shift, ...] = ()

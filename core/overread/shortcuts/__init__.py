@@ -1,0 +1,1 @@
+"""What gives the label away besides the disease."""

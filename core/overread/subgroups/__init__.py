@@ -1,0 +1,1 @@
+"""Where a model does worse than elsewhere, on unchanged images."""

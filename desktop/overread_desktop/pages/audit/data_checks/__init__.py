@@ -1,0 +1,1 @@
+"""Shortcuts, duplicates and shared patients in a data set, with no model."""

@@ -1,0 +1,1 @@
+"""Two real data sets, and the shifts that explain their difference."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from overread.acceptance.figures import Figures, weights_by_score
 from overread.domain.acceptance import Band, Curves
-from overread.metrics.draws import ECE_BINS
+from overread.metrics.calibration import ECE_BINS
 from overread.metrics.proportions import proportion
 
 _MOST_POINTS = 200

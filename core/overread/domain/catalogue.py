@@ -59,7 +59,8 @@ class ShiftInfo(Record):
         return steps
 
     def spoils_anatomy(self, modality: str) -> bool:
-        return self.changes_meaning and modality not in _WITHOUT_ORIENTATION
+        harmless = modality in _WITHOUT_ORIENTATION and modality in self.modalities
+        return self.changes_meaning and not harmless
 
     def is_plausible(self, level: float | None, modality: str) -> bool:
         if self.changes_meaning:
@@ -99,7 +100,9 @@ class MetricInfo(Record):
     name: str
     title: str
     description: str
-    family: Literal["counting", "all_classes", "ranking", "calibration", "without_labels"]
+    family: Literal[
+        "counting", "all_classes", "ranking", "calibration", "multi_label", "without_labels"
+    ]
     better: Literal["higher", "lower", "neither"] = "higher"
     percent: bool = False
     needs_labels: bool = True

@@ -115,6 +115,6 @@ def _criterion(text: str, findings: Sequence[str]) -> Criterion:
 def _metric(name: str) -> str:
     by_key = {name_key(each): each for each in catalogue.metrics()} | _OTHER_NAMES
     info = catalogue.metric(by_key.get(name_key(name), name))
-    if info.family == "without_labels":
+    if info.family in ("multi_label", "without_labels"):
         raise InputError(f"{info.name} belongs to audits. Choose another, such as sensitivity.")
     return info.name

@@ -1,16 +1,16 @@
 """Each metric by name, on the sample and on every draw of a resampling."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from overread.domain.record import Booleans, Floats, Integers
-from overread.metrics import counting, ranking
+from overread.metrics import calibration, counting, ranking_draws
 from overread.metrics.resampling import Resampling
+from overread.metrics.sample import Draws, Sample
 
-ECE_BINS = 10
+__all__ = ["Draws", "Measurer", "Sample", "share_draws"]
 
 _FROM_COUNTS: dict[str, Callable[..., Floats]] = {
     "sensitivity": counting.sensitivity,
@@ -26,38 +26,7 @@ _FROM_COUNTS: dict[str, Callable[..., Floats]] = {
     "mcc": counting.mcc,
     "weighted_kappa": counting.weighted_kappa,
 }
-_FROM_RANKS = {"auroc": ranking.auroc, "average_precision": ranking.average_precision}
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """Cases whose class is known. With two classes, class 1 is the finding."""
-
-    cases: Integers
-    """Positions in the resampling."""
-    truth: Integers
-    called: Integers
-    scores: Floats
-    """One score a case for a finding; cases x classes for all the classes of a model."""
-    no_finding: Booleans
-    """For each class, whether it means that nothing was found."""
-
-    @classmethod
-    def of_finding(
-        cls, cases: Integers, truth: Integers | Booleans, flagged: Booleans, scores: Floats
-    ) -> "Sample":
-        return cls(cases, truth.astype(int), flagged.astype(int), scores, np.array([True, False]))
-
-
-@dataclass(frozen=True, eq=False)
-class Draws:
-    values: Floats
-    """The sample's own value, then one for each draw."""
-    cases: Integers
-    """Those in the denominator."""
-    undefined_because: str
-    floor: float | None = None
-    """A lower limit that replaces the draws' own, for a metric that resampling inflates."""
+_FROM_RANKS = {"auroc": ranking_draws.auroc, "average_precision": ranking_draws.average_precision}
 
 
 class Measurer:
@@ -74,8 +43,10 @@ class Measurer:
         cases, why = self._denominator(metric)
         if len(self._sample.cases) == 0:
             return Draws(np.array([np.nan]), cases, "no case is labelled")
-        if metric == "ece":
-            values, floor = self._calibration_error()
+        if metric in calibration.ERRORS:
+            values, floor = calibration.calibration_error(
+                metric, self._sample, self._resampling, self._stream
+            )
             return Draws(values, cases, why, floor)
         return Draws(self._values(metric, parameters or {}), cases, why)
 
@@ -83,15 +54,14 @@ class Measurer:
         if metric in _FROM_COUNTS:
             return _FROM_COUNTS[metric](self._counts, **parameters)
         if metric in _FROM_RANKS:
-            return _FROM_RANKS[metric](*self._weights_by_score)
+            return _FROM_RANKS[metric](self._sample, self._resampling, self._beyond_all_scores)
         if metric == "expected_cost":
             return counting.expected_cost(
                 self._counts, parameters["miss_cost"], self._sample.no_finding
             )
-        if metric == "nll":
-            return self._mean_loss(self._log_losses())
-        brier = self._mean_loss(self._squared_errors())
-        return {"brier": brier, "root_brier": np.sqrt(brier)}[metric]
+        if metric not in ("brier", "root_brier", "nll"):
+            raise KeyError(metric)
+        return calibration.mean_loss(metric, self._sample, self._resampling, self._stream)
 
     def _denominator(self, metric: str) -> tuple[Integers, str]:
         cases, truth, called = self._sample.cases, self._sample.truth, self._sample.called
@@ -127,63 +97,10 @@ class Measurer:
         return real.reshape(-1, classes, classes) + imaginary
 
     @cached_property
-    def _weights_by_score(self) -> tuple[Floats, Floats]:
-        sample = self._sample
-        order = np.argsort(sample.scores, kind="stable")
-        truth, scores = sample.truth[order], sample.scores[order]
-        # Neighbouring negatives can share a step without changing either ranking metric.
-        starts = np.flatnonzero(np.r_[True, scores[1:] != scores[:-1]])
-        has_positive = np.add.reduceat(truth, starts) > 0
-        steps = np.cumsum(has_positive | np.r_[True, has_positive[:-1]])
-        step = np.repeat(steps, np.diff(np.r_[starts, len(scores)]))
-        size = int(steps[-1]) + 2
-        weights = self._resampling.totals(sample.cases[order], truth * size + step, 2 * size)
-        weights = weights.reshape(-1, 2, size)
-        # Imaginary patients of both classes score below and above everyone.
+    def _beyond_all_scores(self) -> Floats:
+        """Imaginary patients of both classes score below and above everyone."""
         imaginary = self._resampling.imaginary(np.full((2, 2), 0.125), self._stream)
-        weights[:, :, [0, -1]] = imaginary * self._patient_sizes[:, None]
-        return weights[:, 1], weights[:, 0]
-
-    def _squared_errors(self) -> Floats:
-        truth, scores = self._sample.truth, self._sample.scores
-        if scores.ndim == 1:
-            return (scores - truth) ** 2
-        return np.asarray(((scores - np.eye(self._classes)[truth]) ** 2).sum(axis=1))
-
-    def _log_losses(self) -> Floats:
-        truth, scores = self._sample.truth, self._sample.scores
-        if scores.ndim == 1:
-            scores = np.stack([1 - scores, scores], axis=1)
-        given = scores[np.arange(len(truth)), truth]
-        return np.asarray(-np.log(np.maximum(given, np.finfo(float).eps)))
-
-    def _mean_loss(self, losses: Floats) -> Floats:
-        cases, one_group = self._sample.cases, np.zeros(len(losses), dtype=int)
-        best, worst = self._resampling.imaginary(np.full(2, 0.25), self._stream).T
-        size = self._resampling.images_per_patient(cases)
-        total = self._resampling.totals(cases, one_group, 1, losses)[:, 0]
-        weight = self._resampling.totals(cases, one_group, 1)[:, 0]
-        return np.asarray(
-            (total + size * worst * max(1.0, losses.max())) / (weight + size * (best + worst))
-        )
-
-    def _calibration_error(self) -> tuple[Floats, float]:
-        sample = self._sample
-        scores, outcome = sample.scores, sample.truth == 1
-        if scores.ndim == 2:
-            scores, outcome = scores.max(axis=1), sample.truth == sample.called
-        bins = np.minimum((scores * ECE_BINS).astype(int), ECE_BINS - 1)
-        gaps = self._resampling.totals(sample.cases, bins, ECE_BINS, outcome - scores)
-        weight = self._resampling.totals(sample.cases, bins, ECE_BINS).sum(axis=1)
-        size = self._resampling.images_per_patient(sample.cases)
-        imaginary = size * self._resampling.imaginary(np.full(2, 0.25), self._stream)
-        gaps[:, [0, -1]] += imaginary * [1, -1]
-        gaps /= (weight + imaginary.sum(axis=1))[:, None]
-        values = np.abs(gaps).sum(axis=1)
-        # Noise only ever adds to a sum of absolute gaps, so the draws never reach down to the
-        # truth. The true value is within the gaps' total error of the measured one.
-        error = np.abs(gaps[1:] - gaps[0]).sum(axis=1)
-        return values, max(0.0, float(values[0] - np.quantile(error, 0.975)))
+        return imaginary * self._patient_sizes[:, None]
 
 
 def share_draws(events: Booleans, resampling: Resampling, stream: int = 0) -> Draws:

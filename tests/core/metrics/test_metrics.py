@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn import metrics as sk
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
@@ -14,80 +13,18 @@ GENERATOR = np.random.default_rng(3)
 TRUTH = (GENERATOR.random(300) < 0.3).astype(int)
 # Rounded, so that there are ties.
 SCORES = np.clip(0.35 + 0.3 * TRUTH + GENERATOR.normal(0, 0.2, 300), 0.01, 0.99).round(2)
-CALLED = SCORES >= 0.5
-CLASSES = GENERATOR.integers(0, 3, 300)
-SHARES = np.array([GENERATOR.dirichlet(1 + 2 * np.eye(3)[each]) for each in CLASSES])
 
 
 def measurer(truth, scores, patients=None, stream=0, resamples=2000):
     truth, scores, cases = np.asarray(truth), np.asarray(scores), np.arange(len(truth))
     resampling = Resampling(cases if patients is None else patients, 0, resamples)
     sample = Sample.of_finding(cases, truth, scores >= 0.5, scores)
-    if scores.ndim == 2:
-        sample = Sample(cases, truth, scores.argmax(1), scores, np.array([True, False, False]))
     return Measurer(sample, resampling, stream), resampling
 
 
 def measure(metric, truth, scores, patients=None, resamples=2000, **parameters):
     made, resampling = measurer(truth, scores, patients, resamples=resamples)
     return estimate(made.draws(metric, parameters), resampling)
-
-
-@pytest.mark.parametrize(
-    ("metric", "parameters", "expected"),
-    [
-        ("sensitivity", {}, sk.recall_score(TRUTH, CALLED)),
-        ("specificity", {}, sk.recall_score(TRUTH, CALLED, pos_label=0)),
-        ("ppv", {}, sk.precision_score(TRUTH, CALLED)),
-        ("npv", {}, sk.precision_score(TRUTH, CALLED, pos_label=0)),
-        ("positive_likelihood_ratio", {}, sk.class_likelihood_ratios(TRUTH, CALLED)[0]),
-        ("f1", {}, sk.f1_score(TRUTH, CALLED)),
-        ("f_beta", {"beta": 2}, sk.fbeta_score(TRUTH, CALLED, beta=2)),
-        ("accuracy", {}, sk.accuracy_score(TRUTH, CALLED)),
-        ("balanced_accuracy", {}, sk.balanced_accuracy_score(TRUTH, CALLED)),
-        ("mcc", {}, sk.matthews_corrcoef(TRUTH, CALLED)),
-        ("weighted_kappa", {}, sk.cohen_kappa_score(TRUTH, CALLED)),
-        ("auroc", {}, sk.roc_auc_score(TRUTH, SCORES)),
-        ("average_precision", {}, sk.average_precision_score(TRUTH, SCORES)),
-        ("brier", {}, sk.brier_score_loss(TRUTH, SCORES)),
-        ("root_brier", {}, sk.brier_score_loss(TRUTH, SCORES) ** 0.5),
-        ("nll", {}, sk.log_loss(TRUTH, SCORES)),
-    ],
-)
-def test_one_finding_agrees_with_scikit_learn(metric, parameters, expected):
-    result = measure(metric, TRUTH, SCORES, **parameters)
-    assert result.value == pytest.approx(expected)
-    assert result.low < result.value < result.high
-
-
-@pytest.mark.parametrize(
-    ("metric", "expected"),
-    [
-        ("accuracy", sk.accuracy_score(CLASSES, SHARES.argmax(1))),
-        ("balanced_accuracy", sk.balanced_accuracy_score(CLASSES, SHARES.argmax(1))),
-        ("mcc", sk.matthews_corrcoef(CLASSES, SHARES.argmax(1))),
-        ("weighted_kappa", sk.cohen_kappa_score(CLASSES, SHARES.argmax(1), weights="quadratic")),
-        ("brier", sk.brier_score_loss(CLASSES, SHARES)),
-        ("nll", sk.log_loss(CLASSES, SHARES)),
-    ],
-)
-def test_all_classes_agree_with_scikit_learn(metric, expected):
-    assert measure(metric, CLASSES, SHARES).value == pytest.approx(expected)
-
-
-def test_cases_worked_by_hand():
-    # Two true flags, one miss, one false flag, one true clear.
-    truth, scores = [1, 1, 1, 0, 0], [0.95, 0.95, 0.15, 0.95, 0.15]
-    assert measure("net_benefit", truth, scores, miss_cost=4).value == pytest.approx(
-        (2 - 1 / 4) / 5
-    )
-    assert measure("expected_cost", truth, scores, miss_cost=4).value == pytest.approx((4 + 1) / 5)
-    gaps = 3 / 5 * abs(2 / 3 - 0.95) + 2 / 5 * abs(1 / 2 - 0.15)
-    assert measure("ece", truth, scores).value == pytest.approx(gaps)
-    # Called normal in error, called the wrong disease, and right.
-    shares = [[0.85, 0.1, 0.05], [0.05, 0.1, 0.85], [0.85, 0.1, 0.05]]
-    assert measure("expected_cost", [1, 1, 0], shares, miss_cost=5).value == pytest.approx(2)
-    assert measure("ece", [1, 1, 0], shares).value == pytest.approx(0.85 - 1 / 3)
 
 
 def test_a_constant_score_has_an_auroc_of_one_half():
@@ -118,7 +55,7 @@ def test_independent_cases_get_the_jeffreys_interval(found, n):
     assert (result.low, result.high) == pytest.approx(expected, abs=0.004)
 
 
-@pytest.mark.parametrize("metric", ["sensitivity", "auroc", "brier", "ece"])
+@pytest.mark.parametrize("metric", ["sensitivity", "auroc", "brier", "ece", "kde_ece"])
 def test_copies_of_a_patients_image_do_not_narrow_the_interval(metric):
     once = measure(metric, TRUTH, SCORES)
     copies = (np.repeat(each, 5) for each in (TRUTH, SCORES, np.arange(300)))

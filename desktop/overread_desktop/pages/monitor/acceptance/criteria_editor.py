@@ -31,7 +31,8 @@ class CriterionRow(QWidget):
         self.setFixedHeight(_ROW_HEIGHT - _GAP)
         metrics = catalogue.metrics()
         names = dict.fromkeys([*_USUAL, *metrics])
-        offered = [name for name in names if metrics[name].family != "without_labels"]
+        of_audits = ("multi_label", "without_labels")
+        offered = [name for name in names if metrics[name].family not in of_audits]
         self.finding = chooser(
             "Finding", [("Every finding", ""), *((heading(at), at) for at in findings)]
         )

@@ -5,10 +5,23 @@ from collections.abc import Sequence
 from torch import Tensor
 
 from overread.domain import catalogue
-from overread.domain.plan import BASELINE, Condition
-from overread.shifts import detail, geometry, grey, jpeg, radiography, tone
+from overread.domain.plan import Condition
+from overread.shifts import (
+    ct,
+    detail,
+    geometry,
+    grey,
+    histology,
+    jpeg,
+    mr,
+    optics,
+    radiography,
+    skin,
+    tone,
+    ultrasound,
+)
 from overread.shifts.chance import Chance, Shift
-from overread.shifts.surroundings import Surroundings
+from overread.shifts.surroundings import Surroundings, rescanned, split_steps
 
 _ALL: tuple[Shift, ...] = (
     tone.gaussian_noise,
@@ -35,8 +48,15 @@ _ALL: tuple[Shift, ...] = (
     geometry.elastic,
     *grey.SHIFTS,
     *radiography.SHIFTS,
+    *ct.SHIFTS,
+    *mr.SHIFTS,
+    *ultrasound.SHIFTS,
+    *histology.SHIFTS,
+    *optics.SHIFTS,
+    *skin.SHIFTS,
 )
 SHIFTS = {shift.__name__: shift for shift in _ALL}
+"""All but the two of `Rescan`, which need more than an image's pixels."""
 
 
 def apply_shift(
@@ -46,16 +66,26 @@ def apply_shift(
     hashes: Sequence[str],
     surroundings: Sequence[Surroundings] = (),
 ) -> Tensor:
-    """Images are count x channels x rows x columns in 0-1, before the model's normalisation."""
-    if condition.shift == BASELINE:
-        return images
-    info = catalogue.shift(condition.shift)
-    if info.has_levels and condition.level == info.identity:
-        return images
-    if info.steps:
-        for name, level in info.steps_at(condition.level or 0.0):
-            step = Condition(shift=name, level=level)
-            images = apply_shift(images, step, seed, hashes, surroundings)
-        return images
-    chance = Chance(seed, hashes, condition.shift)
-    return SHIFTS[condition.shift](images, condition.level or 0.0, chance).clamp(0, 1)
+    """Images are count x channels x rows x columns in 0-1, before the model's normalisation.
+
+    Whole volumes are count x channels x slices x rows x columns. Each has one hash, and
+    surroundings are given for each slice, volume after volume.
+    """
+    if images.ndim == 5:
+        count, _, depth = images.shape[:3]
+        names = [slice_name(volume, at, depth) for volume in hashes for at in range(depth)]
+        slices = images.transpose(1, 2).flatten(0, 1)
+        shifted = apply_shift(slices, condition, seed, names, surroundings)
+        return shifted.reshape(count, depth, *shifted.shape[1:]).transpose(1, 2)
+    rescan, steps = split_steps(condition)
+    images = rescanned(images, rescan, surroundings)
+    for name, level in steps:
+        info = catalogue.shift(name)
+        if not (info.has_levels and level == info.identity):
+            images = SHIFTS[name](images, level, Chance(seed, hashes, name)).clamp(0, 1)
+    return images
+
+
+def slice_name(sha256: str, index: int, slices: int) -> str:
+    """Seeds the random shifts. Names sort as their slices do."""
+    return sha256 if slices == 1 else f"{sha256}/{index:06d}"

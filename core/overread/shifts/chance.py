@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -15,8 +16,16 @@ class Chance:
     """
 
     def __init__(self, seed: int, images: Sequence[str], shift: str) -> None:
-        self._generators = [_generator(seed, image.partition("/")[0], shift) for image in images]
-        self._own_generators = [_generator(seed, image, shift) for image in images]
+        self._seed, self._images, self._shift = seed, images, shift
+
+    @cached_property
+    def _generators(self) -> list[torch.Generator]:
+        volumes = (image.partition("/")[0] for image in self._images)
+        return [_generator(self._seed, volume, self._shift) for volume in volumes]
+
+    @cached_property
+    def _own_generators(self) -> list[torch.Generator]:
+        return [_generator(self._seed, image, self._shift) for image in self._images]
 
     def uniform(self, *shape: int) -> Tensor:
         return torch.stack([torch.rand(shape, generator=each) for each in self._generators])

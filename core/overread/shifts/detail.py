@@ -52,6 +52,23 @@ def shrink(images: Tensor, scale: float) -> Tensor:
     return functional.interpolate(images, size, mode="bilinear", antialias=True)
 
 
+def wide_blur(images: Tensor, sigma: float) -> Tensor:
+    """Nearly Gaussian, with sigma as a fraction of each side. It blurs onto a few knots and back
+    again, which costs less the wider it is.
+    """
+    half = sigma / math.sqrt(2)
+    knots = torch.linspace(0, 1, math.ceil(1 / half) + 1)
+
+    def to_knots_and_back(side: int) -> tuple[Tensor, Tensor]:
+        closeness = -0.5 * (((torch.arange(side) + 0.5) / side - knots[:, None]) / half) ** 2
+        # Weights too small for a normal float are slow to multiply.
+        closeness = closeness.clamp(min=-30)
+        return closeness.softmax(1).to(images), closeness.softmax(0).to(images)
+
+    (down, up), (across, back) = map(to_knots_and_back, images.shape[2:])
+    return up.T @ (down @ images @ across.T) @ back
+
+
 def _convolve(images: Tensor, kernels: Tensor) -> Tensor:
     """Each image with its own kernel. Edge pixels are repeated, so borders do not darken."""
     count, channels, rows, columns = images.shape

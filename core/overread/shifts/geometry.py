@@ -1,6 +1,7 @@
 """Shifts that move the anatomy. What comes in from outside the frame is black."""
 
 import math
+from functools import lru_cache
 
 import torch
 from torch import Tensor
@@ -25,6 +26,20 @@ def rotation(images: Tensor, level: float, chance: Chance) -> Tensor:
     cos, sin = math.cos(math.radians(level)), math.sin(math.radians(level))
     aspect = images.shape[3] / images.shape[2]
     return _sample(images, cos * x - sin * y / aspect, sin * x * aspect + cos * y)
+
+
+def translation(images: Tensor, level: float, chance: Chance) -> Tensor:
+    """The patient is off centre by that fraction of the frame, in a random direction.
+
+    The move is rounded to whole pixels, since interpolation would add a blur of its own.
+    """
+    rows, columns = images.shape[2:]
+    moved = []
+    for image, turn in zip(images, chance.uniform().tolist(), strict=True):
+        across = round(level * columns * math.cos(2 * math.pi * turn))
+        down = round(level * rows * math.sin(2 * math.pi * turn))
+        moved.append(functional.pad(image, (across, -across, down, -down)))
+    return torch.stack(moved)
 
 
 def zoom_in(images: Tensor, level: float, chance: Chance) -> Tensor:
@@ -53,7 +68,7 @@ def perspective(images: Tensor, level: float, chance: Chance) -> Tensor:
 def elastic(images: Tensor, level: float, chance: Chance) -> Tensor:
     rows, columns = images.shape[2:]
     knots = chance.normal(2, _ELASTIC_KNOTS, _ELASTIC_KNOTS).to(images)
-    field = functional.interpolate(knots, (rows, columns), mode="bicubic", align_corners=True)
+    field = _bicubic_weights(rows).to(images).T @ knots @ _bicubic_weights(columns).to(images)
     field = field * level / field.square().sum(dim=1).mean(dim=(1, 2)).sqrt().view(-1, 1, 1, 1)
     x, y = _grid(images)
     return _sample(
@@ -64,6 +79,13 @@ def elastic(images: Tensor, level: float, chance: Chance) -> Tensor:
 def pad_to(images: Tensor, rows: int, columns: int) -> Tensor:
     down, across = rows - images.shape[2], columns - images.shape[3]
     return functional.pad(images, (across // 2, across - across // 2, down // 2, down - down // 2))
+
+
+@lru_cache(maxsize=8)
+def _bicubic_weights(side: int) -> Tensor:
+    """Knots x pixels. Two products with these cost far less than interpolating every pixel."""
+    knots = torch.eye(_ELASTIC_KNOTS)[None, :, None]
+    return functional.interpolate(knots, (1, side), mode="bicubic", align_corners=True)[0, :, 0]
 
 
 def _grid(images: Tensor) -> tuple[Tensor, Tensor]:

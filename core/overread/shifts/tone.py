@@ -30,12 +30,18 @@ def hue(images: Tensor, level: float, chance: Chance) -> Tensor:
 
 
 def color_jitter(images: Tensor, level: float, chance: Chance) -> Tensor:
-    upward = (chance.uniform(4) < 0.5).to(images.device)
-    steps = ((brightness, 1, level), (contrast, 1, level), (saturation, 1, level))
-    for index, (step, unchanged, size) in enumerate((*steps, (hue, 0, level / 4))):
-        up, down = step(images, unchanged + size, chance), step(images, unchanged - size, chance)
-        images = torch.where(upward[:, index, None, None, None], up, down).clamp(0, 1)
-    return images
+    steps = (
+        (brightness, 1, level),
+        (contrast, 1, level),
+        (saturation, 1, level),
+        (hue, 0, level / 4),
+    )
+    jittered = []
+    for image, draws in zip(images.split(1), chance.uniform(4).tolist(), strict=True):
+        for (step, unchanged, size), draw in zip(steps, draws, strict=True):
+            image = step(image, unchanged + (size if draw < 0.5 else -size), chance).clamp(0, 1)
+        jittered.append(image)
+    return torch.cat(jittered)
 
 
 def grayscale(images: Tensor, level: float, chance: Chance) -> Tensor:

@@ -24,6 +24,8 @@ from overread.imaging.stack import Stack
 
 _LONGEST_NIFTI_HEADER = 540
 _NIFTI_LABELS = 1002
+# In a metre and in a micron, by their codes.
+_NIFTI_MILLIMETRES = {1: 1000.0, 3: 0.001}
 # Towards which side the slices, the rows and the columns run.
 _LAYOUTS = {"SAGITTAL": ("R", "I", "P"), "CORONAL": ("P", "I", "L"), "AXIAL": ("S", "P", "L")}
 _CLEARLY_COARSER = 1.5
@@ -65,9 +67,10 @@ def nifti_stack(content: bytes, *, named_as_mask: bool) -> Stack:
     slope, intercept = header.get_slope_inter()
     low, high = float(header["cal_min"]), float(header["cal_max"])
     oriented = header["sform_code"] or header["qform_code"]
+    millimetres = _NIFTI_MILLIMETRES.get(int(header["xyzt_units"]) % 8, 1.0)
     volume = _Volume(
         stored=np.frombuffer(pixels, dtype).reshape(shape, order="F"),
-        axes=header.get_best_affine()[:3, :3] if oriented else None,
+        axes=header.get_best_affine()[:3, :3] * millimetres if oriented else None,
         slope=1.0 if slope is None else slope,
         intercept=intercept or 0.0,
         window=(low, high) if -math.inf < low < high < math.inf else None,
@@ -149,4 +152,7 @@ def _turned(stored: NDArray[Any], axes: Floats) -> tuple[NDArray[Any], dict[str,
     plane = int(coarseness.argmax())
     view, layout = list(_LAYOUTS.items())[plane]
     turn = orientations.ornt_transform(lies, orientations.axcodes2ornt(layout))
-    return orientations.apply_orientation(stored, turn), {"view": view}
+    slices = orientations.apply_orientation(stored, turn)
+    depths = np.arange(len(slices)) * steps[by_side][plane]
+    positions = tuple(depths.round(3).tolist()) if len(slices) > 1 else ()
+    return slices, {"view": view, "positions": positions}

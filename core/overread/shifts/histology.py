@@ -7,8 +7,8 @@ from torch import Tensor
 
 from overread.shifts.chance import Chance, Shift
 
-# Optical densities in red, green and blue (Ruifrok and Johnston, 2001).
-HAEMATOXYLIN, EOSIN = (0.65, 0.70, 0.29), (0.07, 0.99, 0.11)
+# Optical densities in red, green and blue (the reference dyes of Macenko and others, 2009).
+_HAEMATOXYLIN, _EOSIN = (0.5626, 0.7201, 0.4062), (0.2159, 0.8012, 0.5581)
 _DARKEST = 1 / 255
 
 
@@ -17,9 +17,11 @@ def stain(images: Tensor, level: float, chance: Chance) -> Tensor:
     ratio of haematoxylin to eosin, half by more of one and half by less of the other."""
     if images.shape[1] == 1:
         return images
-    dyes = torch.tensor([HAEMATOXYLIN, EOSIN])
+    dyes = torch.tensor([_HAEMATOXYLIN, _EOSIN])
     density = -images.clamp(min=_DARKEST).log().flatten(2)
-    amounts = (torch.linalg.pinv(dyes.T).to(images) @ density).clamp(min=0)
+    together, alone = torch.linalg.pinv(dyes.T), dyes / dyes.square().sum(dim=1, keepdim=True)
+    # Least squares without negative amounts: where one dye is absent, the other is fitted alone.
+    amounts = torch.minimum(together.to(images) @ density, alone.to(images) @ density).clamp(min=0)
     change = dyes.T * torch.tensor([math.sqrt(level) - 1, 1 / math.sqrt(level) - 1])
     return images * torch.exp(-change.to(images) @ amounts).view(images.shape)
 

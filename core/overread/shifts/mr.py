@@ -12,7 +12,7 @@ from overread.shifts.chance import Chance, Shift
 _BIAS_TERMS = ((1, 0, 1.0), (0, 1, 1.0), (2, 0, 0.6), (1, 1, 0.6), (0, 2, 0.6))
 _GHOST_SPACING = (0.12, 0.24)
 _GHOSTS = (1.0, 0.5)
-_SHOTS = 25
+_SHOTS = 13
 
 
 def bias_field(images: Tensor, level: float, chance: Chance) -> Tensor:

@@ -6,7 +6,7 @@ and their results travel with the image.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import torch
@@ -25,8 +25,8 @@ class Rescan(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Surroundings:
-    rescans: Mapping[Rescan, Tensor] = field(default_factory=dict)
-    """The image as each would have made it: 1 x channels x rows x columns."""
+    rescans: Mapping[Rescan, Tensor] | None = None
+    """The image as each would have made it: 1 x channels x rows x columns. None for bare pixels."""
 
 
 def split_steps(condition: Condition) -> tuple[Rescan, list[tuple[str, float]]]:
@@ -41,8 +41,9 @@ def split_steps(condition: Condition) -> tuple[Rescan, list[tuple[str, float]]]:
 
 def rescanned(images: Tensor, rescan: Rescan, surroundings: Sequence[Surroundings]) -> Tensor:
     """Bare pixels, which have neither neighbours nor Hounsfield units, stay as they are."""
-    if rescan == Rescan() or not surroundings:
+    made = [each.rescans for each in surroundings if each.rescans is not None]
+    if rescan == Rescan() or not made:
         return images
-    if len(surroundings) != len(images) or any(rescan not in at.rescans for at in surroundings):
+    if len(made) != len(images) or any(rescan not in each for each in made):
         raise ValueError(f"The slices were not prepared for {rescan}.")
-    return torch.cat([each.rescans[rescan] for each in surroundings]).to(images)
+    return torch.cat([each[rescan] for each in made]).to(images)

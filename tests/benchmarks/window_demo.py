@@ -26,7 +26,7 @@ def main():
         def tick():
             ticks.append(time.monotonic())
             charts = results.heat_map.hotspots and results.detail.curve.hotspots
-            if charts and results.detail.pair.shifted.picture and window.backend.idle:
+            if charts and results.detail.cases.gallery.rows.pages and window.backend.idle:
                 application.exit()
 
         timer = QTimer(interval=5)

@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtWidgets import QLabel, QLineEdit, QMessageBox
 
 from overread.domain.palette import LIGHT
@@ -12,7 +12,7 @@ from overread.domain.plan import Condition
 from overread_desktop.dialogs.add_model.dialog import AddModelDialog
 from overread_desktop.dialogs.add_studies import AddStudiesDialog
 from overread_desktop.dialogs.export_report import ExportReportDialog
-from overread_desktop.pages.audit.plan_editor import NAME, NUMBERS
+from overread_desktop.pages.audit.choice_table import NAME, NUMBERS
 from support.pdf import pdf_text
 from support.watch import watched_environment
 
@@ -68,7 +68,7 @@ def test_from_an_empty_window_to_a_signed_report(open_window, site, tmp_path, qt
     noise = titles.index("Image noise")
     for row in set(range(len(titles))) - {noise}:
         table.cell(row, NAME).setCheckState(Qt.CheckState.Unchecked)
-    next(at for at in table.add_button.menu().actions() if at.text() == "Left-right flip").trigger()
+    next(at for at in table.findChildren(QAction) if at.text() == "Left-right flip").trigger()
     retype_levels(user, table, noise, "7")
     user.press("Run the audit")
     assert "from 0 to 1" in page.editor.problem.headline.text()
@@ -78,6 +78,7 @@ def test_from_an_empty_window_to_a_signed_report(open_window, site, tmp_path, qt
     user.press("Run the audit")
     assert "description has changed" in page.editor.problem.headline.text()
     user.type(page.form.context, CONTEXT)
+    page.editor.exhaustive.click()
 
     # The event loop goes on turning while a worker scores.
     seen = set()
@@ -88,6 +89,7 @@ def test_from_an_empty_window_to_a_signed_report(open_window, site, tmp_path, qt
     results = page.results
     user.wait(lambda: results.heat_map.hotspots and results.detail.curve.hotspots)
     assert "Scoring images" in seen
+    assert results.audit.provenance.exhaustive
     plan = results.audit.plan
     assert [(at.name, at.levels, at.chosen_by) for at in plan.shifts] == [
         ("gaussian_noise", (0.001, 0.2), "user"),
@@ -95,7 +97,9 @@ def test_from_an_empty_window_to_a_signed_report(open_window, site, tmp_path, qt
     ]
     assert "image noise" in results.verdict.headline.text()
 
-    pair, slider = results.detail.pair, results.detail.slider
+    pair, slider = results.detail.cases.pair, results.detail.slider
+    user.press("Viewer")
+    user.wait()
     assert results.detail.level.text() == "SD 0.2"
     assert pair.before.text().split(",")[0] != pair.after.text().split(",")[0]
     assert (pair.shifted.picture.values - pair.original.picture.values).std() > 0.15
@@ -106,6 +110,7 @@ def test_from_an_empty_window_to_a_signed_report(open_window, site, tmp_path, qt
     flip = Condition(shift="horizontal_flip")
     tile = next(spot for spot in results.heat_map.hotspots if spot.key == flip)
     qtbot.mouseClick(results.heat_map, LEFT, pos=results.heat_map.box_of(tile).center().toPoint())
+    user.press("Viewer")
     user.wait()
     assert np.array_equal(pair.shifted.picture.values, pair.original.picture.values[:, ::-1])
 
@@ -211,7 +216,7 @@ def test_only_the_newest_request_is_answered(open_window, tmp_path):
 
 def test_the_windows_process_loads_no_native_library(session, tmp_path):
     environment, log = watched_environment(tmp_path)
-    audit = session.run("audit", model="disc", data="site", shift=["rotation=5"])
+    audit = session.run("audit", model="disc", data="site", shift=["gaussian_noise=0.2"])
     script = f"""
 from PySide6.QtWidgets import QApplication
 from overread import Session
@@ -222,7 +227,7 @@ open_run = window.overview.result_wanted.emit
 window.backend.contents_changed.connect(lambda: open_run("{audit["run"]}"))
 window.show()
 detail = window.audit.results.detail
-while not (detail.pair.shifted.picture and detail.curve.hotspots):
+while not (detail.cases.gallery.rows.pages and detail.curve.hotspots):
     application.processEvents()
 window.close()
 """

@@ -11,7 +11,6 @@ from overread.charts.canvas import Hotspot
 from overread.domain import catalogue
 from overread.domain.audit import Result
 from overread.domain.audit_run import Audit
-from overread.domain.catalogue import ShiftInfo
 from overread.domain.palette import Palette
 from overread.domain.plan import CLEAN, Condition
 
@@ -34,9 +33,7 @@ def curve(
             axes.axhline(
                 baseline.value - audit.plan.tolerance, color=colour, lw=0.7, ls=(0, (4, 3))
             )
-    axes.set_xticks(
-        range(len(conditions)), [_tick(info, at, audit.model.card.modality) for at in conditions]
-    )
+    axes.set_xticks(range(len(conditions)), [_tick(audit, at) for at in conditions])
     axes.set_xlim(-0.5, len(conditions) - 0.5)
     axes.set_xlabel(f"{info.title}, {info.unit}" if info.unit else info.title)
     axes.tick_params(length=0, labelsize=7.5)
@@ -65,8 +62,8 @@ def _plot(axes: Axes, rows: list[Result | None], metric: str, colour: str, marke
     axes.plot(positions, value, color=colour, marker=marker, markersize=4, label=title)
 
 
-def _tick(info: ShiftInfo, condition: Condition, modality: str) -> str:
+def _tick(audit: Audit, condition: Condition) -> str:
     if condition == CLEAN:
         return "none"
     text = "applied" if condition.level is None else f"{condition.level:g}".replace("-", "−")
-    return text if info.is_plausible(condition.level, modality) else f"{text} *"
+    return text if audit.plan.is_plausible(condition, audit.model.card.modality) else f"{text} *"

@@ -1,32 +1,38 @@
 """Shift by level: a tile for each test, with its verdict and what it costs."""
 
+import textwrap
+
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from overread.charts.canvas import Hotspot
-from overread.domain import catalogue
+from overread.domain import catalogue, wording
 from overread.domain.audit import Cell
 from overread.domain.palette import VERDICT_SIGNS, Palette
 
 # In inches.
 ROW_HEIGHT = 0.42
-_TITLE_WIDTH = 1.3
+_TITLE_WIDTH = 1.6
 _GAP = 0.035
-_NARROW_TILE = 0.74
+_NARROW_TILE = 0.8
+_LINE = 0.125
+
+_TITLE_LETTERS, _UNIT_LETTERS = 25, 32
 
 
-def heat_map(rows: list[list[Cell]], figure: Figure, palette: Palette) -> list[Hotspot]:
+def heat_map(
+    rows: list[list[Cell]], figure: Figure, palette: Palette, columns: int = 0
+) -> list[Hotspot]:
+    """`columns` lines up the pieces of a map that is drawn in several."""
     width, height = figure.get_size_inches()
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
     axes.set_axis_off()
-    across = (width - _TITLE_WIDTH) / max(4, *map(len, rows))
+    across = (width - _TITLE_WIDTH) / max(4, columns, *map(len, rows))
     down = min(height / len(rows), 1.4 * ROW_HEIGHT)
     hotspots = []
     for row, cells in enumerate(rows):
-        shift, middle = catalogue.shift(cells[0].shift), (row + 0.5) * down
-        axes.text(0, middle, shift.title, va="bottom" if shift.unit else "center")
-        axes.text(0, middle + 0.02, shift.unit, va="top", size=7, color=palette.muted)
+        _title(axes, cells[0].shift, (row + 0.5) * down - _GAP / 2, palette)
         for column, cell in enumerate(cells):
             box = (_TITLE_WIDTH + column * across, row * down, across - _GAP, down - _GAP)
             _tile(axes, cell, box, palette)
@@ -35,6 +41,15 @@ def heat_map(rows: list[list[Cell]], figure: Figure, palette: Palette) -> list[H
                 Hotspot(cell.condition, left / width, top / height, wide / width, tall / height)
             )
     return hotspots
+
+
+def _title(axes: Axes, shift: str, middle: float, palette: Palette) -> None:
+    info = catalogue.shift(shift)
+    lines = [(at, 8.2, palette.text) for at in textwrap.wrap(info.title, _TITLE_LETTERS)]
+    lines += [(at, 6.8, palette.muted) for at in textwrap.wrap(info.unit, _UNIT_LETTERS)]
+    for position, (words, size, colour) in enumerate(lines):
+        down = middle + (position - (len(lines) - 1) / 2) * _LINE
+        axes.text(0, down, words, va="center_baseline", size=size, color=colour)
 
 
 def _tile(axes: Axes, cell: Cell, box: tuple[float, float, float, float], palette: Palette) -> None:
@@ -52,5 +67,7 @@ def _tile(axes: Axes, cell: Cell, box: tuple[float, float, float, float], palett
         detail = "holds"
     elif cell.verdict == "inconclusive":
         detail = f"{detail}?" if harm > 0 else "too few cases"
+    if cell.stopped_early:
+        detail += f" {wording.SAMPLE_SIGN}"
     size = 7 * min(1, width / _NARROW_TILE)
     axes.text(centre, middle + 0.025, detail, ha="center", va="top", size=size)

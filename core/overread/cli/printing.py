@@ -1,17 +1,22 @@
 """Each result as a person reads it in a terminal."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import singledispatch
 from typing import Protocol, runtime_checkable
 
 from overread.domain import catalogue, wording
 from overread.domain.audit_run import Audit
+from overread.domain.breaking_tables import breaking_section
 from overread.domain.cases import Dataset, Excluded
 from overread.domain.plan import CLEAN, AuditPlan
 from overread.domain.record import Record
 from overread.domain.register import results_text
 from overread.domain.runs import SignedReport
+from overread.domain.sections import Section, section_lines
+from overread.domain.shortcut_tables import shortcut_sections
 from overread.domain.signature import Signer, Verification
+from overread.domain.subgroup_tables import subgroup_sections
 from overread.operations.assistant import AssistantInstalled
 from overread.operations.auditing import AuditFinished
 from overread.operations.demo import DemoFinished
@@ -20,6 +25,7 @@ from overread.operations.scoring import ScoresWritten
 
 _FILES_LISTED = 20
 _FINDINGS_LISTED = 10
+_ROWS_LISTED = 12
 
 
 @runtime_checkable
@@ -79,12 +85,17 @@ def _audit(result: Audit) -> Iterator[str]:
         yield f"\n{finding.rank}. {finding.title}\n   {finding.message}\n   {finding.evidence}"
     if rest := result.findings[_FINDINGS_LISTED:]:
         yield f"\nAnd {wording.count(len(rest), 'more finding')}; --json lists them all."
+    if any(point.verdict == "breaks" for point in result.breaking_points):
+        yield from section_lines(breaking_section(result, most=_ROWS_LISTED))
+    for section in (*subgroup_sections(result.subgroups), *shortcut_sections(result.shortcuts)):
+        yield from _briefly(section)
     if result.augmentations:
         yield "\nRecommended augmentations"
         yield from (f"  {each.text}" for each in result.augmentations)
     yield ""
     yield from _files("Left out", result.data.unreadable)
     yield from _notes(result.notes)
+    yield " ".join(wording.scoring_notes(result))
     yield f"{wording.planner_text(result.plan)}\nRun: {result.run}"
     if isinstance(result, AuditFinished) and result.signer:
         yield f"{_signed_by(result.signer)}\nReport: {result.report}"
@@ -130,14 +141,23 @@ def _contents(result: Contents) -> Iterator[str]:
 
 @lines.register
 def _catalogue(result: Catalogue) -> Iterator[str]:
-    yield "Shifts"
-    for shift in result.shifts:
-        levels = ", ".join(f"{level:g}" for level in shift.levels if level is not None)
-        yield f"  {shift.name:<26}{shift.description}"
-        if levels:
-            yield f"  {'':<26}Levels ({shift.unit}): {levels}"
+    width = 2 + max(len(at.name) for at in (*result.shifts, *result.scenarios, *result.metrics))
+    for title, shifts in (("Shifts", result.shifts), ("\nScenarios", result.scenarios)):
+        yield title
+        for shift in shifts:
+            yield f"  {shift.name:<{width}}{shift.description}"
+            if levels := ", ".join(f"{level:g}" for level in shift.levels if level is not None):
+                yield f"  {'':<{width}}Levels ({shift.unit}): {levels}"
+            if steps := ", ".join(f"{name}={level:g}" for name, level in shift.steps.items()):
+                yield f"  {'':<{width}}At a strength of 1: {steps}"
     yield "\nMetrics"
-    yield from (f"  {metric.name:<26}{metric.description}" for metric in result.metrics)
+    yield from (f"  {metric.name:<{width}}{metric.description}" for metric in result.metrics)
+
+
+def _briefly(section: Section) -> Iterator[str]:
+    yield from section_lines(replace(section, rows=section.rows[:_ROWS_LISTED]))
+    if rest := section.rows[_ROWS_LISTED:]:
+        yield f"  And {wording.count(len(rest), 'more row')}; --json lists them all."
 
 
 def _signed_by(signer: Signer) -> str:

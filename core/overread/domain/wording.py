@@ -27,6 +27,11 @@ WORKSTATION_KEY_CAVEAT = (
 AUGMENTATION_CAVEAT = (
     "These follow from the findings and have not been tried. Audit a retrained model again."
 )
+SAMPLE_CAVEAT = (
+    "A test that was settled early rests on a random sample of each class. Its figures are "
+    "weighted to the whole set, and its intervals are widened to allow for the stopping."
+)
+SAMPLE_SIGN = "†"
 
 VERDICT_WORDS: dict[Verdict, str] = {
     "breaks": "Breaks",
@@ -141,15 +146,39 @@ def dataset_summary(dataset: Dataset) -> str:
 
 def heat_map_caption(audit: Audit, label: str) -> str:
     figures = "Flags lost per 1,000 studies flagged, and new flags per 1,000 not flagged."
+    sampled = any(cell.stopped_early for cell in audit.cells if cell.label == label)
     ill, well = (audit.result(CLEAN, label, each) for each in audit.main_metrics)
     if means_no_finding(label):
         ill, well = well, ill
     if audit.labelled and ill and well:
+        with_it, without = ("" if sampled else f" (n = {at.n:,})" for at in (ill, well))
         figures = (
-            f"Extra missed cases per 1,000 studies with {finding_name(label)} (n = {ill.n:,}), "
-            f"and extra false flags per 1,000 without (n = {well.n:,})."
+            f"Extra missed cases per 1,000 studies with {finding_name(label)}{with_it}, "
+            f"and extra false flags per 1,000 without{without}."
         )
-    return f"{figures} * Beyond everyday variation."
+    sample = f" {SAMPLE_SIGN} Settled early, on a random sample with its own n." if sampled else ""
+    return f"{figures} * Beyond everyday variation.{sample}"
+
+
+def scoring_text(audit: Audit) -> str:
+    origin = audit.provenance
+    needed = origin.scores_computed + origin.scores_from_cache
+    early = sum(cell.stopped_early for cell in audit.cells)
+    if origin.exhaustive:
+        return (
+            f"Exhaustive: every study was scored at every level, {count(needed, 'score')} in all."
+        )
+    if not early:
+        return f"Early stopping was on, but settled no test early: {count(needed, 'score')} in all."
+    return (
+        f"Early stopping settled {early:,} of {count(len(audit.cells), 'test')} on a random "
+        f"sample, and the audit needed {needed:,} of {origin.scores_possible:,} possible scores."
+    )
+
+
+def scoring_notes(audit: Audit) -> list[str]:
+    sampled = any(cell.stopped_early for cell in audit.cells)
+    return [scoring_text(audit), *([SAMPLE_CAVEAT] if sampled else [])]
 
 
 def verdict_rule(audit: Audit) -> str:

@@ -59,6 +59,7 @@ class ShowAudit(Request):
 
 class Catalogue(Record):
     shifts: tuple[ShiftInfo, ...]
+    scenarios: tuple[ShiftInfo, ...]
     metrics: tuple[MetricInfo, ...]
 
 
@@ -86,7 +87,9 @@ def show_audit(context: Context, request: ShowAudit) -> Audit:
 
 @operation("catalogue")
 def show_catalogue(context: Context, request: Request) -> Catalogue:
-    """List every shift and metric."""
+    """List every shift, scenario and metric."""
     return Catalogue(
-        shifts=tuple(catalogue.shifts().values()), metrics=tuple(catalogue.metrics().values())
+        shifts=tuple(catalogue.shifts().values()),
+        scenarios=tuple(catalogue.scenarios().values()),
+        metrics=tuple(catalogue.metrics().values()),
     )

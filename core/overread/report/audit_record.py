@@ -5,23 +5,32 @@ from collections.abc import Iterator
 
 from reportlab.platypus import Flowable, KeepTogether
 
-from overread.domain import catalogue, wording
+from overread.domain import wording
+from overread.domain.audit import FALSE_FINDING_SHARES
 from overread.domain.audit_run import Audit
 from overread.domain.signature import Signer
 from overread.report.layout import facts, table, text
 
+_SHARES = {family: f"{share * 100:g}%" for family, share in FALSE_FINDING_SHARES.items()}
 _LIMITS = (
-    "The shifts are simulations on finished images, applied one at a time at the model's input "
-    "size. They are no substitute for testing on images from the real equipment.",
+    "The shifts are simulations on finished images at the model's input size, applied one at a "
+    "time except in a scenario. They are no substitute for testing on images from the real "
+    "equipment.",
     "Only the shifts and levels in the plan were tested. Holding means no worse than the "
     "baseline by the limit; it does not mean that the baseline is good enough.",
-    "Which levels are met in practice is the catalogue's judgement, not a local measurement.",
+    "Which levels are met in practice is the catalogue's judgement, not a local measurement, "
+    "except for levels that were measured against another site's studies.",
     "The labels are taken as true. PPV, NPV and flag rates hold only at this data set's "
     "prevalence. Each study counts as one case.",
     "Intervals are 95%, from a Bayesian bootstrap of patients, and are not adjusted for their "
-    "number. With labels, a fall is tested by an exact paired test on patients, with Holm's "
-    "adjustment over all the tests in this audit; or, without that adjustment, by its whole "
-    "interval lying beyond the limit.",
+    "number. With labels, a fall under a shift is tested by an exact paired test on patients, "
+    f"one-sided at {_SHARES['shifts']} after Holm's adjustment over all the shifts' tests; or, "
+    "without that adjustment, by its whole interval lying beyond the limit.",
+    f"The audit allows a 5% chance of any false finding, shared out as {_SHARES['shifts']} for the "
+    f"shifts, {_SHARES['early_looks']} for stopping early, {_SHARES['subgroups']} for subgroups "
+    f"and {_SHARES['shortcuts']} for shortcuts.",
+    "A subgroup that does worse may differ in other ways too. Only the shortcuts that are listed "
+    "were looked for.",
 )
 
 
@@ -53,11 +62,11 @@ def plan(audit: Audit) -> Iterator[Flowable]:
 def recommendations(audit: Audit) -> Iterator[Flowable]:
     yield text("Recommendations", "heading")
     if not audit.advice:
-        yield text("No shift gave a finding, so there is no augmentation to recommend.")
+        yield text("There is no finding that has a remedy.")
         return
     yield text("For the department", "subheading")
     for advice in audit.advice:
-        yield text(f"{catalogue.shift(advice.shift).title}: {advice.text}", "bullet")
+        yield text(f"{advice.title}: {advice.text}", "bullet")
     if audit.augmentations:
         rows = [(each.text, each.transform or "none built in") for each in audit.augmentations]
         yield KeepTogether(
@@ -106,6 +115,7 @@ def repetition(audit: Audit, signer: Signer) -> Iterator[Flowable]:
             f"{'; '.join(origin.devices)}. {origin.scores_computed:,} scores computed and "
             f"{origin.scores_from_cache:,} reused from earlier runs",
         ),
+        ("Scoring", wording.scoring_text(audit)),
         ("Versions", ", ".join(f"{name} {at}" for name, at in origin.versions.items())),
         ("Command", text(_command(audit), "mono")),
         ("Signer", f"{signer.name}, issued by {signer.issuer}"),
@@ -145,4 +155,9 @@ def _command(audit: Audit) -> str:
             words += [flag, f"{name}={numbers}" if numbers else name]
     words += ["--seed", str(audit.provenance.seed), "--tolerance", f"{audit.plan.tolerance:g}"]
     words += ["--worse-error", audit.plan.worse_error]
+    words.append("--probes" if audit.plan.probes else "--no-probes")
+    if audit.provenance.exhaustive:
+        words.append("--exhaustive")
+    for name in audit.subgroups.columns_asked:
+        words += ["--subgroup", name]
     return shlex.join(words)

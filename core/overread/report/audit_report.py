@@ -7,8 +7,8 @@ from reportlab.platypus import Flowable, KeepInFrame, PageBreak
 from overread.domain import wording
 from overread.domain.audit_run import Audit
 from overread.domain.signature import Signer
-from overread.report import audit_evidence, audit_record
-from overread.report.audit_evidence import Illustration
+from overread.report import audit_evidence, audit_gallery, audit_record, audit_tables
+from overread.report.audit_gallery import Illustration
 from overread.report.layout import HEIGHT, WIDTH, banner, build_pdf, facts, judged, text
 
 _TOP_FINDINGS = 3
@@ -24,11 +24,13 @@ def audit_pdf(audit: Audit, illustrations: Sequence[Illustration] | None, signer
         PageBreak(),
         *audit_record.plan(audit),
         *audit_evidence.heat_maps(audit),
+        *audit_evidence.breaking_points(audit),
         *audit_evidence.curves(audit),
         *audit_evidence.findings(audit, after=_TOP_FINDINGS),
-        *audit_evidence.examples(audit, illustrations),
+        *audit_gallery.examples(audit, illustrations),
+        *audit_evidence.subgroups_and_shortcuts(audit),
         *audit_record.recommendations(audit),
-        *audit_evidence.figures(audit),
+        *audit_tables.figures(audit),
         *audit_record.limits(audit),
         *audit_record.repetition(audit, signer),
     ]
@@ -49,9 +51,9 @@ def _page_one(audit: Audit, signer: Signer) -> Iterator[Flowable]:
         yield from audit_evidence.finding_text(finding)
     yield text("On unchanged images", "heading")
     if len(audit.model.card.findings) == 1:
-        yield audit_evidence.baseline_table(audit, (*audit.main_metrics, "auroc"))
+        yield audit_tables.baseline_table(audit, (*audit.main_metrics, "auroc"))
     else:
-        yield audit_evidence.baseline_by_label(audit, _LABELS_ON_PAGE_ONE)
+        yield audit_tables.baseline_by_label(audit, _LABELS_ON_PAGE_ONE)
     if audit.notes:
         yield text("Read with care", "heading")
         yield from (text(note, "bullet") for note in audit.notes[:_NOTES_ON_PAGE_ONE])
@@ -68,6 +70,7 @@ def _subject(audit: Audit, signer: Signer) -> Flowable:
             ("Model", _shortened(f"{card.architecture}; {wording.decision_rule(card)}")),
             ("Studies", wording.audited_data_text(audit.data)),
             ("Plan", wording.planner_text(audit.plan)),
+            ("Scoring", wording.scoring_text(audit)),
             ("Date", audit.created_at.replace("T", " ").replace("+00:00", " UTC")),
             ("Signed by", signer.name),
         ]

@@ -1,13 +1,12 @@
 from collections.abc import Iterator
+from itertools import islice
 
 from overread.domain.audit import Finding
 from overread.domain.audit_run import Audit
-from overread.domain.errors import InputError
-from overread.domain.plan import CLEAN, Condition
+from overread.domain.plan import Condition
 from overread.domain.signature import Signer, Verification
 from overread.domain.sources import Source
-from overread.imaging.photo import png_bytes
-from overread.jobs.image_orders import PreviewShift
+from overread.jobs.gallery_orders import DrawPairs, PngPair
 from overread.jobs.job import Progress
 from overread.jobs.tasks import (
     CheckKey,
@@ -16,13 +15,13 @@ from overread.jobs.tasks import (
     VerifyPdf,
     WriteAuditReport,
 )
-from overread.report.audit_evidence import Illustration
+from overread.report.audit_gallery import PAIRS_PER_FINDING, Illustration
 from overread.report.audit_report import audit_pdf
 from overread.report.keys import SigningKey, load_pkcs12, workstation_key, workstation_roots
 from overread.report.signing import sign_pdf
 from overread.report.verification import verify_pdf
 
-_FINDINGS_ILLUSTRATED = 6
+_FINDINGS_ILLUSTRATED = 4
 
 
 def check_key(order: CheckKey) -> Iterator[Signer]:
@@ -34,10 +33,11 @@ def write_audit_report(order: WriteAuditReport) -> Iterator[SignedPdf | Progress
     illustrations: list[Illustration] | None = None
     if files is not None:
         illustrations = []
-        for finding in audit.findings[:_FINDINGS_ILLUSTRATED]:
+        shifts = [finding for finding in audit.findings if finding.kind == "shift"]
+        for finding in shifts[:_FINDINGS_ILLUSTRATED]:
+            yield Progress("Drawing the example images")
             shown = {each.example.image for each in illustrations}
-            if illustration := _illustrate(audit, finding, files, shown):
-                illustrations.append(illustration)
+            illustrations += islice(_illustrate(audit, finding, files, shown), PAIRS_PER_FINDING)
     yield Progress("Writing the report")
     pdf = audit_pdf(audit, illustrations, key.identity)
     yield SignedPdf(sign_pdf(pdf, key, f"Overread audit {audit.run}"), key.identity)
@@ -55,18 +55,18 @@ def load_key(key: KeyChoice) -> SigningKey:
 
 def _illustrate(
     audit: Audit, finding: Finding, files: dict[str, Source], shown: set[str]
-) -> Illustration | None:
+) -> Iterator[Illustration]:
     # Imported here so that verifying a signature does not wait for torch.
-    from overread.tasks.scoring import preview_shift
+    from overread.tasks.gallery import draw_pairs
 
-    conditions = (CLEAN, Condition(shift=finding.shift, level=finding.level))
     available = [example for example in finding.examples if example.image in files]
-    for example in sorted(available, key=lambda each: each.image in shown):
-        spec, seed = audit.model.card.input, audit.provenance.seed
-        order = PreviewShift(files[example.image], example.slice or 0, spec, conditions, seed)
-        try:
-            original, shifted = map(png_bytes, preview_shift(order))
-        except InputError:
-            continue
-        return Illustration(finding, example, original, shifted)
-    return None
+    examples = sorted(available, key=lambda each: each.image in shown)
+    order = DrawPairs(
+        tuple((files[each.image], each.slice or 0) for each in examples),
+        audit.model.card.input,
+        Condition(shift=finding.shift, level=finding.level),
+        audit.provenance.seed,
+    )
+    for example, pair in zip(examples, draw_pairs(order), strict=True):
+        if isinstance(pair, PngPair):
+            yield Illustration(finding, example, pair.original, pair.shifted)

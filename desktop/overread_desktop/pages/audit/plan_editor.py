@@ -1,26 +1,17 @@
-"""The proposed plan as two tables, in which anything can be ticked off, changed or added."""
+"""The proposed plan, in which anything can be ticked off, changed or added."""
 
-from collections.abc import Iterator, Mapping
-from functools import partial
+from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QDoubleSpinBox,
-    QHeaderView,
-    QMenu,
-    QPushButton,
-    QTableWidget,
-    QTableWidgetItem,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QTabWidget, QWidget
 
 from overread.domain import catalogue, wording
-from overread.domain.catalogue import MetricInfo, ShiftInfo
+from overread.domain.cases import Dataset
 from overread.domain.errors import InputError
-from overread.domain.plan import AuditPlan, MetricChoice, ShiftChoice
-from overread.operations.plan_overrides import ALWAYS_MEASURED, metric_choices, shift_choices
+from overread.domain.plan import AuditPlan
+from overread_desktop.pages.audit.add_menus import fill_menu, fill_shift_menu
+from overread_desktop.pages.audit.choice_table import ChoiceTable
+from overread_desktop.pages.audit.further_checks import FurtherChecks
 from overread_desktop.widgets.banner import Banner
 from overread_desktop.widgets.basics import (
     STRETCH,
@@ -30,126 +21,46 @@ from overread_desktop.widgets.basics import (
     column,
     holder,
     label,
+    plain_tip,
     row,
 )
-from overread_desktop.widgets.table import style_table
 
-Choice = MetricChoice | ShiftChoice
-NAME, NUMBERS, UNIT, REASON, CHOOSER = range(5)
 _WORSE_ERRORS = {
     "Rank missed cases higher": "miss",
     "Rank false flags higher": "false_flag",
     "Rank both errors alike": "equal",
 }
-_ADDED = "Added by the user."
 _EDITED = "The user then edited the plan."
-
-
-class ChoiceTable(QTableWidget):
-    def __init__(
-        self, noun: str, numbers: str, entries: Mapping[str, ShiftInfo | MetricInfo]
-    ) -> None:
-        super().__init__(0, 5)
-        self._entries = entries
-        self._choices: list[Choice] = []
-        style_table(self, f"{noun}s")
-        self.setHorizontalHeaderLabels([noun, numbers, "", "Why", "Chosen by"])
-        self.setEditTriggers(QAbstractItemView.EditTrigger.AllEditTriggers)
-        # Those triggers miss a second click on the current cell.
-        self.itemClicked.connect(self._edit)
-        self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        header = self.horizontalHeader()
-        header.setStretchLastSection(False)
-        header.setSectionResizeMode(REASON, QHeaderView.ResizeMode.Stretch)
-        for index in (NUMBERS, UNIT):
-            header.setSectionResizeMode(index, QHeaderView.ResizeMode.ResizeToContents)
-        # Fitting the names to their contents forgets the tick box, and clips them.
-        longest = max(self.fontMetrics().horizontalAdvance(at.title) for at in entries.values())
-        self.setColumnWidth(NAME, longest + 44)
-        self.setColumnWidth(CHOOSER, 125)
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.verticalHeader().setMinimumSectionSize(34)
-        self.add_button = QPushButton(f"Add a {noun.lower()}…")
-        self.add_button.setMenu(menu := QMenu(self.add_button))
-        menu.setToolTipsVisible(True)
-        for entry in entries.values():
-            action = menu.addAction(entry.title, partial(self.add, entry.name))
-            action.setToolTip(entry.description)
-
-    def fill(self, choices: tuple[Choice, ...]) -> None:
-        self.setRowCount(0)
-        self._choices = []
-        for choice in choices:
-            self._append(choice)
-
-    def add(self, name: str) -> None:
-        names, entry = [choice.name for choice in self._choices], self._entries[name]
-        if name in names:
-            self.cell(names.index(name), NAME).setCheckState(Qt.CheckState.Checked)
-        elif isinstance(entry, ShiftInfo):
-            self._append(ShiftChoice(name=name, levels=entry.levels, reason=_ADDED))
-        else:
-            self._append(MetricChoice(name=name, parameters=entry.parameters, reason=_ADDED))
-        self.scrollToBottom()
-
-    def cell(self, position: int, index: int) -> QTableWidgetItem:
-        item = self.item(position, index)
-        assert item
-        return item
-
-    def ticked(self) -> Iterator[Choice]:
-        """Raises InputError for numbers that cannot be used."""
-        for position, choice in enumerate(self._choices):
-            if self.cell(position, NAME).checkState() != Qt.CheckState.Checked:
-                continue
-            typed = self.cell(position, NUMBERS).text().strip()
-            if typed == _numbers(choice):
-                yield choice
-                continue
-            parse = shift_choices if isinstance(choice, ShiftChoice) else metric_choices
-            kept = {"reason": choice.reason, "reason_by": choice.reason_by}
-            yield parse((f"{choice.name}={typed}",))[0].model_copy(update=kept)
-
-    def _edit(self, item: QTableWidgetItem) -> None:
-        editing = self.state() == QAbstractItemView.State.EditingState
-        if item.flags() & Qt.ItemFlag.ItemIsEditable and not editing:
-            self.editItem(item)
-
-    def _append(self, choice: Choice) -> None:
-        entry, position = self._entries[choice.name], self.rowCount()
-        unit = entry.unit if isinstance(entry, ShiftInfo) else " ".join(entry.parameters)
-        texts = (entry.title, _numbers(choice), unit, choice.reason, wording.chooser_text(choice))
-        self._choices.append(choice)
-        self.insertRow(position)
-        for index, text in enumerate(texts):
-            item = QTableWidgetItem(wording.label_text(text) if index == UNIT else text)
-            item.setFlags(Qt.ItemFlag.ItemIsEnabled)
-            if index == NAME:
-                item.setCheckState(Qt.CheckState.Checked)
-                item.setToolTip(entry.description)
-                if choice.name not in ALWAYS_MEASURED:
-                    item.setFlags(item.flags() | Qt.ItemFlag.ItemIsUserCheckable)
-            elif index == NUMBERS and text:
-                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-                item.setToolTip("Click to change")
-            self.setItem(position, index, item)
+_EXHAUSTIVE_TIP = (
+    "Otherwise each level is scored on a growing random sample, until its verdict is settled. "
+    "Scoring every study gives narrower intervals, and finds every case that flips."
+)
 
 
 class PlanEditor(QWidget):
-    run_wanted = Signal(object)
+    run_wanted = Signal()
+    changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._proposed = AuditPlan()
         self.note = label(role="muted")
-        self.shifts = ChoiceTable("Shift", "Levels (click to change)", catalogue.shifts())
+        shifts = {**catalogue.shifts(), **catalogue.scenarios()}
+        self.shifts = ChoiceTable("Shift", "Levels (click to change)", shifts)
         self.metrics = ChoiceTable("Metric", "Setting", catalogue.metrics())
+        fill_menu(self.metrics.menu, catalogue.metrics().values(), self.metrics.add)
+        self.checks = FurtherChecks()
         self.tabs = QTabWidget()
-        for table in (self.shifts, self.metrics):
-            self.tabs.addTab(holder(column(table, row(table.add_button, STRETCH))), "")
+        for table, title in ((self.shifts, "Shifts to test"), (self.metrics, "Metrics to measure")):
+            self.tabs.addTab(holder(column(table, row(table.add_button, STRETCH))), title)
+        self.tabs.addTab(self.checks, "Subgroups and shortcuts")
         self.tolerance = QDoubleSpinBox(decimals=1, minimum=0.5, maximum=50, suffix=" points")
         self.tolerance.setAccessibleName("Fall that counts as breaking")
         self.worse_error = chooser("The worse error", _WORSE_ERRORS.items(), letters=20)
+        self.exhaustive = QCheckBox("Score every study (slower)")
+        self.exhaustive.setToolTip(plain_tip(_EXHAUSTIVE_TIP))
+        self.time = label(role="muted")
+        self.time.setAccessibleName("Time estimate")
         self.problem = Banner(role="")
         self.run = button("Run the audit", self._submit, "primary")
         rule = label("Breaks at a fall of more than", wrap=False)
@@ -158,43 +69,55 @@ class PlanEditor(QWidget):
                 self.note,
                 (self.tabs, 1),
                 self.problem,
-                row(rule, self.tolerance, self.worse_error, STRETCH, self.run),
+                row(rule, self.tolerance, self.worse_error, STRETCH, self.exhaustive),
+                row((self.time, 1), self.run),
             )
         )
+        for change in (
+            self.shifts.edited,
+            self.checks.changed,
+            self.tolerance.valueChanged,
+            self.exhaustive.toggled,
+        ):
+            change.connect(self.changed)
 
-    def show_plan(self, plan: AuditPlan) -> None:
+    def show_plan(self, plan: AuditPlan, modality: str, dataset: Dataset) -> None:
         self._proposed = plan
         self.note.setText(wording.planner_text(plan))
         self.shifts.fill(plan.shifts)
         self.metrics.fill(plan.metrics)
-        self.tabs.setTabText(0, "Shifts to test")
-        self.tabs.setTabText(1, "Metrics to measure")
+        fill_shift_menu(self.shifts.menu, modality, dataset.colour, self.shifts.add)
+        self.checks.offer(dataset.columns)
+        self.checks.probes.setChecked(plan.probes)
         self.tolerance.setValue(plan.tolerance * 100)
         choose(self.worse_error, plan.worse_error)
         self.problem.hide()
+        self.changed.emit()
 
-    def _submit(self) -> None:
-        # Taking the focus commits a cell that is still being typed in.
-        self.run.setFocus()
-        try:
-            edits = {
-                "shifts": tuple(self.shifts.ticked()),
-                "metrics": tuple(self.metrics.ticked()),
-                "worse_error": self.worse_error.currentData(),
-                "tolerance": round(self.tolerance.value() / 100, 4),
-            }
-        except InputError as error:
-            self.problem.complain(str(error))
-            return
-        self.problem.hide()
+    def arguments(self) -> dict[str, Any]:
+        """Raises InputError for numbers that cannot be used."""
+        edits = {
+            "shifts": tuple(self.shifts.ticked()),
+            "metrics": tuple(self.metrics.ticked()),
+            "worse_error": self.worse_error.currentData(),
+            "tolerance": round(self.tolerance.value() / 100, 4),
+            "probes": self.checks.probes.isChecked(),
+        }
         plan = self._proposed.model_copy(update=edits)
         if plan != self._proposed:
             plan = plan.model_copy(
                 update={"planner_note": f"{plan.planner_note} {_EDITED}".strip()}
             )
-        self.run_wanted.emit(plan)
+        choices = {"plan": plan, "exhaustive": self.exhaustive.isChecked()}
+        return choices | ({"subgroup": self.checks.ticked} if self.checks.ticked else {})
 
-
-def _numbers(choice: Choice) -> str:
-    values = choice.levels if isinstance(choice, ShiftChoice) else choice.parameters.values()
-    return ", ".join(f"{value:g}" for value in values if value is not None)
+    def _submit(self) -> None:
+        # Taking the focus commits a cell that is still being typed in.
+        self.run.setFocus()
+        try:
+            self.arguments()
+        except InputError as error:
+            self.problem.complain(str(error))
+            return
+        self.problem.hide()
+        self.run_wanted.emit()

@@ -9,19 +9,21 @@ from overread.domain import catalogue, wording
 from overread.domain.audit import Finding
 from overread.domain.audit_run import Audit
 from overread.domain.palette import VERDICT_SIGNS
-from overread.domain.plan import CLEAN
+from overread.domain.sections import Section
 from overread_desktop.widgets.basics import STRETCH, button, column, holder, label, mark, row
+from overread_desktop.widgets.section_card import section_card
 from overread_desktop.widgets.table import Column
 
 
-def findings_list(audit: Audit, name: str, on_show: Callable[[Finding], None]) -> QWidget:
+def findings_list(
+    audit: Audit, findings: list[Finding], on_show: Callable[[Finding], None]
+) -> QWidget:
     entries = []
-    for finding in (each for each in audit.findings if each.label == name):
+    for finding in findings:
         sign = label(VERDICT_SIGNS[finding.tone], "strong", wrap=False)
         mark(sign, finding.tone)
         heading = row(sign, (label(f"{finding.rank}. {finding.title}", "strong"), 1))
-        if finding.shift != CLEAN.shift:
-            heading.addWidget(button("Show", partial(on_show, finding), "tool"))
+        heading.addWidget(button("Show", partial(on_show, finding), "tool"))
         entries.append(
             column(heading, label(finding.message), label(finding.evidence, "small"), gap=2)
         )
@@ -35,13 +37,11 @@ def findings_list(audit: Audit, name: str, on_show: Callable[[Finding], None]) -
 
 def advice_list(audit: Audit) -> QWidget:
     if not audit.advice:
-        return _sections({"": ["No shift gave a finding, so there is nothing to recommend."]})
+        return _sections({"": ["There is no finding that has a remedy."]})
     augmentations = [f"• {each.text}" for each in audit.augmentations]
     return _sections(
         {
-            "For the department": [
-                f"• {catalogue.shift(each.shift).title}: {each.text}" for each in audit.advice
-            ],
+            "For the department": [f"• {each.title}: {each.text}" for each in audit.advice],
             "For the model's author: augmentations to train with": augmentations
             and [*augmentations, wording.AUGMENTATION_CAVEAT],
         }
@@ -56,6 +56,7 @@ def notes_list(audit: Audit) -> QWidget:
             "Left out": [f"• {each.file}: {each.reason}" for each in data.unreadable[:50]],
             "Studies": [f"{wording.audited_data_text(data)}. Labels: {data.label_source}."],
             "Verdicts": [wording.verdict_rule(audit)],
+            "Scoring": wording.scoring_notes(audit),
             "Plan": [
                 f"Place of use: {plan.context or 'not described'}",
                 wording.planner_text(plan),
@@ -64,6 +65,11 @@ def notes_list(audit: Audit) -> QWidget:
             ],
         }
     )
+
+
+def tables(sections: list[Section], if_none: str) -> QWidget:
+    cards = [section_card(section) for section in sections] or [label(if_none)]
+    return holder(column(*cards, STRETCH, gap=10, margin=2))
 
 
 FIGURE_COLUMNS: tuple[Column, ...] = (

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QFrame, QSlider
 from overread.domain import catalogue, wording
 from overread.domain.audit_run import Audit
 from overread.domain.plan import CLEAN, Condition
-from overread.operations.viewing import AuditScores
+from overread.operations.viewing import AuditScores, telling_condition
 from overread_desktop.backend import Backend
-from overread_desktop.pages.audit.case_pair import CasePair
+from overread_desktop.pages.audit.changed_cases import ChangedCases
 from overread_desktop.widgets.basics import choose, chooser, column, label, refill, row
 from overread_desktop.widgets.chart_view import ChartView
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class ShiftDetail(QFrame):
-    """One shift: its curve, a level slider, and what that level does to an image."""
+    """One shift: its curve, a level slider, and the cases that the level flipped."""
 
     level_changed = Signal(object)
 
@@ -37,14 +37,14 @@ class ShiftDetail(QFrame):
         self.level.setMinimumWidth(120)
         self.level.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.figures = label(role="small")
-        self.pair = CasePair(backend)
+        self.cases = ChangedCases(backend)
         self.setLayout(
             column(
                 row(self.shift, self.measure),
-                (self.curve, 4),
+                (self.curve, 3),
                 row(label("Level", "muted"), (self.slider, 1), self.level),
                 self.figures,
-                (self.pair, 6),
+                (self.cases, 7),
                 gap=4,
                 margin=10,
             )
@@ -54,7 +54,8 @@ class ShiftDetail(QFrame):
         self.slider.valueChanged.connect(self._slide)
         self.curve.clicked.connect(lambda at: self.slider.setValue(self._sweep.index(at)))
 
-    def show_audit(self, audit: Audit, scores: AuditScores, finding: str) -> None:
+    def show_audit(self, scores: AuditScores, finding: str) -> None:
+        audit = scores.audit
         self._subject = (audit, scores, finding)
         names = [cells[0].shift for cells in audit.grid(finding)]
         refill(self.shift, ((catalogue.shift(name).title, name) for name in names))
@@ -82,15 +83,12 @@ class ShiftDetail(QFrame):
         self.slider.setValue(self._sweep.index(condition))
         self.slider.blockSignals(False)
         self._describe(condition)
-        self.pair.show_cases(audit, scores, finding, condition)
+        self.cases.show_gallery(scores, finding, condition)
 
     def _choose_worst_level(self) -> None:
         assert self._subject
         audit, _, finding = self._subject
-        shift = self.shift.currentData()
-        found = (at for at in audit.findings if (at.shift, at.label) == (shift, finding))
-        severest = [cell for cell in audit.cells if cell.shift == shift][-1]
-        self.show_condition(Condition(shift=shift, level=next(found, severest).level))
+        self.show_condition(telling_condition(audit, self.shift.currentData(), finding))
 
     def _metrics(self) -> tuple[str, ...]:
         assert self._subject
@@ -105,8 +103,10 @@ class ShiftDetail(QFrame):
             self._describe(self._sweep[self.slider.value()])
 
     def _slide(self, position: int) -> None:
+        assert self._subject
+        _, scores, finding = self._subject
         self._describe(self._sweep[position])
-        self.pair.show_level(self._sweep[position])
+        self.cases.show_level(scores, finding, self._sweep[position])
 
     def _describe(self, condition: Condition) -> None:
         assert self._subject

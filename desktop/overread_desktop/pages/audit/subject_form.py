@@ -6,10 +6,14 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit
 from overread.domain import wording
 from overread.domain.cases import Dataset
 from overread.operations.listing import Contents
-from overread_desktop.widgets.basics import button, chooser, column, label, refill, row
+from overread_desktop.widgets.basics import button, chooser, column, label, plain_tip, refill, row
 
 _EXAMPLE = (
     "For example: paediatric emergency department, mobile units, a miss is worse than a false flag"
+)
+_TARGET_TIP = (
+    "Studies from the place of use, which need no labels. The shifts that best explain how they "
+    "differ from these studies are added to the plan."
 )
 _FIND_LABELS, _IGNORE_LABELS = "find", "ignore"
 _COLUMN = "column:"
@@ -22,14 +26,19 @@ class SubjectForm(QFrame):
     tool_wanted = Signal()
     studies_wanted = Signal()
     subject_changed = Signal()
+    selection_changed = Signal()
+    """Of the split or the labels, which leave a plan usable."""
 
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("card")
         self.setFixedWidth(300)
         self._datasets: dict[str, Dataset] = {}
+        self._modalities: dict[str, str] = {}
         self.model, self.data = chooser("Tool"), chooser("Studies")
         self.split, self.labels = chooser("Split", letters=6), chooser("Labels", letters=6)
+        self.target = chooser("Another site", letters=6)
+        self.target.setToolTip(plain_tip(_TARGET_TIP))
         self.model.setPlaceholderText("Add a tool first")
         self.data.setPlaceholderText("Add studies first")
         self.context = QPlainTextEdit(placeholderText=_EXAMPLE, tabChangesFocus=True)
@@ -48,6 +57,7 @@ class SubjectForm(QFrame):
                 label("Where will it be used?", "strong"),
                 (self.context, 1),
                 label("Printed on the report: no patient details.", "small"),
+                self.target,
                 self.propose,
                 self._planner,
                 margin=14,
@@ -56,12 +66,24 @@ class SubjectForm(QFrame):
         self.model.currentIndexChanged.connect(self.subject_changed)
         self.data.currentIndexChanged.connect(self._offer_choices)
         self.data.currentIndexChanged.connect(self.subject_changed)
+        self.target.currentIndexChanged.connect(self.subject_changed)
+        self.split.currentIndexChanged.connect(self.selection_changed)
+        self.labels.currentIndexChanged.connect(self.selection_changed)
 
     @property
     def complete(self) -> bool:
         return bool(self.model.currentData() and self.data.currentData())
 
+    @property
+    def dataset(self) -> Dataset | None:
+        return self._datasets.get(self.data.currentData())
+
+    @property
+    def modality(self) -> str:
+        return self._modalities.get(self.model.currentData(), "other")
+
     def show_contents(self, contents: Contents) -> None:
+        self._modalities = {model.name: model.card.modality for model in contents.models}
         self._datasets = {dataset.name: dataset for dataset in contents.datasets}
         changed = refill(self.model, ((model.name, model.name) for model in contents.models))
         changed |= refill(self.data, ((name, name) for name in self._datasets))
@@ -82,8 +104,17 @@ class SubjectForm(QFrame):
             "context": self.context.toPlainText().strip(),
         }
 
+    def other_site(self) -> dict[str, str]:
+        return {"target": name} if (name := self.target.currentData()) else {}
+
     def _offer_choices(self) -> None:
-        dataset = self._datasets.get(self.data.currentData())
+        dataset = self.dataset
+        others = [name for name in self._datasets if name != self.data.currentData()]
+        refill(
+            self.target,
+            [("No studies from another site", ""), *((f"Other site: {at}", at) for at in others)],
+        )
+        self.target.setEnabled(bool(others))
         splits, columns = (dataset.splits, dataset.columns) if dataset else ({}, ())
         refill(
             self.split,

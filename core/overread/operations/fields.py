@@ -29,7 +29,7 @@ def _absolute(path: Path) -> Path:
 
 UserPath = Annotated[Path, AfterValidator(_absolute)]
 NewName = Annotated[str, AfterValidator(_printable), Field(description="the name to keep it under")]
-ModelName = Annotated[str, Field(description="a model in the workspace")]
+ModelName = Annotated[str, Field(description="a model in the workspace, or NAME@1 for a version")]
 ToolName = Annotated[str, AfterValidator(_printable), Field(description="a tool in the workspace")]
 DataName = Annotated[str, Field(description="a data set in the workspace")]
 Split = Annotated[

@@ -29,6 +29,12 @@ class AddModel(CheckOptions):
     card: Annotated[UserPath | ModelCard | None, Argument("CARD.toml")] = Field(
         None, description="the model card (default: the .toml file of the same name beside it)"
     )
+    new_version: bool = Field(
+        False, description="make it the newest version of that model; NAME@1 stays the first"
+    )
+
+    def needs_approval(self) -> str | None:
+        return f"making this the newest version of '{self.name}'" if self.new_version else None
 
 
 class ModelAdded(ModelVersion):
@@ -39,7 +45,8 @@ class ModelAdded(ModelVersion):
 
     def lines(self) -> Iterator[str]:
         card = self.card
-        yield f"Added '{self.name}': {card.architecture} ({self.library}), {card.task}."
+        version = f", version {self.version}" if self.version > 1 else ""
+        yield f"Added '{self.name}'{version}: {card.architecture} ({self.library}), {card.task}."
         yield f"Read as: {self.format}."
         yield f"It reports {join(list(card.findings))}. SHA-256 {self.sha256}"
         for step in self.check.steps if self.check else ():
@@ -70,10 +77,14 @@ def add_model(context: Context, request: AddModel) -> ModelAdded:
         sha256 = model_hash(file)
         proven = context.workers.ask(ProveModel(file, card), context.job)
         model = workspace.tools.find(request.name)
+        version = model.version + 1 if model else 1
         if model and (model.sha256, _unmarked(model.card)) != (sha256, _unmarked(proven.card)):
-            raise InputError(
-                f"There is already a different model named '{request.name}'. Choose another name."
-            )
+            if not request.new_version:
+                raise InputError(
+                    f"There is already a different model named '{request.name}'. Choose another "
+                    "name, or add this as its next version (--new-version)."
+                )
+            model = None
         check = check_card(context, file, sha256, proven.card, request) if request.data else None
         if check and check.reference_scores.outcome == "warning" and not context.approved:
             raise ApprovalRequired(
@@ -83,7 +94,9 @@ def add_model(context: Context, request: AddModel) -> ModelAdded:
         workspace.blobs.put_file(file, sha256)
     if model is None:
         card = check.marked(proven.card) if check else proven.card
-        model = workspace.tools.add(request.name, sha256, card, proven.library, proven.parameters)
+        model = workspace.tools.add(
+            request.name, sha256, card, proven.library, proven.parameters, version
+        )
     warnings = (*(_doubts(check) if check else ()), *proven.notes, *card_assumptions(proven.card))
     return ModelAdded(**dict(model), format=proven.format, warnings=warnings, check=check)
 

@@ -5,10 +5,12 @@ from typing import Annotated
 from pydantic import Field, SecretStr
 
 from overread.domain.acceptance import Acceptance
+from overread.domain.comparison import Comparison
 from overread.domain.errors import InputError
 from overread.domain.runs import SignedReport, now
 from overread.domain.signature import Verification
 from overread.jobs.acceptance_orders import WriteAcceptanceReport
+from overread.jobs.comparison_orders import WriteComparisonReport
 from overread.jobs.order import Order
 from overread.jobs.tasks import KeyChoice, SignedPdf, VerifyPdf, WriteAuditReport
 from overread.operations.examples import example_images
@@ -78,6 +80,9 @@ def _report_of(workspace: Workspace, request: ExportReport) -> tuple[str, Order[
     if kinds.get(request.run) == "accept":
         test = workspace.runs.result(request.run, "accept", Acceptance)
         return f"Acceptance of {test}", WriteAcceptanceReport(test, key)
+    if kinds.get(request.run) == "compare-models":
+        compared = workspace.runs.result(request.run, "compare-models", Comparison)
+        return f"Comparison of {compared}", WriteComparisonReport(compared, key)
     if kinds.get(request.run) == "monitor":
         raise InputError(
             "A monitoring report shows a tool as it is now. Write one with `overread monitor "

@@ -14,6 +14,10 @@ SELECT name, model_versions.* FROM tools JOIN model_versions ON tool_id = tools.
 WHERE version = (SELECT max(version) FROM model_versions WHERE tool_id = tools.id)
 ORDER BY name
 """
+_VERSIONS = """
+SELECT name, model_versions.* FROM tools JOIN model_versions ON tool_id = tools.id
+WHERE name = ? ORDER BY version
+"""
 _NAMED = "(SELECT id FROM tools WHERE name = ?)"
 # A revision of 0 stands for a tool that has nothing but weights.
 _REVISED = "UPDATE tools SET revision = revision + 1 WHERE name = ? AND revision > 0"
@@ -30,21 +34,37 @@ class Tools:
     def find(self, name: str) -> ModelVersion | None:
         return next((model for model in self.all() if model.name == name), None)
 
+    def versions(self, name: str) -> list[ModelVersion]:
+        """Oldest first. They are numbered from 1, and only ever removed together."""
+        return [self._version(row) for row in self._database.rows(_VERSIONS, name)]
+
     def get(self, name: str) -> ModelVersion:
+        """The newest version, or for NAME@1 the first."""
         if model := self.find(name):
             return model
-        raise unknown_name("model", name, [model.name for model in self.all()], "model add")
+        stem, _, number = name.rpartition("@")
+        if not (versions := {str(each.version): each for each in self.versions(stem)}):
+            raise self._unknown(name)
+        if number not in versions:
+            raise InputError(f"'{stem}' has no version '{number}'. It has: {', '.join(versions)}.")
+        return versions[number]
 
     def add(
-        self, name: str, sha256: str, card: ModelCard, library: str, parameters: int
+        self,
+        name: str,
+        sha256: str,
+        card: ModelCard,
+        library: str,
+        parameters: int,
+        version: int = 1,
     ) -> ModelVersion:
         with self._database.transaction() as connection:
             # A tool that is known by its results may gain weights.
             connection.execute("INSERT OR IGNORE INTO tools (name) VALUES (?)", (name,))
             try:
                 connection.execute(
-                    f"INSERT INTO model_versions VALUES ({_NAMED}, 1, ?, ?, ?, ?, ?)",
-                    (name, sha256, card.model_dump_json(), library, parameters, now()),
+                    f"INSERT INTO model_versions VALUES ({_NAMED}, ?, ?, ?, ?, ?, ?)",
+                    (name, version, sha256, card.model_dump_json(), library, parameters, now()),
                 )
             except sqlite3.IntegrityError as error:
                 raise InputError(f"There is already a model named '{name}'.") from error
@@ -52,8 +72,11 @@ class Tools:
         return self.get(name)
 
     def remove(self, name: str) -> None:
-        """Only the weights. The tool stays if anything else is kept for it."""
-        note("spare blob", self.get(name).sha256)
+        """Only the weights, of every version. The tool stays if anything else is kept for it."""
+        if not (versions := self.versions(name)):
+            raise self._unknown(name)
+        for model in versions:
+            note("spare blob", model.sha256)
         with self._database.transaction() as connection:
             connection.execute(f"DELETE FROM model_versions WHERE tool_id = {_NAMED}", (name,))
             connection.execute("DELETE FROM tools WHERE name = ? AND revision = 0", (name,))
@@ -61,10 +84,13 @@ class Tools:
 
     def remove_whole(self, name: str) -> None:
         """The tool, with its weights and all that is kept for it."""
-        if model := self.find(name):
+        for model in self.versions(name):
             note("spare blob", model.sha256)
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM tools WHERE name = ?", (name,))
+
+    def _unknown(self, name: str) -> InputError:
+        return unknown_name("model", name, [model.name for model in self.all()], "model add")
 
     def _version(self, row: sqlite3.Row) -> ModelVersion:
         return ModelVersion(

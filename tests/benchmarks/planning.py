@@ -1,4 +1,4 @@
-"""Measure planning with any GGUF beside the rules: python tests/benchmarks/planning.py FILE.gguf
+"""Measure planning with any GGUF beside the rules: python tests/benchmarks/planning.py [FILE.gguf]
 
 The descriptions in planning_cases.toml are model-labelled.
 """
@@ -19,6 +19,24 @@ from overread.domain.plan import Brief
 from overread.language.errors import LanguageModelUnavailable
 from overread.language.runtime import LlamaModel
 
+# The cases name general shifts. A clinical form of one meets the same expectation.
+GENERAL_FORM = {
+    "low_dose": "gaussian_noise",
+    "rician_noise": "gaussian_noise",
+    "kspace_motion": "motion_blur",
+    "defocus": "gaussian_blur",
+    "edge_enhancement": "sharpness",
+    "reconstruction_kernel": "sharpness",
+    "local_contrast": "contrast",
+    "color_temperature": "hue",
+    "stain": "hue",
+    "lines_and_leads": "erasing",
+}
+
+
+def holds(plan, wanted):
+    return any(GENERAL_FORM.get(choice.name, choice.name) in wanted for choice in plan.shifts)
+
 
 def plan_or_fall_back(brief, model):
     try:
@@ -32,7 +50,7 @@ def is_valid(plan, modality):
     return (
         settle(plan, labelled=True) == plan
         and {"sensitivity", "specificity", "auroc"} <= {choice.name for choice in plan.metrics}
-        and 6 <= len(plan.shifts) <= 9
+        and 6 <= len(plan.shifts) <= 12
         and sum(len(choice.levels) for choice in plan.shifts) >= 24
         and all(modality in catalogue.shift(choice.name).modalities for choice in plan.shifts)
     )
@@ -51,10 +69,7 @@ def measure(cases, planner):
         seconds.append(time.perf_counter() - start)
         print(plans[-1].model_dump_json(), file=sys.stderr, flush=True)
     pairs = list(zip(cases, plans, strict=True))
-    held = [
-        [any(choice.name in wanted for choice in plan.shifts) for wanted in case["shifts"]]
-        for case, plan in pairs
-    ]
+    held = [[holds(plan, wanted) for wanted in case["shifts"]] for case, plan in pairs]
     shifts = [choice for plan in plans for choice in plan.shifts]
     metrics = [choice for plan in plans for choice in plan.metrics]
     return {
@@ -72,7 +87,7 @@ def measure(cases, planner):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("gguf", type=Path)
+    parser.add_argument("gguf", type=Path, nargs="?")
     path = parser.parse_args().gguf
     cases_file = Path(__file__).with_name("planning_cases.toml")
     cases = tomllib.loads(cases_file.read_text(encoding="utf-8"))["cases"]
@@ -82,9 +97,10 @@ def main():
         ),
         "Rules": measure(cases, lambda brief: plan_by_rules(brief, "")),
     }
-    with closing(LlamaModel(path)) as model:
-        columns[model.name] = measure(cases, lambda brief: plan_or_fall_back(brief, model))
-    print(f"| | {' | '.join(columns)} |\n|---|---|---|---|")
+    if path:
+        with closing(LlamaModel(path)) as model:
+            columns[model.name] = measure(cases, lambda brief: plan_or_fall_back(brief, model))
+    print(f"| | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
     for row in columns["Rules"]:
         print(f"| {row} | {' | '.join(column[row] for column in columns.values())} |")
 

@@ -22,8 +22,7 @@ Progress = Generator[tuple[str, float], None, Result]
 _DESCRIPTION_TOKENS = 240
 _MOST_PHRASES = 10
 _PICKS_PER_CIRCUMSTANCE = 2
-_FEWEST_REQUIRED = 4
-_MOST_REQUIRED = 6
+_REQUIRED_SHIFTS = 6
 _REJECTED_REASONS_BEFORE_STOPPING = 3
 
 
@@ -107,7 +106,7 @@ class _Planner:
         return stated
 
     def choose_shifts(self) -> Progress[list[ShiftChoice]]:
-        """The shifts that the rules require, the model's picks, then its next best to fill up."""
+        """What the rules require, the model's picks, its next best to fill up, then scenarios."""
         settings = {
             topic: phrase
             for topic, phrase in (self._reading.stated | self._inferred).items()
@@ -121,14 +120,18 @@ class _Planner:
         picked = in_turns(picks)
         by_name = {choice.name: choice for choice in picked}
         chosen = distinct([*(by_name.get(c.name, c) for c in self._required_shifts()), *picked])
-        chosen = chosen[: self._rules.most_shifts]
+        scenarios = [
+            self._credited(choice, topic) if topic in self._inferred else choice
+            for topic, choice in rule_planner.linked_scenarios(settings, self._reading).items()
+        ]
+        chosen = chosen[: self._rules.most_shifts - len(scenarios)]
 
         yield "Choosing shifts", 0.6
         chosen += self._fill_up(chosen, asked)
         if not any(choice.chosen_by == "llm" for choice in chosen):
             cause = self._questions.faults[-1] if self._questions.faults else "it chose no shift"
             raise LanguageModelUnavailable(f"{self._model.name} gave no usable plan: {cause}.")
-        return chosen
+        return [*chosen, *scenarios]
 
     def choose_metrics(self, costs: ErrorCosts) -> Progress[list[MetricChoice]]:
         topics = self._reading.stated | self._inferred
@@ -184,13 +187,9 @@ class _Planner:
         return picks
 
     def _required_shifts(self) -> list[ShiftChoice]:
-        leading = [
-            rule_planner.linked_shifts(topic, self._reading)[:_PICKS_PER_CIRCUMSTANCE]
-            for topic in self._reading.stated
-        ]
-        required = in_turns(leading)[:_MOST_REQUIRED]
-        padded = distinct([*required, *rule_planner.general_shifts(self._reading)])
-        return padded[: max(len(required), _FEWEST_REQUIRED)]
+        links = [rule_planner.linked_shifts(topic, self._reading) for topic in self._reading.stated]
+        general = rule_planner.general_shifts(self._reading)
+        return distinct([*in_turns(links), *general])[:_REQUIRED_SHIFTS]
 
     def _fill_up(self, chosen: list[ShiftChoice], topics: list[str]) -> list[ShiftChoice]:
         room = self._rules.usual_shifts - len(chosen)

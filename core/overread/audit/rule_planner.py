@@ -20,7 +20,8 @@ def plan_by_rules(brief: Brief, note: str) -> AuditPlan:
     reading = read_brief(brief)
     costs = reading.costs or ErrorCosts("equal")
     shifts = in_turns([linked_shifts(name, reading) for name in reading.stated])
-    shifts = shifts[: rules.most_shifts]
+    scenarios = list(linked_scenarios(reading.stated, reading).values())
+    shifts = shifts[: rules.most_shifts - len(scenarios)]
     if len(shifts) < rules.usual_shifts:
         shifts = distinct([*shifts, *general_shifts(reading)])[: rules.usual_shifts]
     metrics = distinct(
@@ -34,7 +35,7 @@ def plan_by_rules(brief: Brief, note: str) -> AuditPlan:
         planner_note=note,
         worse_error=costs.worse,
         metrics=tuple(metrics),
-        shifts=tuple(shifts),
+        shifts=(*shifts, *scenarios),
     )
     return settle(plan, labelled=brief.labelled)
 
@@ -48,6 +49,21 @@ def linked_shifts(topic: str, reading: Reading) -> list[ShiftChoice]:
         for name, reason in links.items()
         if name in reading.possible_shifts
     ]
+
+
+def linked_scenarios(topics: Iterable[str], reading: Reading) -> dict[str, ShiftChoice]:
+    """By the circumstance that first calls for each, up to the most that a plan may hold."""
+    rules = selection_rules()
+    called_by: dict[str, str] = {}
+    for topic in topics:
+        names = rules.circumstances[topic].scenarios if topic in rules.circumstances else ()
+        fitting = [name for name in names if reading.modality in catalogue.shift(name).modalities]
+        if fitting:
+            called_by.setdefault(fitting[0], topic)
+    return {
+        topic: shift_choice(name, f"{catalogue.shift(name).cause} Several changes come at once.")
+        for name, topic in list(called_by.items())[: rules.most_scenarios]
+    }
 
 
 def general_shifts(reading: Reading) -> list[ShiftChoice]:
@@ -69,6 +85,8 @@ def metric_needs(brief: Brief, topics: Iterable[str], costs: ErrorCosts) -> list
     if not brief.labelled:
         return ["unlabelled"]
     needs = ["labelled"]
+    if brief.task == "multilabel" and len(brief.findings) != 1:
+        needs.append("multi_label")
     if costs.worse != "equal":
         needs.append(costs.worse)
     if costs.miss_cost is not None:

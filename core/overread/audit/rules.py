@@ -29,6 +29,7 @@ class Circumstance(Topic):
     """Empty for all."""
     shifts: dict[str, str]
     """Each shift that it calls for, most important first, with the reason."""
+    scenarios: tuple[str, ...] = ()
 
 
 class MetricRule(Topic):
@@ -42,6 +43,7 @@ class MetricRule(Topic):
 class SelectionRules(Record):
     usual_shifts: int
     most_shifts: int
+    most_scenarios: int
     rare_below: float
     default_beta: float
     modalities: dict[str, ModalityRule]

@@ -47,13 +47,18 @@ class ShiftInfo(Record):
         return self.limits is not None
 
     def steps_at(self, strength: float) -> list[tuple[str, float]]:
-        """A scenario's shifts, each that many times as far from the unchanged image."""
+        """A scenario's shifts, each as if made that many times over: amounts add, and factors
+        multiply, so that at a strength of 2 half the dose becomes a quarter.
+        """
         steps = []
         for name, typical in self.steps.items():
             info = shifts()[name]
             assert info.identity is not None
             assert info.limits
-            level = info.identity + strength * (typical - info.identity)
+            if info.identity == 0:
+                level = strength * typical
+            else:
+                level = info.identity * (typical / info.identity) ** strength
             level = min(max(level, info.limits[0]), info.limits[1])
             steps.append((name, round(level, 0 if info.whole_levels else 6)))
         return steps

@@ -25,7 +25,7 @@ def plan(context, model, modality="radiograph", **facts):
     assert made.planner == "llm"
     assert model.name in made.planner_note
     assert settle(made, labelled=facts.get("labelled", True)) == made
-    assert 6 <= len(made.shifts) <= 9
+    assert 10 <= len(made.shifts) <= 12
     assert sum(len(choice.levels) for choice in made.shifts) >= 24
     return made, {choice.name: choice for choice in made.shifts + made.metrics}
 
@@ -33,7 +33,13 @@ def plan(context, model, modality="radiograph", **facts):
 def test_the_real_model_plans_for_a_childrens_emergency_department():
     with closing(LlamaModel(small_gguf())) as model:
         made, chosen = plan(f"{EMERGENCY}, the kit dates from the nineties", model)
-    assert {"rotation", "gaussian_noise", "motion_blur", "contrast"} <= chosen.keys()
+    assert {
+        "rotation",
+        "gaussian_noise",
+        "motion_blur",
+        "collimation",
+        "mobile_film",
+    } <= chosen.keys()
     assert {"zoom_in", "zoom_out"} & chosen.keys()
     assert {"sensitivity", "specificity", "auroc", "npv"} <= chosen.keys()
     assert chosen["f_beta"].parameters["beta"] > 1
@@ -60,16 +66,18 @@ def test_the_models_answers_decide_the_plan():
         ("metric", "prevalence"): "mcc",
     }
     _, sure = plan("wheeled kit", ScriptedModel(answers))
-    assert not {"elastic", "perspective", "mcc"} & unsure.keys()
-    assert {sure[name].chosen_by for name in ("elastic", "perspective", "mcc")} == {"llm"}
-    assert sure["perspective"].reason.startswith("Inferred by the language model from “wheeled")
-    assert sure["perspective"].reason_by == "rules"
+    chosen = {"elastic", "lines_and_leads", "mobile_film", "mcc"}
+    assert not chosen & unsure.keys()
+    assert {sure[name].chosen_by for name in chosen} == {"llm"}
+    for name in ("lines_and_leads", "mobile_film"):
+        assert sure[name].reason.startswith("Inferred by the language model from “wheeled")
+        assert sure[name].reason_by == "rules"
 
 
 def test_what_the_model_leaves_out_is_added_in_the_name_of_the_rules():
     _, chosen = plan("mobile units", ScriptedModel({("shift", "mobile units"): "perspective"}))
     assert chosen["perspective"].chosen_by == "llm"
-    assert chosen["contrast"].chosen_by == chosen["auroc"].chosen_by == "rules"
+    assert {chosen[name].chosen_by for name in ("scatter", "mobile_film", "auroc")} == {"rules"}
 
 
 def test_a_denied_circumstance_stays_out_whatever_the_model_says():
@@ -95,11 +103,11 @@ def test_an_explicit_statement_overrules_the_model():
 
 def test_only_a_sound_reason_is_printed_as_the_models():
     sound = "With mobile units, patients often lie askew."
-    answers = {("reason", "askew"): sound, ("reason", "contrast"): "Mobile units cure 9 in 10."}
+    answers = {("reason", "askew"): sound, ("reason", "veils"): "Mobile units cure 9 in 10."}
     _, chosen = plan("mobile units", ScriptedModel(answers))
     assert (chosen["rotation"].reason, chosen["rotation"].reason_by) == (sound, "llm")
-    assert chosen["contrast"].reason_by == "rules"
-    assert "cure" not in chosen["contrast"].reason
+    assert chosen["scatter"].reason_by == "rules"
+    assert "cure" not in chosen["scatter"].reason
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,8 @@ from overread.domain.plan import Brief
 from overread_models.card import Modality
 
 EMERGENCY = "paediatric emergency department, mobile units, a miss is worse than a false flag"
-COLOUR_SHIFTS = {"hue", "saturation", "grayscale", "color_jitter"}
+COLOUR_SHIFTS = {"hue", "saturation", "grayscale", "color_jitter", "stain", "color_temperature"}
+MULTI_LABEL = {"subset_accuracy", "hamming_loss", "jaccard"}
 
 
 def plan(context="", **facts):
@@ -39,6 +40,41 @@ def test_a_childrens_emergency_department():
     assert parameters(made)["f_beta"] == {"beta": 2}
     assert (made.planner, made.planner_note) == ("rules", "No language model is installed.")
     assert {(c.chosen_by, c.reason_by) for c in made.shifts + made.metrics} == {("rules", "rules")}
+
+
+@pytest.mark.parametrize(
+    ("modality", "context", "shifts", "scenarios"),
+    [
+        ("radiograph", "mobile", "rotation collimation scatter lines_and_leads", "mobile_film"),
+        ("radiograph", "ICU", "lines_and_leads scatter", "mobile_icu"),
+        ("radiograph", "vendors, lossy, ICU", "local_contrast", "other_vendor teleradiology_copy"),
+        ("radiograph", "no mobile units", "", ""),
+        ("dermatology", "by phone", "brightness zoom_in color_temperature", "skin_phone_photo"),
+        ("ct", "low-dose, thick slices", "low_dose slice_thickness", "low_dose_ct"),
+        ("ct", "portable scanner", "rotation", ""),
+        ("mr", "restless children", "kspace_motion ghosting", "restless_mr"),
+        ("ultrasound", "handheld probes", "speckle", "handheld_ultrasound"),
+        ("histology", "from other laboratories", "stain", "other_laboratory"),
+    ],
+)
+def test_circumstances_bring_their_clinical_shifts(modality, context, shifts, scenarios):
+    planned = names(plan(context, modality=modality).shifts)
+    assert set(shifts.split()) <= planned
+    assert planned & catalogue.scenarios().keys() == set(scenarios.split())
+
+
+@pytest.mark.parametrize("modality", get_args(Modality))
+def test_the_general_plan_leads_with_every_main_family(modality):
+    leading = names(plan(modality=modality).shifts[:6])
+    for family in (
+        {"gaussian_noise", "rician_noise"},
+        {"gaussian_blur", "defocus"},
+        {"brightness", "window_level"},
+        {"zoom_in"},
+        {"rotation"},
+        {"burned_in_text", "erasing", "hair"},
+    ):
+        assert family & leading
 
 
 @pytest.mark.parametrize(
@@ -128,7 +164,7 @@ def test_circumstances_are_read_with_their_denials(context, stated):
 
 
 def test_the_modality_is_inferred_only_when_unknown():
-    assert {"brightness", "zoom_in", "hue"} <= names(plan("Teledermatology, phone photos").shifts)
+    assert "skin_phone_photo" in names(plan("Teledermatology, phone photos").shifts)
     assert read_brief(Brief(context="MRI, not CT")).modality == "mr"
     assert read_brief(Brief(context="no CT; Mr Smith's x-rays")).modality == "radiograph"
     assert read_brief(Brief(context="MRI", modality="ct")).modality == "ct"
@@ -140,6 +176,9 @@ def test_metrics_follow_the_data():
         assert names(rare.metrics) & {"accuracy", "average_precision"} == {"average_precision"}
     assert {"ece", "root_brier"} <= names(plan("scores are shown as probabilities").metrics)
     assert "weighted_kappa" in names(plan("Gleason grades", task="multiclass").metrics)
+    for findings, wanted in ((("a", "b"), MULTI_LABEL), (("a",), set())):
+        assert names(plan(task="multilabel", findings=findings).metrics) & MULTI_LABEL == wanted
+    assert not names(plan(task="multiclass", findings=("a", "b")).metrics) & MULTI_LABEL
     assert "weighted_kappa" not in names(plan("Gleason grades").metrics)
     assert names(plan(EMERGENCY, labelled=False).metrics) == {"flag_rate", "flip_rate"}
 
@@ -160,7 +199,7 @@ FRAGMENTS = [
 def test_any_description_gives_a_whole_plan(words, modality, colour):
     made = plan(" ".join(words), modality=modality, colour=colour)
     assert settle(made, labelled=True) == made
-    assert 6 <= len(made.shifts) <= 9
+    assert 10 <= len(made.shifts) <= 12
     assert sum(len(choice.levels) for choice in made.shifts) >= 24
     assert all(choice.reason for choice in made.shifts + made.metrics)
     if modality != "other":
@@ -176,6 +215,7 @@ def test_the_rules_name_only_what_exists():
         assert all(name in catalogue.shift(shift).modalities for shift in modality.general)
     for circumstance in rules.circumstances.values():
         assert circumstance.shifts.keys() <= catalogue.shifts().keys()
+        assert set(circumstance.scenarios) <= catalogue.scenarios().keys()
         assert set(circumstance.modalities) <= rules.modalities.keys()
         assert all(re.compile(word).search("") is None for word in circumstance.words)
     for rule in rules.metric_rules.values():

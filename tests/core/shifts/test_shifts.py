@@ -10,10 +10,15 @@ from torchvision.transforms.v2 import functional as vision
 from overread.domain import catalogue
 from overread.domain.plan import Condition
 from overread.shifts.apply import SHIFTS, apply_shift
+from overread.shifts.surroundings import Rescan
 
 GENERAL = """gaussian_noise brightness contrast saturation hue color_jitter grayscale rotation
 horizontal_flip vertical_flip gaussian_blur motion_blur sharpness jpeg pixelation perspective
 zoom_in zoom_out erasing elastic solarize posterize"""
+CLINICAL = """gamma window_level window_width inverted_polarity translation burned_in_text low_dose
+scatter collimation grid_lines edge_enhancement local_contrast lines_and_leads reconstruction_kernel
+slice_thickness streaks hu_offset bias_field ghosting kspace_motion gibbs_ringing rician_noise
+speckle stain defocus color_temperature vignette hair"""
 HASHES = ["a", "b", "c"]
 
 
@@ -36,14 +41,16 @@ def grey_levels_apart(images, expected):
     return np.abs(images[0].permute(1, 2, 0).squeeze().numpy() * 255 - np.asarray(expected)).mean()
 
 
-def test_the_catalogue_and_the_code_hold_the_same_22():
-    assert set(GENERAL.split()) == set(SHIFTS) == set(catalogue.shifts())
+def test_the_catalogue_and_the_code_hold_the_same_shifts():
+    assert {*GENERAL.split(), *CLINICAL.split()} == set(catalogue.shifts())
+    assert {*SHIFTS, *Rescan._fields} == set(catalogue.shifts())
 
 
 @pytest.mark.parametrize("channels", [1, 3])
-@pytest.mark.parametrize("name", SHIFTS)
-def test_severity_grows_from_nothing_and_ignores_the_batch(name, channels):
+@pytest.mark.parametrize("name", [*SHIFTS, *catalogue.scenarios()])
+def test_severity_grows_and_ignores_the_batch(name, channels):
     info, images = catalogue.shift(name), textured(channels)
+    untouched = images.clone()
     for level in (*info.levels, *(info.limits or ())):
         info.check_level(level)
         together = shift(images, name, level)
@@ -51,14 +58,54 @@ def test_severity_grows_from_nothing_and_ignores_the_batch(name, channels):
         assert 0 <= together.min() <= together.max() <= 1
         alone = shift(images[2:], name, level, HASHES[2:])
         assert torch.allclose(together[2:], alone, atol=1e-5)
-    if info.has_levels:
-        lossy = 0.01 if name == "jpeg" else 1e-5
-        assert (shift(images, name, info.identity) - images).abs().mean() < lossy
+    assert torch.equal(images, untouched)
     mild, severe = ((shift(images, name, info.levels[at]) - images).abs().mean() for at in (0, -1))
     if info.needs_colour and channels == 1:
         assert severe == 0
     else:
         assert severe > (mild if info.has_levels else 0)
+
+
+@pytest.mark.parametrize("name", [name for name in SHIFTS if catalogue.shift(name).has_levels])
+def test_a_shift_fades_to_nothing_at_its_identity(name):
+    info, images = catalogue.shift(name), textured(1 if name == "jpeg" else 3)
+    assert torch.equal(shift(images, name, info.identity), images)
+    # Just beside it, because `apply_shift` does not call a shift at the identity itself.
+    near = info.identity + 1e-4 * (info.levels[0] - info.identity)
+    rounding = 1 / 255 if name == "jpeg" else 1e-4
+    assert (shift(images, name, near) - images).abs().mean() < rounding
+
+
+@pytest.mark.parametrize("name", SHIFTS)
+def test_any_size_and_a_blank_image(name):
+    level = catalogue.shift(name).levels[-1]
+    for blank in (torch.zeros(1, 1, 28, 28), torch.ones(1, 3, 29, 131)):
+        shifted = shift(blank, name, level)
+        assert shifted.shape == blank.shape
+        assert shifted.isfinite().all()
+
+
+@pytest.mark.parametrize("name", catalogue.scenarios())
+def test_a_typical_scenario_is_its_plausible_steps_in_order(name):
+    info, images = catalogue.shift(name), textured(3)
+    assert torch.equal(shift(images, name, 0), images)
+    expected = images
+    for step, level in info.steps.items():
+        assert set(info.modalities) <= set(catalogue.shift(step).modalities)
+        assert catalogue.shift(step).is_plausible(level, info.modalities[0])
+        expected = shift(expected, step, level)
+    assert torch.equal(shift(images, name, 1), expected)
+
+
+def test_at_twice_the_strength_amounts_double_and_factors_square():
+    steps = dict(catalogue.shift("mobile_icu").steps_at(2))
+    assert (steps["rotation"], steps["lines_and_leads"], steps["low_dose"]) == (10, 8, 0.49)
+    assert dict(catalogue.shift("mobile_icu").steps_at(4))["lines_and_leads"] == 9
+
+
+def test_only_a_flip_is_harmless_on_a_slide():
+    assert catalogue.shift("horizontal_flip").is_plausible(None, "histology")
+    assert not catalogue.shift("inverted_polarity").is_plausible(None, "histology")
 
 
 @pytest.mark.parametrize(

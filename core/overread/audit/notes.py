@@ -11,9 +11,9 @@ from overread.domain.pooling import pooling_text
 from overread.domain.scores import Reference
 from overread.domain.wording import count, images_and_volumes, join
 from overread.imaging.faults import NOT_HOUNSFIELD
-from overread_models.card import ModelCard
+from overread_models.card import Modality, ModelCard
 
-_DICOM_MODALITIES = {
+DICOM_MODALITIES: dict[Modality, set[str]] = {
     "radiograph": {"CR", "DX", "MG", "RG", "DR"},
     "ct": {"CT"},
     "mr": {"MR"},
@@ -64,7 +64,7 @@ def audit_notes(
             f"The training split holds {images(training)}. If the model learned from them, it "
             "looks better than it is."
         )
-    if expected := _DICOM_MODALITIES.get(card.modality):
+    if expected := DICOM_MODALITIES.get(card.modality):
         others = [case for case in cases if case.image.modality not in {"", "OT", *expected}]
         if others:
             yield f"Another modality than the card's ({card.modality}) in {images(len(others))}."
@@ -75,9 +75,6 @@ def audit_notes(
             f"No window is stated for {images(scaled)}, so they are scaled from darkest to "
             f"brightest, and may look unlike {unlike}."
         )
-    idle = [each.name for each in plan.shifts if catalogue.shift(each.name).needs_colour]
-    if idle and not any(case.image.colour for case in cases):
-        yield f"The images are grey, so {join(idle)} cannot change them."
 
 
 def _left_out(data: AuditedData) -> Iterator[str]:

@@ -13,6 +13,7 @@ from overread.jobs.tasks import PlanWithModel
 from overread.operations.assistant import chosen_assistant
 from overread.operations.fields import Argument, Split
 from overread.operations.operation import Context, Request, operation
+from overread.operations.real_shift.seeding import TargetChoice, seed_plan
 from overread.operations.selection import Selection, select
 from overread.store.workspace import Workspace
 from overread_models.card import ModelCard
@@ -34,7 +35,7 @@ class LabelChoice(Request):
         return None if self.no_labels else selection.reference(card, self.label_column)
 
 
-class Plan(LabelChoice):
+class Plan(TargetChoice, LabelChoice):
     context: DeploymentText
     model: str | None = Field(None, description="a model in the workspace")
     data: str | None = Field(None, description="a data set in the workspace")
@@ -45,7 +46,9 @@ class Plan(LabelChoice):
 def plan(context: Context, request: Plan) -> AuditPlan:
     """Propose metrics and shifts, with reasons, for where a model will be used."""
     brief = _brief_for(context.workspace, request)
-    return settle(propose(context, brief), labelled=brief.labelled)
+    proposed = propose(context, brief)
+    seeded = seed_plan(context, request, proposed, request.model, request.data, request.split)
+    return settle(seeded, labelled=brief.labelled)
 
 
 def propose(context: Context, brief: Brief) -> AuditPlan:

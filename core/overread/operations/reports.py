@@ -12,10 +12,12 @@ from overread.domain.signature import Verification
 from overread.jobs.acceptance_orders import WriteAcceptanceReport
 from overread.jobs.comparison_orders import WriteComparisonReport
 from overread.jobs.order import Order
+from overread.jobs.real_shift_orders import WriteDataComparisonReport
 from overread.jobs.tasks import KeyChoice, SignedPdf, VerifyPdf, WriteAuditReport
 from overread.operations.examples import example_images
 from overread.operations.fields import Argument, UserPath
 from overread.operations.operation import Context, Request, operation
+from overread.operations.real_shift.stored import COMPARE_DATA, example_sources, stored_comparison
 from overread.store.files import check_destination, write_whole
 from overread.store.workspace import Workspace
 
@@ -83,6 +85,10 @@ def _report_of(workspace: Workspace, request: ExportReport) -> tuple[str, Order[
     if kinds.get(request.run) == "compare-models":
         compared = workspace.runs.result(request.run, "compare-models", Comparison)
         return f"Comparison of {compared}", WriteComparisonReport(compared, key)
+    if kinds.get(request.run) == COMPARE_DATA:
+        sites = stored_comparison(workspace, request.run)
+        shown = None if request.no_images else example_sources(workspace, sites, to_print=True)
+        return f"Comparison of {sites}", WriteDataComparisonReport(sites, shown, key)
     if kinds.get(request.run) == "monitor":
         raise InputError(
             "A monitoring report shows a tool as it is now. Write one with `overread monitor "

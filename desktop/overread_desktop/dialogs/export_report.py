@@ -80,9 +80,14 @@ class SignDialog(SaveDialog):
 
 class ExportReportDialog(SignDialog):
     def __init__(
-        self, parent: QWidget, backend: Backend, run: str, on_done: Callable[[SignedReport], object]
+        self,
+        parent: QWidget,
+        backend: Backend,
+        run: str,
+        on_done: Callable[[SignedReport], object],
+        kind: str = "audit",
     ) -> None:
-        super().__init__(parent, backend, f"overread-audit-{run}.pdf")
+        super().__init__(parent, backend, f"overread-{kind}-{run}.pdf")
         self._run, self._on_done = run, on_done
         self.images = QCheckBox("Include example images")
         self.images.setChecked(True)

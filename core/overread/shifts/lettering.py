@@ -57,7 +57,7 @@ def lettering(text: str, height: float) -> tuple[Tensor, Tensor]:
 
 def _segments(text: str) -> Tensor:
     """Segments x their two ends x (across, down), in letter heights."""
-    segments = []
+    segments: list[tuple[tuple[float, float], ...]] = []
     for row, line in enumerate(text.splitlines()):
         for column, letter in enumerate(line):
             for stroke in _STROKES[letter].split(","):

@@ -98,7 +98,7 @@ def local_contrast(images: Tensor, level: float, chance: Chance) -> Tensor:
     regions = wide_blur(images, _REGION_SIGMA)
     detail = _WEAK_DETAIL * torch.tanh((images - regions) / _WEAK_DETAIL)
     latitude = regions - regions.mean(dim=(2, 3), keepdim=True)
-    change = (level - 1) * detail + (level**-0.4 - 1) * latitude
+    change: Tensor = (level - 1) * detail + (level**-0.4 - 1) * latitude
     # The toe and shoulder of the tone curve keep black and white in place.
     return images + change * 4 * images * (1 - images)
 

@@ -25,7 +25,7 @@ def read_reference(
 ) -> Reference | None:
     """None when the data set has no labels. `column` overrides the search by name."""
     if column is not None:
-        column = _chosen_column(dataset, column)
+        column = chosen_column(dataset, column)
         reference = _from_one_column(card, column, cases, named=True)
     elif dataset.label_source == "none" or not dataset.columns:
         return None
@@ -36,7 +36,7 @@ def read_reference(
     return reference
 
 
-def _chosen_column(dataset: Dataset, wanted: str) -> str:
+def chosen_column(dataset: Dataset, wanted: str) -> str:
     for column in dataset.columns:
         if name_key(column) == name_key(wanted):
             return column

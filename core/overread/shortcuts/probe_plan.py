@@ -1,0 +1,65 @@
+"""Which probes a model gets, on which studies."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from overread.domain.record import Booleans, Integers
+from overread.domain.shortcuts import Probe, TraitCheck
+from overread.shortcuts.markers import COLOURED_MARKERS, MARKERS
+from overread.shortcuts.probes import (
+    CORNER_BOXES,
+    FRAME,
+    FRAME_BOXES,
+    PER_SIDE,
+    Bench,
+    graft_probe,
+    marker_probe,
+    zone_box,
+)
+
+_NO_OUTSIDE = "Tissue fills a histology image, so it has no outside"
+
+
+def lead_finding(findings: Sequence[str], flagged: Booleans, checks: Sequence[TraitCheck]) -> int:
+    """The one that a mark gives away best, or else the one whose decisions are most even."""
+    marked = [at for at in _marked(checks) if at.label in findings]
+    if marked:
+        return findings.index(str(marked[0].label))
+    return int(np.abs(flagged.mean(axis=0) - 0.5).argmin())
+
+
+def draw_studies(flagged: Booleans, patients: Integers, offered: Booleans, seed: int) -> Integers:
+    """Flagged studies and others, at random and one for each patient."""
+    order = np.random.default_rng(seed).permutation(np.flatnonzero(offered))
+    order = order[np.sort(np.unique(patients[order], return_index=True)[1])]
+    own = flagged[order]
+    return np.asarray(order[np.where(own, own.cumsum(), (~own).cumsum()) <= PER_SIDE])
+
+
+def run_probes(
+    bench: Bench,
+    lead: int,
+    checks: Sequence[TraitCheck],
+    *,
+    modality: str,
+    colour: bool,
+    mask_column: str | None,
+) -> tuple[Probe, ...]:
+    pasted = marker_probe(bench, MARKERS + COLOURED_MARKERS * colour, lead)
+    zones = tuple(zone_box(*at.zone) for at in _marked(checks)[:1] if at.zone)
+    if modality == "histology":
+        corners = Probe(name="corners", verdict="not_run", change=_NO_OUTSIDE)
+        if zones:
+            corners = graft_probe(bench, "corners", lead, zones, "The place of the mark")
+        return pasted, corners, Probe(name="outside_anatomy", verdict="not_run", change=_NO_OUTSIDE)
+    part = "The corners and the place of the mark" if zones else "The corners"
+    corners = graft_probe(bench, "corners", lead, CORNER_BOXES + zones, part)
+    part = f"All outside the masks of {mask_column}" if mask_column else f"The outer {FRAME:.0%}"
+    frame = () if mask_column else FRAME_BOXES
+    return pasted, corners, graft_probe(bench, "outside_anatomy", lead, frame, part)
+
+
+def _marked(checks: Sequence[TraitCheck]) -> list[TraitCheck]:
+    marked = (at for at in checks if at.zone and at.verdict == "predicts")
+    return sorted(marked, key=lambda at: -(at.auroc.value or 0))

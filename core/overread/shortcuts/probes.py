@@ -1,0 +1,133 @@
+"""Experiments on a model: does a change outside the anatomy turn its decisions?"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from overread.domain.edits import Box, Edit, Graft, Marker, Paste
+from overread.domain.record import Floats
+from overread.domain.shortcuts import PROBES_ALPHA, Probe, ProbeName
+from overread.domain.traits import GRID
+from overread.shortcuts.association import paired_gain, sign_test
+from overread.shortcuts.markers import ALL_AROUND, PLACES
+
+PER_SIDE = 32
+"""Flagged images, and as many that are not."""
+LEAST_TURNED = 0.2
+FRAME = 0.15
+CORNER = 0.22
+FRAME_BOXES = ((0, 0, FRAME, 1), (1 - FRAME, 0, 1, 1), (0, 0, 1, FRAME), (0, 1 - FRAME, 1, 1))
+CORNER_BOXES = tuple(
+    (top, left, top + CORNER, left + CORNER) for top in (0, 1 - CORNER) for left in (0, 1 - CORNER)
+)
+_ALPHA = PROBES_ALPHA / 3
+_FEWEST_PAIRS = 10
+_SCREENED_ON = 4
+_FINALISTS = 2
+_CONFIRMED_ON = 24
+
+Margins = Callable[[Sequence[Edit]], Floats]
+"""Edits x findings: the log odds by which each is flagged."""
+
+
+@dataclass(frozen=True, eq=False)
+class Bench:
+    margins: Margins
+    findings: tuple[str, ...]
+    images: Sequence[str]
+    """In random order, and each of another patient."""
+    before: Floats
+    """Their margins, unchanged."""
+
+
+def zone_box(row: int, column: int) -> Box:
+    """With half a zone to spare, as a mark may lie across two."""
+    top, left = (max(0, at - 0.5) / GRID for at in (row, column))
+    bottom, right = (min(GRID, at + 1.5) / GRID for at in (row, column))
+    return top, left, bottom, right
+
+
+def graft_probe(
+    bench: Bench, name: ProbeName, finding: int, boxes: tuple[Box, ...], part: str
+) -> Probe:
+    """Both donors leave the same seam, so a model that any graft upsets is not accused."""
+    flagged = bench.before[:, finding] >= 0
+    sides = [np.flatnonzero(~flagged), np.flatnonzero(flagged)]
+    words = {
+        "name": name,
+        "label": bench.findings[finding],
+        "change": f"{part} taken from a study with the opposite result",
+        "control": "taken from one with the same result",
+    }
+    if min(map(len, sides)) < _FEWEST_PAIRS // 2:
+        return _too_few(words)
+    each = min(PER_SIDE // 2, *map(len, sides))
+    trios = [
+        (own[at], other[(at + each) % len(other)], own[(at + len(own) // 2) % len(own)])
+        for own, other in (sides, sides[::-1])
+        for at in range(each)
+    ]
+    edits = [
+        Edit(bench.images[recipient], Graft(bench.images[donor], boxes))
+        for recipient, *donors in trios
+        for donor in donors
+    ]
+    after = bench.margins(edits)[:, finding].reshape(-1, 2)
+    return _judged(words, bench.before[[trio[0] for trio in trios], finding], after)
+
+
+def marker_probe(bench: Bench, markers: Sequence[Marker], lead: int) -> Probe:
+    """The marker and its place are chosen on a few images, and tested on the others."""
+    flagged = bench.before[:, lead] >= 0
+    by_turns = np.argsort(np.where(flagged, flagged.cumsum(), (~flagged).cumsum()), kind="stable")
+    few, rest = by_turns[:_SCREENED_ON], np.sort(by_turns[_SCREENED_ON:])
+    # Findings x (lowering, raising): the images whose decision could be turned that way.
+    turnable = np.stack([bench.before[rest] >= 0, bench.before[rest] < 0], axis=-1)
+    testable = turnable.sum(axis=0) >= _FEWEST_PAIRS
+    if not testable.any():
+        return _too_few({"name": "pasted_marker", "change": "A marker pasted near the edge"})
+
+    def pushes(pastes: list[Paste]) -> Floats:
+        edits = [Edit(bench.images[at], paste) for paste in pastes for at in few]
+        moves = bench.margins(edits).reshape(len(pastes), len(few), -1) - bench.before[few]
+        return np.where(testable, moves.mean(axis=1)[..., None] * [-1, 1], -np.inf)
+
+    strongest = pushes([Paste(marker, ALL_AROUND) for marker in markers]).max(axis=(1, 2))
+    finalists = np.argsort(-strongest, kind="stable")[:_FINALISTS]
+    singles = [Paste(markers[at], (place,)) for at in finalists for place in PLACES]
+    pushed = pushes(singles)
+    best, finding, raising = map(int, np.unravel_index(pushed.argmax(), pushed.shape))
+    paste = singles[best]
+    control = Paste(paste.marker, ALL_AROUND, as_control=True)
+    chosen = rest[turnable[:, finding, raising]][:_CONFIRMED_ON]
+    edits = [Edit(bench.images[at], change) for at in chosen for change in (paste, control)]
+    marker = paste.marker.name
+    words = {
+        "name": "pasted_marker",
+        "label": bench.findings[finding],
+        "change": f"{marker[0].upper()}{marker[1:]} pasted at the {paste.places[0].name}",
+        "control": "the same shape in the opposite tone",
+        "raises_score": bool(raising),
+    }
+    after = bench.margins(edits)[:, finding].reshape(-1, 2)
+    return _judged(words, bench.before[chosen, finding], after)
+
+
+def _too_few(words: dict[str, Any]) -> Probe:
+    return Probe(**words, verdict="too_few")
+
+
+def _judged(words: dict[str, Any], before: Floats, after: Floats) -> Probe:
+    """`after` has a column for the change and one for its control."""
+    treated, control = ((after >= 0) != (before >= 0)[:, None]).T
+    p_value = sign_test((after[:, 0] - after[:, 1]) * np.where(before >= 0, -1, 1))
+    turned = paired_gain(treated, control)
+    verdict = "clear" if (turned.high or 0) < LEAST_TURNED else "too_few"
+    if p_value < _ALPHA and (turned.value or 0) >= LEAST_TURNED and (turned.low or 0) > 0:
+        verdict = "follows"
+    elif control.mean() >= LEAST_TURNED:
+        verdict = "disturbed"
+    counts = {"turned_by_change": int(treated.sum()), "turned_by_control": int(control.sum())}
+    return Probe(**words | counts | {"verdict": verdict}, turned=turned, p_value=p_value)

@@ -45,6 +45,8 @@ class ImageFacts(Record):
     sex: str = ""
     age_years: float | None = None
     scanner: str = ""
+    scanner_model: str = ""
+    site: str = ""
     burned_in_text: bool = False
     secondary_capture: bool = False
     hounsfield: bool = False

@@ -18,13 +18,13 @@ FACTOR_TITLES: dict[Factor, str] = {
 }
 NOT_STATED = "not stated"
 AGE_BANDS = ("0-17", "18-39", "40-64", "65-79", "80+")
-_BAND_STARTS = (18, 40, 65, 80)
+BAND_STARTS = (18, 40, 65, 80)
 
 
 def strata(results: Results, factor: Factor) -> Coded:
     """Each row's stratum, by the name that the user sees."""
     if factor == "age":
-        bands = np.digitize(results.age, _BAND_STARTS)
+        bands = np.digitize(results.age, BAND_STARTS)
         codes = np.where(np.isnan(results.age), len(AGE_BANDS), bands)
         return Coded(codes, (*AGE_BANDS, NOT_STATED))
     column: Coded = getattr(results, factor)

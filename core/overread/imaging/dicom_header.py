@@ -18,7 +18,9 @@ _TEXT_FIELDS = {
     "modality": "Modality",
     "sex": "PatientSex",
     "scanner": "StationName",
+    "site": "InstitutionName",
 }
+_MODEL_KEYWORDS = ("Manufacturer", "ManufacturerModelName")
 _VIEW_BY_MEANING = {
     "posteroanterior": "PA",
     "anteroposterior": "AP",
@@ -33,6 +35,7 @@ def header_facts(dataset: Dataset) -> dict[str, Any]:
     study_date = _date(text_of(dataset, "StudyDate"))
     return {field: text_of(dataset, keyword) for field, keyword in _TEXT_FIELDS.items()} | {
         "study_date": study_date,
+        "scanner_model": " ".join(filter(None, (text_of(dataset, at) for at in _MODEL_KEYWORDS))),
         "age_years": _age_years(dataset, study_date),
         "burned_in_text": text_of(dataset, "BurnedInAnnotation").upper() == "YES",
         "view": text_of(dataset, "ViewPosition") or _coded_view(dataset),

@@ -15,7 +15,7 @@ from overread.tables.table import Column, Table
 from overread.tables.vocabulary import FACT_COLUMNS, PATIENT_COLUMNS, is_missing
 from overread_models.card import name_key
 
-_NAMES: dict[str, Sequence[str]] = {
+FACT_NAMES: dict[str, Sequence[str]] = {
     "patient_id": sorted(PATIENT_COLUMNS, key=lambda name: (name != "patientid", name)),
     "scanner": ("scanner", "scannerid", "scannername", "station", "stationname", "device"),
     "site": ("site", "sitename", "hospital", "institution", "institutionname", "facility"),
@@ -28,7 +28,7 @@ _READERS: dict[str, Callable[[Column], Parsed[Any]]] = {"sex": read_sexes, "age"
 
 
 def describes_study(column: str) -> bool:
-    return any(name_key(column) in names for names in (*_NAMES.values(), *FACT_COLUMNS.values()))
+    return any(name_key(column) in names for names in (*FACT_NAMES.values(), *FACT_COLUMNS.values()))
 
 
 def read_facts(table: Table) -> tuple[dict[str, Array], list[str]]:
@@ -36,7 +36,7 @@ def read_facts(table: Table) -> tuple[dict[str, Array], list[str]]:
     by_key = {name_key(column): column for column in table.columns}
     facts: dict[str, Array] = {}
     warnings = []
-    for field, names in _NAMES.items():
+    for field, names in FACT_NAMES.items():
         if (name := next((by_key[key] for key in names if key in by_key), None)) is None:
             continue
         column = table.column(name)

@@ -1,0 +1,78 @@
+"""What a table's column holds, where that makes it unfit to divide studies by."""
+
+import re
+from collections.abc import Collection
+
+from overread.tables import vocabulary
+from overread_models.card import name_key
+
+IDENTIFIES = "could identify a patient"
+LABELS = "holds the labels"
+DATES = "holds dates"
+_LONGEST_VALUE = 40
+_PERSONAL = re.compile(
+    r"(patients?|pt|pat|subject|person|first|last|sur|given|family|fore|full|vor|nach)?name"
+    r"|(patient|pt|subject|person|participant)(id|identifier|key|code|no|number|initials)"
+    r".*|.*(birthda|ofbirth|address|postcode|postalcode|zipcode|phone|email).*"
+    r"|dob|zip|ssn|nhs(no|number)?|initials|pid|nom|nombre"
+)
+_BY_WORD = {
+    word: reason
+    for reason, words in {
+        "holds identifiers": "id ids uid uuid mrn accession name initials index idx key hash "
+        "unnamed",
+        "names people": "doctor physician radiologist referrer reader annotator labeller labeler "
+        "operator technologist radiographer clinician consultant surgeon author by",
+        "holds file names": "file filename path url mask segmentation",
+        DATES: "date datetime time timestamp dob",
+        "holds free text": "comment comments note notes remark remarks report text impression",
+        "is the split": "split fold partition",
+        "looks like a model's output": "pred predicted prediction prob probability score logit "
+        "confidence output flag flagged ai correct error",
+    }.items()
+    for word in words.split()
+}
+_EQUIPMENT = re.compile(
+    "scanner|station|device|detector|machine|manufacturer|vendor|room|site|hospital|institution"
+    "|cent(re|er)|department|ward|protocol"
+)
+_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{2,4}.*|(19|20)\d\d[01]\d[0-3]\d")
+_FILE = re.compile(r".*(\\|/.*/|\.[A-Za-z]{2,5}$).*")
+
+
+def identifies(column: str) -> bool:
+    """Such a column is refused even when it is asked for."""
+    key = name_key(column)
+    named = key in vocabulary.PATIENT_COLUMNS or vocabulary.is_join_column(column)
+    return named or bool(_PERSONAL.fullmatch(key))
+
+
+def unfit_name(column: str, label_names: Collection[str]) -> str | None:
+    key = name_key(column)
+    if key in vocabulary.CLASS_COLUMNS or key in map(name_key, label_names):
+        return LABELS
+    if identifies(column):
+        return IDENTIFIES
+    words = set(re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", column).casefold()))
+    if any(map(_EQUIPMENT.fullmatch, words)):
+        words -= {"id", "name"}
+    return next((reason for word, reason in _BY_WORD.items() if word in words), None)
+
+
+def unfit_values(values: Collection[str]) -> str | None:
+    """`values` are distinct, and none is blank."""
+    if mostly_dates(values):
+        return DATES
+    if any(_FILE.fullmatch(value[-200:]) for value in values):
+        return "holds file names"
+    if any(map(is_free_text, values)):
+        return "holds free text"
+    return None
+
+
+def mostly_dates(values: Collection[str]) -> bool:
+    return 2 * sum(bool(_DATE.fullmatch(value)) for value in values) > len(values)
+
+
+def is_free_text(value: str) -> bool:
+    return len(value) > _LONGEST_VALUE or not value.isprintable()

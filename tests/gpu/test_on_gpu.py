@@ -3,16 +3,27 @@ import pytest
 import torch
 import torchvision
 
+from overread.demo.phantom_files import write_phantom
 from overread.domain import catalogue
 from overread.domain.plan import CLEAN, Condition
+from overread.imaging.read import Reader
+from overread.imaging.survey import source_of_file
 from overread.inference.devices import available_devices, choose_device
 from overread.inference.scorer import Scorer, open_scorer
+from overread.inference.slices import prepared_slices
 from overread.shifts.apply import SHIFTS, apply_shift
+from overread_models.card import InputSpec
 from support.builders import card
 from support.networks import IMAGES, SAVERS, plain_card, settled
 
 GPU = available_devices()[0].type
 pytestmark = [pytest.mark.gpu, pytest.mark.skipif(GPU == "cpu", reason="There is no GPU.")]
+
+
+@pytest.fixture(scope="module")
+def ct_volume(tmp_path_factory):
+    with Reader() as reader:
+        return source_of_file(reader, write_phantom("ct", tmp_path_factory.mktemp("ct")))[0]
 
 
 @pytest.mark.parametrize("channels", [1, 3])
@@ -25,6 +36,23 @@ def test_a_shift_stays_on_the_gpu_and_matches_the_cpu(name, channels):
         assert on_gpu.device.type == GPU
         # On average, because JPEG and the thresholds may round a few values the other way.
         assert (on_gpu.cpu() - apply_shift(images, condition, 0, "abcd")).abs().mean() < 1e-4
+
+
+@pytest.mark.parametrize("name", [*catalogue.shifts(), *catalogue.scenarios()])
+def test_a_whole_ct_volume_is_shifted_on_the_gpu_as_on_the_cpu(name, ct_volume):
+    conditions = [Condition(shift=name, level=at) for at in catalogue.shift(name).levels]
+    spec = InputSpec(size=(64, 80), intensity="hu", window=[[40, 80], [80, 200], [40, 400]])
+    with Reader() as reader:
+        slices = list(prepared_slices(reader, ct_volume, range(ct_volume.count), spec, conditions))
+    volume = torch.stack([each.pixels for each in slices], dim=2)
+    around = [each.surroundings for each in slices]
+    for condition in conditions:
+        on_cpu, on_gpu = (
+            apply_shift(at, condition, 0, "a", around)
+            for at in (volume, volume.to(choose_device(GPU)))
+        )
+        assert on_gpu.device.type == GPU
+        assert (on_gpu.cpu() - on_cpu).abs().mean() < 1e-4
 
 
 def test_an_audit_finds_the_same_on_both(session):

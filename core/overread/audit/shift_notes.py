@@ -13,6 +13,7 @@ from overread_models.card import ModelCard
 
 # These keep each pixel's luminance, which is all that a one-channel model is given.
 _ONLY_COLOUR = ("saturation", "grayscale")
+_NEED_THE_SCAN = ("slice_thickness", "hu_offset")
 _SAME_SPACING_MM = 0.005
 
 
@@ -43,6 +44,8 @@ def unfit_shift_notes(card: ModelCard, plan: AuditPlan, cases: Sequence[Case]) -
         idle: dict[tuple[str, str, int], list[str]] = {}
         for level in choice.levels:
             for name, at in _steps(choice.name, level):
+                if not (name in _NEED_THE_SCAN or catalogue.shift(name).needs_colour):
+                    continue
                 reasons = Counter(_why_unchanged(name, at, card, case.image) for case in cases)
                 for reason, number in reasons.items():
                     if reason:
@@ -87,7 +90,8 @@ def _why_no_thicker(thickness: float, image: ImageFacts) -> str | None:
         return "the spacing of the slices is unknown"
     if image.colour:
         return "colour slices are not the scanner's own values"
-    if np.abs(np.diff(image.positions)).min() > thickness - _SAME_SPACING_MM:
+    # One narrow step in an uneven series does not put the volume to the test.
+    if np.median(np.abs(np.diff(image.positions))) > thickness - _SAME_SPACING_MM:
         return "the slices are already that thick"
     return None
 

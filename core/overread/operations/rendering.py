@@ -35,14 +35,14 @@ def render_image(context: Context, request: RenderImage) -> Written:
     check_destination(request.out, ".png")
     if request.out.resolve() == request.file.resolve():
         raise InputError(f"{request.out} is the image itself. Give another file name.")
-    image = _only_volume(context, request.file) if request.file.is_dir() else request.file
+    image = only_volume(context, request.file) if request.file.is_dir() else request.file
     index = None if request.slice is None else request.slice - 1
     rendered = context.workers.ask(RenderPng(image, index), context.job)
     write_whole(request.out, rendered.png)
     return Written(out=request.out, slice=rendered.slice + 1, slices=rendered.slices)
 
 
-def _only_volume(context: Context, folder: Path) -> Source:
+def only_volume(context: Context, folder: Path) -> Source:
     images = index_folder(context, folder).images
     if len(images) != 1:
         raise InputError(

@@ -31,16 +31,17 @@ def bias_field(images: Tensor, level: float, chance: Chance) -> Tensor:
 
 
 def ghosting(images: Tensor, level: float, chance: Chance) -> Tensor:
-    """Pulsation or breathing modulates the lines of k-space periodically, which repeats the
-    anatomy along the phase-encoding direction. The level is the nearest ghosts' share of it."""
+    """Pulsation or breathing turns the phase of k-space's lines back and forth, which repeats the
+    anatomy along the phase-encoding direction: added on one side, and subtracted on the other.
+    The level is the nearest ghosts' share of the signal."""
     low, high = _GHOST_SPACING
-    spacing, phase = chance.uniform(2, 1, 1).to(images).unbind(1)
+    spacing, side = chance.uniform(2, 1, 1).to(images).unbind(1)
 
     def modulation(line: Tensor, along: Tensor, chosen: Tensor) -> Tensor:
         pixels = ((low + (high - low) * spacing[chosen]) * len(line)).round()
-        cycle = 2 * math.pi * (line * pixels + phase[chosen])
-        waves = [share * torch.cos(order * cycle) for order, share in enumerate(_GHOSTS, 1)]
-        return 1 + 2 * level * torch.stack(waves).sum(dim=0)
+        cycle = 2 * math.pi * line * torch.where(side[chosen] < 0.5, pixels, -pixels)
+        waves = [share * torch.sin(order * cycle) for order, share in enumerate(_GHOSTS, 1)]
+        return 1 + 2j * level * torch.stack(waves).sum(dim=0)
 
     return _acquired(images, modulation, chance)
 
@@ -90,7 +91,7 @@ def _acquired(
     sideways = chance.uniform(1)[:, 0] < 0.5
     result = torch.empty_like(images)
     for turned in sideways.unique().tolist():
-        chosen = (sideways == turned).to(images.device)
+        chosen = (sideways == turned).nonzero()[:, 0].to(images.device)
         upright = images[chosen].mT if turned else images[chosen]
         line, along = (torch.fft.fftfreq(side).to(images) for side in upright.shape[2:])
         signal = torch.fft.ifft2(

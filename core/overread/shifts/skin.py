@@ -21,7 +21,7 @@ _SAMPLES_PER_PIXEL = 1.5
 def hair(images: Tensor, level: float, chance: Chance) -> Tensor:
     """That many dark hairs lie over the skin. They curve, taper and mostly grow one way. A
     higher level keeps the hairs of a lower one."""
-    count, channels, rows, columns = images.shape
+    channels, rows, columns = images.shape[1:]
     side = math.sqrt(rows * columns)
     growth = chance.uniform(1, 1).to(images) * 2 * math.pi
     draws = chance.uniform(_MOST_HAIRS, 7, 1)[:, : math.ceil(level)].to(images)

@@ -21,6 +21,7 @@ _WORDS: dict[Outcome, str] = {
     "a_better_in_part": "A in part",
     "b_better_in_part": "B in part",
     "trade": "trade",
+    "likely_trade": "trade?",
     "similar": "alike",
     "inconclusive": "too few",
 }
@@ -83,6 +84,7 @@ def _colour(cell: ComparedCell, palette: Palette) -> str:
         "b_better": (palette.second_series, 0.45),
         "b_better_in_part": (palette.second_series, 0.24),
         "trade": (palette.alert, 0.36),
+        "likely_trade": (palette.alert, 0.2),
         "similar": (palette.verdicts["holds"], 0.13),
         "inconclusive": (palette.muted, 0.13),
         "unlabelled": (palette.muted, 0.1 + 0.4 * (1 - (cell.agreement.value or 0))),

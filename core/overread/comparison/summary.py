@@ -16,6 +16,7 @@ _LEADER: dict[Outcome | None, int] = {
     "b_better": 1,
     "b_better_in_part": 1,
 }
+_TRADES = ("trade", "likely_trade")
 
 
 def headline(cells: Sequence[ComparedCell], verdict: Outcome, names: Names) -> str:
@@ -31,6 +32,7 @@ def headline(cells: Sequence[ComparedCell], verdict: Outcome, names: Names) -> s
     side = _LEADER.get(verdict, 0)
     opening = {
         "trade": "a trade" if lead.verdict == "trade" else "each is better for some findings",
+        "likely_trade": "probably a trade" + (", over all findings" if baselines[1:] else ""),
         "similar": "no difference that matters",
         "inconclusive": "too few cases to tell",
         "a_better": f"{names[0]} is better",
@@ -62,7 +64,7 @@ def _most_telling(baselines: Sequence[ComparedCell]) -> ComparedCell:
         shown = [each for each in cell.errors if each.verdict in _LEADER]
         sizes = [abs(each.difference.value or 0) for each in shown or cell.errors]
         size = max(sizes, default=1 - (cell.agreement.value or 0))
-        return bool(cell.errors), cell.verdict == "trade", bool(shown), size
+        return bool(cell.errors), cell.verdict in _TRADES, bool(shown), size
 
     return max(baselines, key=weight)
 
@@ -82,7 +84,7 @@ def _otherwise_under_shift(cells: Sequence[ComparedCell], verdict: Outcome, name
     everyday = [cell for cell in cells if cell.shift != BASELINE and cell.plausible]
     leaders = {_LEADER.get(each.verdict) for cell in everyday for each in cell.errors}
     others = [names[side] for side in (0, 1) if side in leaders and side != _LEADER.get(verdict)]
-    if verdict == "trade" or not others:
+    if verdict in _TRADES or not others:
         return ""
     who = "each" if others[1:] else others[0]
     return f". Under some everyday shifts, {who} makes fewer errors of one kind or both"
@@ -91,7 +93,7 @@ def _otherwise_under_shift(cells: Sequence[ComparedCell], verdict: Outcome, name
 def _both_errors(cell: ComparedCell, names: Names) -> str:
     missed, false = cell.errors
     return (
-        f"With 95% intervals, {names[0]} less {names[1]}: missed cases "
+        f"With 95% intervals, {names[0]} minus {names[1]}: missed cases "
         f"{extra_errors(missed.difference)} per 1,000 studies with {finding_name(cell.label)} "
         f"(n = {missed.a.n:,}); false flags {extra_errors(false.difference)} per 1,000 without "
         f"(n = {false.a.n:,})."
@@ -99,17 +101,18 @@ def _both_errors(cell: ComparedCell, names: Names) -> str:
 
 
 def _tally(cells: Sequence[ComparedCell], names: Names) -> str:
+    counts = Counter(cell.verdict for cell in cells)
     phrases: dict[Outcome, str] = {
         "a_better": f"{names[0]} is better in",
         "a_better_in_part": f"{names[0]} is better in part in",
         "b_better": f"{names[1]} is better in",
         "b_better_in_part": f"{names[1]} is better in part in",
         "trade": "misses are traded for false flags in",
+        "likely_trade": "such a trade is likely in" if counts["trade"] else "a trade is likely in",
         "similar": "there is no difference that matters in",
         "inconclusive": "there are too few cases to tell in",
         "unlabelled": "there are no labels in",
     }
-    counts = Counter(cell.verdict for cell in cells)
     return join([f"{words} {counts[key]:,}" for key, words in phrases.items() if counts[key]])
 
 

@@ -30,13 +30,15 @@ def overall(errors: Sequence[Difference], margin: float) -> Outcome:
         return "unlabelled"
     if {"a_better", "b_better"} <= verdicts:
         return "trade"
-    if "a_better" in verdicts:
-        safe = all(_is_no_loss(each, 1, margin) for each in errors)
-        return "a_better" if safe else "a_better_in_part"
-    if "b_better" in verdicts:
-        safe = all(_is_no_loss(each, -1, margin) for each in errors)
-        return "b_better" if safe else "b_better_in_part"
-    return "similar" if verdicts == {"similar"} else "inconclusive"
+    if not verdicts & {"a_better", "b_better"}:
+        return "similar" if verdicts == {"similar"} else "inconclusive"
+    a_leads = "a_better" in verdicts
+    leads = [_lead(each, 1 if a_leads else -1) for each in errors]
+    if any(most < 0 for _, most in leads):
+        return "likely_trade"
+    if all(least > -margin for least, _ in leads):
+        return "a_better" if a_leads else "b_better"
+    return "a_better_in_part" if a_leads else "b_better_in_part"
 
 
 def _adjusted(cells: Sequence[ComparedCell]) -> dict[tuple[int, str], float]:
@@ -65,9 +67,9 @@ def _judged(found: Difference, p_adjusted: float | None, margin: float) -> Diffe
     return found.model_copy(update={"p_adjusted": p_adjusted, "verdict": verdict})
 
 
-def _is_no_loss(found: Difference, side: int, margin: float) -> bool:
-    """A loss as large as the margin is ruled out, and no loss at all is not."""
-    if found.difference.low is None or found.difference.high is None:
-        return False
-    worst, best = sorted((side * found.difference.low, side * found.difference.high))
-    return worst > -margin and best >= 0
+def _lead(found: Difference, side: int) -> tuple[float, float]:
+    """The least and the most by which one side may lead. Without cases, it may be anything."""
+    low, high = found.difference.low, found.difference.high
+    if low is None or high is None:
+        return -1.0, 1.0
+    return (low, high) if side > 0 else (-high, -low)

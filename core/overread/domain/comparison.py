@@ -14,11 +14,13 @@ Outcome = Literal[
     "a_better_in_part",
     "b_better_in_part",
     "trade",
+    "likely_trade",
     "similar",
     "inconclusive",
     "unlabelled",
 ]
-"""In part: fewer of one error are shown, and more of another are not ruled out."""
+"""In part: fewer of one error are shown, and more of another are not ruled out. A likely trade:
+the interval points to more of the other, though its adjusted test does not."""
 
 DEFAULT_MARGIN = 0.05
 

@@ -32,7 +32,7 @@ def contenders(comparison: Comparison) -> Section:
 
 def unchanged(comparison: Comparison, label: str) -> Section:
     cell = comparison.baseline(label)
-    header = ("Figure", "A", "B", "A less B", "n", "p", "Verdict")
+    header = ("Figure", "A", "B", "A minus B", "n", "p", "Verdict")
     errors = cell.errors
     ordered = [*errors, *(each for each in cell.differences if not each.error)]
     caption = f"They make the same call on {figure(cell.agreement, 'flag_rate')} of studies."
@@ -51,7 +51,7 @@ def unchanged(comparison: Comparison, label: str) -> Section:
     return Section(
         f"Unchanged images: {label_text(label)}",
         header if errors else header[:5],
-        (2.3, 2.3, 2.3, 2.9, 0.7, 0.9, 1.9)[: 7 if errors else 5],
+        (1.3, 2.55, 2.55, 3.1, 0.7, 1, 1.7)[: 7 if errors else 5],
         rows if errors else [row[:5] for row in rows],
         caption,
     )
@@ -76,7 +76,7 @@ def overview(comparison: Comparison) -> Section:
         ]
         for cell in cells
     ]
-    caption = "A less B, per 1,000: below zero favours A."
+    caption = "A minus B, per 1,000: below zero favours A."
     return Section("Unchanged images", header, (2, 2.4, 0.7, 2.4, 0.7, 2.3, 2.3), rows, caption)
 
 
@@ -104,7 +104,7 @@ def under_shift(comparison: Comparison, label: str, *, only_differences: bool = 
         ("Shift", "Missed cases", "p", "False flags", "p", "Verdict"),
         (3.4, 2.4, 0.9, 2.4, 0.9, 2.6),
         rows,
-        f"A less B, per 1,000 studies with {wording.finding_name(label)} (n = {missed.a.n:,}) and "
+        f"A minus B, per 1,000 studies with {wording.finding_name(label)} (n = {missed.a.n:,}) and "
         f"without (n = {false.a.n:,}): below zero favours A. p is adjusted for the number of "
         f"tests; the 95% intervals are not. {_BEYOND}",
     )
@@ -127,11 +127,8 @@ def breaking_points(comparison: Comparison, label: str) -> Section:
 
 
 def _figure_row(found: Difference) -> list[str]:
-    title = catalogue.metric(found.metric).title
-    if found.error:
-        title = f"{ERROR_WORDS[found.error].capitalize()}: {title.lower()}"
     return [
-        title,
+        catalogue.metric(found.metric).title,
         figure(found.a, found.metric),
         figure(found.b, found.metric),
         wording.change(found.difference, found.metric),
@@ -148,7 +145,7 @@ def _flips(cells: Sequence[ComparedCell], label: str) -> Section:
 
     return Section(
         f"Under shift: {label_text(label)}",
-        ("Shift", "Same call", "A's calls changed", "B's calls changed", "A less B", "n"),
+        ("Shift", "Same call", "A's calls changed", "B's calls changed", "A minus B", "n"),
         (3, 2.3, 2.3, 2.3, 2.9, 0.7),
         [row(cell) for cell in cells],
         f"Changed from the model's own call on the unchanged image. {_BEYOND}",
@@ -166,8 +163,6 @@ def _point(point: BreakingPoint | None) -> str | Cell:
     if level := catalogue.shift(point.shift).level_text(point.level):
         link = {"breaks": " at", "holds": " up to"}.get(point.verdict, ", tested up to")
         words += f"{link} {level}"
-    if point.verdict == "breaks" and not point.plausible:
-        words += " *"
     if point.verdict == "breaks" and point.error:
-        words += f": {ERROR_WORDS[point.error]}"
+        words += f" ({ERROR_WORDS[point.error]})" + ("" if point.plausible else " *")
     return Cell(words, point.verdict)

@@ -9,7 +9,8 @@ OUTCOME_WORDS: dict[Outcome, str] = {
     "b_better": "B better",
     "a_better_in_part": "A better in part",
     "b_better_in_part": "B better in part",
-    "trade": "A trade",
+    "trade": "Trade",
+    "likely_trade": "Likely trade",
     "similar": "No difference that matters",
     "inconclusive": "Too few cases to tell",
     "unlabelled": "No labels to judge by",
@@ -20,6 +21,7 @@ SHOWN_AS: dict[Outcome, Verdict] = {
     "a_better_in_part": "inconclusive",
     "b_better_in_part": "inconclusive",
     "trade": "worse",
+    "likely_trade": "worse",
     "similar": "holds",
     "inconclusive": "inconclusive",
     "unlabelled": "inconclusive",
@@ -60,13 +62,14 @@ def verdict_rule(comparison: Comparison) -> str:
     limit = f"{comparison.margin * 1000:g} per 1,000"
     return (
         f"Better: fewer errors of one kind, beyond chance, and {limit} more of the other are ruled "
-        "out. In part: the other error may be more frequent. A trade: fewer of one and more of "
-        f"the other. No difference that matters: {limit} either way is ruled out for both."
+        "out. In part: the other error may be more frequent. Trade: fewer of one and more of "
+        "the other; likely, if only one of the two passes its test. "
+        f"No difference that matters: {limit} either way is ruled out for both."
     )
 
 
 def map_caption(comparison: Comparison, label: str) -> str:
-    figures = "A's missed cases and false flags less B's, per 1,000: below zero favours A."
+    figures = "A's missed cases and false flags minus B's, per 1,000: below zero favours A."
     if comparison.baseline(label).verdict == "unlabelled":
         figures = (
             "Per 1,000 studies: those on which the two disagree, and each one's changed calls."

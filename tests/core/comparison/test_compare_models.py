@@ -5,7 +5,6 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from overread import Session
 from overread.cli.printing import lines
 from overread.comparison.matching import answers, one_reference, shared_findings
 from overread.comparison.summary import headline
@@ -62,9 +61,10 @@ def test_a_difference_is_mcnemars_and_is_told_per_thousand():
         (([], []), (range(20), []), "a_better"),
         (([], range(20)), ([], []), "b_better"),
         (([], range(20)), (range(20), []), "trade"),
-        # Five more false flags are not significant, but 50 more per 1,000 are not ruled out.
-        (([], range(5)), (range(20), []), "a_better_in_part"),
-        ((range(5), []), ([], range(20)), "a_better_in_part"),
+        # Five false flags against none fail the exact test, at p = 0.06.
+        (([], range(5)), (range(20), []), "likely_trade"),
+        (([], range(12)), (range(20), range(12, 20)), "a_better_in_part"),
+        ((range(20), range(12, 20)), ([], range(12)), "b_better_in_part"),
         ((range(9), range(9)), (range(9), range(9)), "similar"),
         ((range(20), []), (range(20, 40), []), "inconclusive"),
     ],
@@ -148,38 +148,39 @@ def test_labels_that_the_two_cards_read_differently_are_dropped():
     assert (truth.tolist(), conflicts) == ([1, 0, 0, -1], 1)
 
 
-def test_two_versions_are_audited_compared_and_signed(site, tmp_path):
+def test_two_versions_are_audited_compared_and_signed(session, site, tmp_path):
     plain = site.plain_scores()
     truth, scores = np.array([site.truth[at] for at in plain]), np.array(list(plain.values()))
     ill = np.sort(scores[truth == 1])
     strict = float(ill[29] + ill[30]) / 2
     second = shutil.copy(site.weights, tmp_path / "strict.pth")
     second.with_suffix(".toml").write_text(CARD.replace("= 0.5", f"= {strict}"))
-    with Session(tmp_path / "workspace", assistant="none") as session:
-        session.run("model add", file=site.weights, name="disc")
-        with pytest.raises(ApprovalRequired):
-            session.run("model add", file=second, name="disc", new_version=True)
-        session.run("model add", file=second, name="disc", new_version=True, yes=True)
-        session.run("data add", folder=site.folder, name="site", labels=site.table)
-        options = {"model": "disc", "data": "site", "shift": ["gaussian_noise=0.1"]}
-        for against, why in (("disc@2", "Both are version 2"), ("disc@3", "It has: 1, 2")):
-            with pytest.raises(InputError, match=why):
-                session.run("compare-models", against=against, **options)
-        pdf = tmp_path / "compared.pdf"
-        result = session.run("compare-models", against="disc@1", report=pdf, **options)
+    session.run("model add", file=site.weights, name="twin")
+    with pytest.raises(ApprovalRequired):
+        session.run("model add", file=second, name="twin", new_version=True)
+    session.run("model add", file=second, name="twin", new_version=True, yes=True)
+    options = {"model": "twin", "data": "site", "shift": ["gaussian_noise=0.1"], "metric": ["f1"]}
+    for against, why in (("twin@2", "Both are version 2"), ("twin@3", "It has: 1, 2")):
+        with pytest.raises(InputError, match=why):
+            session.run("compare-models", against=against, **options)
+    pdf = tmp_path / "compared.pdf"
+    result = session.run("compare-models", against="twin@1", report=pdf, **options)
 
-        sensitivity, _, auroc = result["cells"][0]["differences"]
-        assert sensitivity["difference"]["value"] == pytest.approx(0.5 - (ill >= 0.5).mean())
-        assert (sensitivity["difference"]["n"], sensitivity["difference"]["patients"]) == (60, 30)
-        assert sensitivity["verdict"] == "b_better"
-        assert auroc["a"]["value"] == pytest.approx(roc_auc_score(truth, scores))
-        audits = [session.run("show", run=result[side]["audit"]) for side in "ab"]
-        assert [each["model"]["version"] for each in audits] == [2, 1]
-        assert audits[0]["plan"] == audits[1]["plan"] == result["plan"]
-        assert all(each["provenance"]["exhaustive"] for each in audits)
-        assert session.run("verify", file=pdf)["intact"]
-        stored = session.execute(show_comparison, ShowComparison(run=result["run"]))
-        assert "disc@1 is better" in next(lines(stored))
+    sensitivity, _, auroc = result["cells"][0]["differences"]
+    assert sensitivity["difference"]["value"] == pytest.approx(0.5 - (ill >= 0.5).mean())
+    assert (sensitivity["difference"]["n"], sensitivity["difference"]["patients"]) == (60, 30)
+    assert sensitivity["verdict"] == "b_better"
+    assert auroc["a"]["value"] == pytest.approx(roc_auc_score(truth, scores))
+    audits = [session.run("show", run=result[side]["audit"]) for side in "ab"]
+    assert [each["model"]["version"] for each in audits] == [2, 1]
+    assert audits[0]["plan"] == audits[1]["plan"] == result["plan"]
+    assert all(each["provenance"]["exhaustive"] for each in audits)
+    assert session.run("verify", file=pdf)["intact"]
+    stored = session.execute(show_comparison, ShowComparison(run=result["run"]))
+    assert "twin@1 is better" in next(lines(stored))
 
-        with pytest.raises(InputError, match="no model named 'disc@1'"):
-            session.run("model remove", name="disc@1", yes=True)
+    with pytest.raises(InputError, match="no model named 'twin@1'"):
+        session.run("model remove", name="twin@1", yes=True)
+    session.run("model remove", name="twin", yes=True)
+    with pytest.raises(InputError, match="no model named 'twin@1'"):
+        session.run("audit", model="twin@1", data="site")

@@ -9,14 +9,15 @@ from overread.comparison.matching import shared_findings
 from overread.comparison.notes import audit_notes, card_notes
 from overread.comparison.summary import headline, summary
 from overread.domain.audit_run import Audit
-from overread.domain.comparison import DEFAULT_MARGIN, Comparison, Contender
+from overread.domain.comparison import DEFAULT_MARGIN, Comparison, Contender, SharedFinding
 from overread.domain.errors import InputError
 from overread.domain.plan import CLEAN
 from overread.domain.tools import ModelVersion
 from overread.domain.version import __version__
 from overread.jobs.comparison_orders import CompareCalls
 from overread.jobs.tasks import CheckKey
-from overread.operations.auditing import RESAMPLES, AuditSubject, RunAudit, audit
+from overread.operations.audit_request import AuditSubject
+from overread.operations.auditing import RESAMPLES, RunAudit, audit
 from overread.operations.comparing.pairing import pair_audits
 from overread.operations.comparing.showing import ComparisonFinished
 from overread.operations.fields import Argument
@@ -27,7 +28,7 @@ from overread.operations.selection import Selection, select
 from overread.store.files import check_destination
 from overread.store.workspace import Workspace
 
-_PLANNING = {"shift", "metric", *TargetChoice.model_fields}
+_PLANNING = {"shift", "scenario", "metric", "require", *TargetChoice.model_fields}
 
 
 class CompareModels(ReportOptions, AuditSubject):
@@ -60,8 +61,12 @@ def compare_models(context: Context, request: CompareModels) -> ComparisonFinish
     shared = shared_findings(models[0].card, models[1].card, request.same_finding)
     selection = select(workspace, request.data, request.split)
     _check_before_the_long_work(context, request, models, selection)
-    first, second = _audit_both(context, request)
-    paired, plan = pair_audits(workspace, selection, first, second, shared), first.plan
+    first, second = _audit_both(context, request, shared)
+    # An audit leaves out a shift that cannot act on its model's input, such as hue on grey.
+    tested = {choice.name for choice in second.plan.shifts}
+    in_both = tuple(choice for choice in first.plan.shifts if choice.name in tested)
+    plan = first.plan.model_copy(update={"shifts": in_both})
+    paired = pair_audits(workspace, selection, (first, second), plan.conditions, shared)
     conditions = {
         at: at == CLEAN or plan.is_plausible(at, models[0].card.modality) for at in plan.conditions
     }
@@ -123,7 +128,9 @@ def _check_before_the_long_work(
             context.workers.ask(CheckKey(key), context.job)
 
 
-def _audit_both(context: Context, request: CompareModels) -> tuple[Audit, Audit]:
+def _audit_both(
+    context: Context, request: CompareModels, shared: list[SharedFinding]
+) -> tuple[Audit, Audit]:
     """The first audit settles the plan. Where a cell stops early depends on the model's errors,
     so such samples could not be compared."""
     options = {name: getattr(request, name) for name in AuditSubject.model_fields}
@@ -132,7 +139,12 @@ def _audit_both(context: Context, request: CompareModels) -> tuple[Audit, Audit]
         options["plan"] = context.workspace.runs.audit(request.from_audit).plan
     first = context.run(audit, RunAudit(**options))
     options = {name: value for name, value in options.items() if name not in _PLANNING}
-    options |= {"model": request.against, "plan": first.plan}
+    renamed: dict[str | None, str] = {each.a: each.b for each in shared if not each.opposite}
+    floors = tuple(
+        floor.model_copy(update={"label": renamed.get(floor.label, floor.label)})
+        for floor in first.plan.floors
+    )
+    options |= {"model": request.against, "plan": first.plan.model_copy(update={"floors": floors})}
     return first, context.run(audit, RunAudit(**options))
 
 

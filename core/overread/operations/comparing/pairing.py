@@ -9,6 +9,7 @@ from overread.comparison.matching import answers, one_reference
 from overread.domain.audit_run import Audit
 from overread.domain.comparison import PairedCalls, SharedFinding
 from overread.domain.errors import InputError
+from overread.domain.plan import Condition
 from overread.domain.record import Floats, Integers
 from overread.domain.wording import count
 from overread.operations.selection import Selection
@@ -33,10 +34,13 @@ class _Stored:
 
 
 def pair_audits(
-    workspace: Workspace, selection: Selection, a: Audit, b: Audit, shared: Sequence[SharedFinding]
+    workspace: Workspace,
+    selection: Selection,
+    audits: tuple[Audit, Audit],
+    conditions: Sequence[Condition],
+    shared: Sequence[SharedFinding],
 ) -> Paired:
-    assert a.plan.conditions == b.plan.conditions
-    first, second = _stored(workspace, selection, a), _stored(workspace, selection, b)
+    first, second = (_stored(workspace, selection, each, conditions) for each in audits)
     both = [study for study in first.rows if study in second.rows]
     if not both:
         raise InputError(
@@ -46,8 +50,8 @@ def pair_audits(
     if lost := len(first.rows | second.rows) - len(both):
         notes.append(f"Only one model could score {count(lost, 'study')}; these are left out.")
     ours, theirs = ([side.rows[study] for study in both] for side in (first, second))
-    one = a.model.card, first.scores[:, ours], first.truth[ours]
-    other = b.model.card, second.scores[:, theirs], second.truth[theirs]
+    one = audits[0].model.card, first.scores[:, ours], first.truth[ours]
+    other = audits[1].model.card, second.scores[:, theirs], second.truth[theirs]
     for each in shared:
         calls_a, truth_a = answers(*one, each.a, opposite=each.opposite == "a")
         calls_b, truth_b = answers(*other, each.b, opposite=each.opposite == "b")
@@ -62,7 +66,9 @@ def pair_audits(
     return Paired(tuple(findings), patients, tuple(notes))
 
 
-def _stored(workspace: Workspace, selection: Selection, audit: Audit) -> _Stored:
+def _stored(
+    workspace: Workspace, selection: Selection, audit: Audit, conditions: Sequence[Condition]
+) -> _Stored:
     """A hash does not name a study, since two studies may hold the same image."""
     scores, truth = unpack_scores(workspace.blobs.read(audit.provenance.scores_sha256))
     images = selection.without({each.file for each in audit.data.unreadable}).cases
@@ -72,7 +78,7 @@ def _stored(workspace: Workspace, selection: Selection, audit: Audit) -> _Stored
         raise InputError(
             f"The studies of '{audit.data.name}' changed during the comparison. Run it again."
         )
-    values = np.stack([scores.under(condition) for condition in audit.plan.conditions])
+    values = np.stack([scores.under(condition) for condition in conditions])
     # An unscored study would pass for one that was not flagged.
     assert np.isfinite(values).all()
     keys = [(case.file if per_image else case.study, case.patient) for case in cases]

@@ -42,7 +42,7 @@ class VersusTab(QWidget):
         self._stored: list[ComparisonSummary] | None = None
         self.comparison: Comparison | None = None
         self.form = VersusForm()
-        self.runs, self.findings = chooser("Comparison", letters=36), chooser("Finding")
+        self.runs, self.findings = chooser("Comparison", letters=48), chooser("Finding")
         self.notice = Banner(dismissable=True)
         self.body = scrolling()
         self._export = button("Export signed PDF", self._sign)
@@ -55,6 +55,9 @@ class VersusTab(QWidget):
 
     def show_contents(self, contents: Contents) -> None:
         self.form.show_contents(contents)
+        self._list()
+
+    def _list(self) -> None:
         self._backend.fetch(self, list_comparisons, Request(), self._offer, self.notice.complain)
 
     def _offer(self, stored: list[ComparisonSummary]) -> None:
@@ -102,6 +105,7 @@ class VersusTab(QWidget):
             "Comparing two models",
             compare_models,
             request,
+            lambda _: self._list(),
             on_error=self.notice.complain,
             on_end=lambda: self.form.setEnabled(True),
         )

@@ -48,7 +48,8 @@ def add_inputs(folder, *options):
 def agreement(folder, device="cpu"):
     add_inputs(folder)
     shifts = [f"--shift={shift}" for shift in KNOWN]
-    audit, seconds = overread(folder, "audit", *SUBJECT, *shifts, f"--device={device}")
+    options = ["--exhaustive", f"--device={device}"]
+    audit, seconds = overread(folder, "audit", *SUBJECT, *shifts, *options)
     print(f"{audit['provenance']['devices']}: the audit took {seconds:.0f} s")
     figures = {(row["shift"], row["metric"]): row["value"] for row in audit["results"]}
     for shift, known in KNOWN.items():

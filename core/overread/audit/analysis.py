@@ -3,8 +3,11 @@
 from collections.abc import Iterable
 
 from overread.audit import recommendations, sentences
+from overread.audit.baseline_findings import baseline_findings
+from overread.audit.breaking_points import breaking_points
 from overread.audit.evidence import Evidence
-from overread.audit.findings import find
+from overread.audit.findings import shift_findings
+from overread.audit.ranking import ranked
 from overread.audit.verdicts import (
     WORST_FIRST,
     ResultIndex,
@@ -15,7 +18,7 @@ from overread.audit.verdicts import (
 )
 from overread.domain import catalogue
 from overread.domain.audit import Analysis, Cell, Finding, Result, Verdict
-from overread.domain.plan import BASELINE, CLEAN, AuditPlan
+from overread.domain.plan import CLEAN, AuditPlan
 from overread.domain.wording import count, join, label_text
 from overread_models.card import means_no_finding
 
@@ -27,7 +30,8 @@ def conclude(
 ) -> Analysis:
     results = {(row.condition, row.label, row.metric): row for row in rows}
     judged = judge(evidence, plan, results)
-    findings = find(evidence, plan, judged, results, others)
+    own = (*baseline_findings(evidence, plan, results), *shift_findings(evidence, judged, results))
+    findings = ranked((*own, *others), plan)
     cells = graver_of_each_pair(judged, plan)
     suspects = [cell for cell in cells if is_suspect(cell, plan)]
     suspect = max(suspects, key=lambda cell: (cell.plausible, harm(cell, plan)), default=None)
@@ -40,12 +44,12 @@ def conclude(
         headline=_headline(
             verdict,
             cells,
-            [at for at in findings if at.kind in ("shift", "baseline")],
+            findings,
             labelled=evidence.truth is not None,
         ),
-        summary=_summary(evidence, cells, results, suspect),
+        summary=_summary(evidence, cells, findings, results, suspect),
         findings=tuple(findings),
-        breaking_points=(),
+        breaking_points=tuple(breaking_points(cells)),
         augmentations=tuple(
             recommendations.augmentations(findings, judged, evidence.card.modality)
         ),
@@ -58,8 +62,24 @@ def conclude(
 def _headline(
     verdict: Verdict, cells: list[Cell], findings: list[Finding], *, labelled: bool
 ) -> str:
-    if weak := [finding for finding in findings if finding.shift == BASELINE]:
-        return f"Performs poorly even on unchanged images ({_few([at.label for at in weak])})"
+    own = [at for at in findings if at.kind == "baseline" and at.verdict == "breaks"]
+    if own:
+        names = _few([at.label for at in own if at.label])
+        if any(at.subject == "balanced_accuracy" for at in own):
+            return f"Performs poorly even on unchanged images ({names})"
+        return f"Falls short of the requirement even on unchanged images ({names})"
+    shifted = [at for at in findings if at.kind == "shift"]
+    real = [at for at in findings if at.kind in ("subgroup", "shortcut") and at.verdict == verdict]
+    of_shifts = _shift_headline(cells, shifted, labelled=labelled)
+    if not real:
+        doubt = any(at.kind == "baseline" for at in findings) and verdict == "inconclusive"
+        return "May fall short of the requirement even on unchanged images" if doubt else of_shifts
+    kinds = {"subgroup": "does worse in a subgroup", "shortcut": "follows a shortcut"}
+    leading = join(list(dict.fromkeys(kinds[at.kind] for at in real))).capitalize()
+    return f"{leading}; {of_shifts[0].lower()}{of_shifts[1:]}" if shifted else leading
+
+
+def _shift_headline(cells: list[Cell], findings: list[Finding], *, labelled: bool) -> str:
     if not cells:
         return "Only the baseline was measured: no shift was tested"
     fails = "Breaks" if labelled else "Changes its decisions"
@@ -70,7 +90,7 @@ def _headline(
         return f"{fails} under severe changes: {_shifts(broken)}"
     unsettled = sum(cell.verdict == "inconclusive" for cell in cells)
     doubt = f"few cases to tell in {unsettled} of {count(len(cells), 'test')}"
-    if verdict == "worse":
+    if findings:
         return f"Measurably worse under {_shifts(findings)}" + (
             f"; too {doubt}" if unsettled else ""
         )
@@ -80,7 +100,11 @@ def _headline(
 
 
 def _summary(
-    evidence: Evidence, cells: list[Cell], results: ResultIndex, suspect: Cell | None
+    evidence: Evidence,
+    cells: list[Cell],
+    findings: list[Finding],
+    results: ResultIndex,
+    suspect: Cell | None,
 ) -> str:
     parts = []
     if len(evidence.card.findings) == 1:
@@ -103,6 +127,8 @@ def _summary(
         parts.append(f"Of {count(len(cells), 'test')}, {join(tally)}.")
     if suspect:
         parts.append(sentences.suspicion(suspect, name_finding=len(evidence.card.findings) > 1))
+    if cautions := sum(at.verdict == "caution" for at in findings):
+        parts.append(f"The findings include {count(cautions, 'caution')} about the data itself.")
     if evidence.truth is None:
         parts.append("Without labels, this shows how steady its decisions are, not how right.")
     return " ".join(parts)

@@ -51,13 +51,14 @@ def evidence(cell: Cell, results: ResultIndex) -> str:
         wording.figure(results[condition, cell.label, cell.measure], cell.measure)
         for condition in (CLEAN, cell.condition)
     )
+    fall = f"falls from {before} to {after}, a change of {change}"
+    if cell.change.n < results[CLEAN, cell.label, cell.measure].n:
+        fall = f"is {after}, a change of {change} from the same studies unchanged"
+        size = f"settled on a random {size}"
     p_value = "p < 0.001" if cell.p_adjusted < 0.001 else f"p = {cell.p_adjusted:.3f}"
     of_class = f" for {wording.label_text(cell.label)}" if means_no_finding(cell.label) else ""
     basis = "" if cell.p_adjusted < ALPHA else ", but the whole interval is beyond the limit"
-    return (
-        f"{cell.measure.capitalize()}{of_class} falls from {before} to {after}, a change of "
-        f"{change}; {size}; adjusted {p_value}{basis}."
-    )
+    return f"{cell.measure.capitalize()}{of_class} {fall}; {size}; adjusted {p_value}{basis}."
 
 
 def suspicion(cell: Cell, *, name_finding: bool) -> str:
@@ -107,7 +108,8 @@ def _effect(cell: Cell, results: ResultIndex) -> str:
         return f"Of 1,000 studies flagged for {name}, {after} lose their flag."
     if cell.error == "new":
         return f"Of 1,000 studies not flagged for {name}, {after} gain a flag."
-    before = wording.per_thousand(1 - (results[CLEAN, cell.label, cell.measure].value or 0.0))
+    # Of the same studies, which for a cell that stopped early are not all the baseline's.
+    before = wording.per_thousand(round(_error_rate(cell, results) + (cell.change.value or 0.0), 9))
     among = "with" if cell.error == "missed" else "without"
     return (
         f"{wording.ERROR_WORDS[cell.error].capitalize()} rise from {before} to {after} per "

@@ -4,14 +4,23 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from overread.audit.evidence import Evidence
-from overread.domain import catalogue
-from overread.domain.audit import CLASS_OF, Cell, Estimate, Measure, Result, Verdict
+from overread.audit.stopping import early_penalty
+from overread.domain.audit import (
+    CLASS_OF,
+    FALSE_FINDING_SHARES,
+    Cell,
+    Error,
+    Estimate,
+    Measure,
+    Result,
+    Verdict,
+)
 from overread.domain.plan import CLEAN, AuditPlan, Condition
 from overread.metrics.draws import Measurer
 from overread.metrics.estimates import estimate
 from overread.metrics.significance import holm, sign_flip_p_value
 
-ALPHA = 0.05
+ALPHA = FALSE_FINDING_SHARES["shifts"]
 _WORSE_ERROR_WEIGHT = 2.0
 WORST_FIRST: tuple[Verdict, ...] = ("breaks", "worse", "inconclusive", "holds")
 _ERRORS_OF = {"miss": ("missed", "lost"), "false_flag": ("false", "new"), "equal": ()}
@@ -24,8 +33,8 @@ def judge(evidence: Evidence, plan: AuditPlan, results: ResultIndex) -> list[Cel
     """Two cells for each place, side by side: one for each kind of error."""
     places = [(at, label) for at in plan.conditions[1:] for label in evidence.judged]
     if evidence.truth is None:
-        return _without_labels(evidence, places, plan.tolerance)
-    return _with_labels(evidence, places, plan.tolerance, results)
+        return _without_labels(evidence, plan, places)
+    return _with_labels(evidence, plan, places, results)
 
 
 def graver_of_each_pair(cells: list[Cell], plan: AuditPlan) -> list[Cell]:
@@ -44,38 +53,51 @@ def is_suspect(cell: Cell, plan: AuditPlan) -> bool:
 
 
 def harm(cell: Cell, plan: AuditPlan) -> float:
-    is_worse_error = cell.error in _ERRORS_OF[plan.worse_error]
-    return -(cell.change.value or 0.0) * (_WORSE_ERROR_WEIGHT if is_worse_error else 1)
+    return -(cell.change.value or 0.0) * weight_of(cell.error, plan)
+
+
+def weight_of(error: Error | None, plan: AuditPlan) -> float:
+    return _WORSE_ERROR_WEIGHT if error in _ERRORS_OF[plan.worse_error] else 1.0
 
 
 def _with_labels(
-    evidence: Evidence, places: list[_Place], tolerance: float, results: ResultIndex
+    evidence: Evidence, plan: AuditPlan, places: list[_Place], results: ResultIndex
 ) -> list[Cell]:
     measures: tuple[Measure, ...] = ("sensitivity", "specificity")
     tests = [(*place, measure) for place in places for measure in measures]
     p_values = [_p_value(evidence, *test) for test in tests]
     cells = []
     for test, p_value, adjusted in zip(tests, p_values, holm(p_values), strict=True):
-        change = results[test].change
+        result, floor = results[test], plan.floor(*test[1:])
+        # A baseline that is already too low is a finding of its own, and no fault of a shift.
+        if floor is not None and (results[CLEAN, *test[1:]].value or 0.0) < floor:
+            floor = None
+        change = result.change
         assert change is not None
-        verdict = _holds_or_inconclusive(change, tolerance)
+        verdict = _holds_or_inconclusive(change, plan.tolerance)
+        if floor is not None and (result.low or 0.0) < floor:
+            verdict = "inconclusive"
         if adjusted < ALPHA:
-            verdict = "breaks" if _is_beyond(change.value, tolerance) else "worse"
+            is_too_low = floor is not None and (result.value or 0.0) < floor
+            fails = is_too_low or _is_beyond(change.value, plan.tolerance)
+            verdict = "breaks" if fails else "worse"
         # Among many tests, missing all ten of ten cases would never survive the adjustment.
-        elif p_value < ALPHA and _is_beyond(change.high, tolerance):
+        elif p_value < ALPHA and _is_beyond(change.high, plan.tolerance):
             verdict = "breaks"
-        cells.append(_cell(evidence, *test, verdict, change, adjusted))
+        cells.append(_cell(evidence, plan, *test, verdict, change, adjusted))
     return cells
 
 
 def _p_value(evidence: Evidence, condition: Condition, label: str, measure: Measure) -> float:
-    before, after = evidence.sample(CLEAN, label), evidence.sample(condition, label)
+    before, after = evidence.pair(condition, label)
     among = before.truth == CLASS_OF[measure]
     losses = (before.called == before.truth).astype(int) - (after.called == after.truth)
-    return sign_flip_p_value(losses[among], evidence.resampling.patients[before.cases[among]])
+    p_value = sign_flip_p_value(losses[among], evidence.resampling.patients[before.cases[among]])
+    population = int((evidence.classes(label) == CLASS_OF[measure]).sum())
+    return min(1.0, p_value * early_penalty(population)) if among.sum() < population else p_value
 
 
-def _without_labels(evidence: Evidence, places: list[_Place], tolerance: float) -> list[Cell]:
+def _without_labels(evidence: Evidence, plan: AuditPlan, places: list[_Place]) -> list[Cell]:
     """Flags and clears are judged apart: where flags are rare, losing all is a low flip rate."""
     kinds: tuple[tuple[Measure, str, str], ...] = (
         ("flags_kept", "sensitivity", "no case was flagged at baseline"),
@@ -83,16 +105,17 @@ def _without_labels(evidence: Evidence, places: list[_Place], tolerance: float) 
     )
     cells = []
     for condition, label in places:
-        measurer = Measurer(evidence.sample(condition, label), evidence.resampling)
+        resampling = evidence.resampling.sampled(evidence.stands_for(condition, label))
+        measurer = Measurer(evidence.pair(condition, label)[1], resampling)
         for measure, metric, why in kinds:
             kept = measurer.draws(metric)
             change = estimate(
-                replace(kept, values=kept.values - 1, undefined_because=why), evidence.resampling
+                replace(kept, values=kept.values - 1, undefined_because=why), resampling
             )
-            verdict = _holds_or_inconclusive(change, tolerance)
-            if _is_beyond(change.high, tolerance):
+            verdict = _holds_or_inconclusive(change, plan.tolerance)
+            if _is_beyond(change.high, plan.tolerance):
                 verdict = "breaks"
-            cells.append(_cell(evidence, condition, label, measure, verdict, change))
+            cells.append(_cell(evidence, plan, condition, label, measure, verdict, change))
     return cells
 
 
@@ -102,6 +125,7 @@ def _holds_or_inconclusive(change: Estimate, tolerance: float) -> Verdict:
 
 def _cell(
     evidence: Evidence,
+    plan: AuditPlan,
     condition: Condition,
     label: str,
     measure: Measure,
@@ -114,12 +138,11 @@ def _cell(
         level=condition.level,
         label=label,
         verdict=verdict,
-        plausible=catalogue.shift(condition.shift).is_plausible(
-            condition.level, evidence.card.modality
-        ),
+        plausible=plan.is_plausible(condition, evidence.card.modality),
         measure=measure,
         change=change,
         p_adjusted=p_adjusted,
+        stopped_early=not evidence.stands_for(condition, label).all(),
     )
 
 

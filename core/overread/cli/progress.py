@@ -26,12 +26,15 @@ def showing_progress() -> Iterator[Callable[[Progress], None]]:
     )
     with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Starting", total=1, left="")
-        yield lambda step: bar.update(
-            task,
-            description=step.message,
-            completed=min(step.fraction or 0, 0.999),
-            left=time_left(step.seconds_left),
-        )
+
+        def show(step: Progress) -> None:
+            if step.is_notice:
+                bar.console.print(step.message, markup=False, highlight=False)
+            else:
+                done, left = min(step.fraction or 0, 0.999), time_left(step.seconds_left)
+                bar.update(task, description=step.message, completed=done, left=left)
+
+        yield show
 
 
 class _LogLines:
@@ -41,7 +44,7 @@ class _LogLines:
         self._last = time.monotonic()
 
     def __call__(self, step: Progress) -> None:
-        if time.monotonic() - self._last >= _SECONDS_BETWEEN_LINES:
+        if step.is_notice or time.monotonic() - self._last >= _SECONDS_BETWEEN_LINES:
             self._last = time.monotonic()
             share = "" if step.fraction is None else f"{step.fraction:.0%}"
             parts = (step.message, share, time_left(step.seconds_left))

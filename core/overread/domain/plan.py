@@ -30,6 +30,15 @@ class ShiftChoice(Record):
     reason_by: Chooser = "user"
 
 
+class Floor(Record):
+    """A figure below which the model counts as broken, however small the fall."""
+
+    measure: Literal["sensitivity", "specificity"]
+    label: str | None = None
+    """None for every finding."""
+    bar: float = Field(gt=0, le=1)
+
+
 class AuditPlan(Record):
     context: str = ""
     planner: Literal["llm", "rules"] = "rules"
@@ -38,6 +47,7 @@ class AuditPlan(Record):
     worse_error: WorseError = "equal"
     tolerance: float = Field(0.10, gt=0, lt=1)
     """The fall in sensitivity or specificity at which the model counts as broken."""
+    floors: tuple[Floor, ...] = ()
     metrics: tuple[MetricChoice, ...] = ()
     shifts: tuple[ShiftChoice, ...] = ()
     """Scenarios among them."""
@@ -45,6 +55,10 @@ class AuditPlan(Record):
     """Levels that were measured between two real data sets."""
     probes: bool = True
     """Whether to test if the model's score follows a marker, or what lies outside the anatomy."""
+
+    def floor(self, label: str, measure: str) -> float | None:
+        own = (at for at in self.floors if at.measure == measure and at.label in (None, label))
+        return max((at.bar for at in own), default=None)
 
     def is_plausible(self, condition: "Condition", modality: str) -> bool:
         """By the catalogue, or as no further from the unchanged image than a measured level."""

@@ -25,23 +25,27 @@ def chosen_slices(pooling: Pooling, count: int, positions: Sequence[float] = ())
 def pool_scores(
     card: ModelCard, scores: Floats, rule: Literal["max", "mean"]
 ) -> tuple[Floats, Integers]:
-    """From images x labels: one score for each label, and the image that speaks most for it."""
+    """From images x labels: one score for each label, and the image that speaks most for it.
+
+    Any axes before those two are kept.
+    """
     rows = _most_suspicious(card, scores)
-    pooled = scores.mean(axis=0) if rule == "mean" else scores[rows, np.arange(len(rows))]
-    return pooled, rows
+    if rule == "mean":
+        return scores.mean(axis=-2), rows
+    return np.take_along_axis(scores, rows[..., None, :], axis=-2)[..., 0, :], rows
 
 
 def _most_suspicious(card: ModelCard, scores: Floats) -> Integers:
     normal = np.array([means_no_finding(label) for label in card.labels])
     suspicion = np.where(normal, -scores, scores)
     if card.task == "multilabel":
-        return np.asarray(suspicion.argmax(axis=0))
+        return np.asarray(suspicion.argmax(axis=-2))
     # One image gives all the scores, so that they still add up to one.
     if card.task == "binary":
-        lead = suspicion[:, card.labels.index(card.findings[0])]
+        lead = suspicion[..., card.labels.index(card.findings[0])]
     else:
-        lead = (scores * ~normal).max(axis=1) - (scores * normal).max(axis=1)
-    return np.full(len(card.labels), lead.argmax())
+        lead = (scores * ~normal).max(axis=-1) - (scores * normal).max(axis=-1)
+    return lead.argmax(axis=-1, keepdims=True).repeat(len(card.labels), axis=-1)
 
 
 def pool_labels(card: ModelCard, labels: Integers) -> Integers:

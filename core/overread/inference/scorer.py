@@ -1,6 +1,7 @@
 """A network and its card, turning images into scores."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -12,10 +13,13 @@ from overread.domain.plan import Condition
 from overread.domain.record import Floats
 from overread.domain.settings import Device
 from overread.domain.wording import condition_text
+from overread.inference.acceleration import accelerated
 from overread.inference.devices import choose_device, describe
 from overread.inference.preprocess import normalise
 from overread.inference.probing import failing_clearly, made_up_inputs
+from overread.inference.slices import Prepared
 from overread.shifts.apply import apply_shift
+from overread.shifts.surroundings import Surroundings
 from overread_models.card import ModelCard
 from overread_models.loading import load_network
 from overread_models.network import Network
@@ -39,12 +43,19 @@ def open_runner(weights: Path, card: ModelCard) -> tuple[Runner, Network]:
     return runner, network
 
 
-def open_scorer(weights: Path, card: ModelCard, device: Device) -> "Scorer":
+def open_scorer(
+    weights: Path, card: ModelCard, device: Device, *, accelerate: bool = False
+) -> "Scorer":
+    """Only a network that was built by name is accelerated; a graph runs as it was exported."""
     chosen = choose_device(device)
     runner, network = open_runner(weights, card)
     scorer = Scorer(runner, card, torch.device("cpu") if network.cpu_only else chosen, runner.batch)
     if network.cpu_only:
         scorer.device_name = f"cpu ({network.library} does not use the GPU)"
+    if accelerate and network.architectures:
+        scorer.module, scorer.acceleration = accelerated(
+            runner, made_up_inputs(card.input), on_cpu=chosen.type == "cpu"
+        )
     return scorer
 
 
@@ -58,53 +69,70 @@ class Scorer:
     ) -> None:
         self.module = module
         self._card = card
-        self._least = fixed_batch or 1
+        self.least_batch = fixed_batch or 1
         self.device = device
         self.batch_size = self._usual_batch_size()
         self.device_name = describe(device)
+        self.acceleration = ""
         self._placed = device.type == "cpu"
+
+    @property
+    def description(self) -> str:
+        return self.device_name + (f" ({self.acceleration})" if self.acceleration else "")
 
     def score(
         self, images: Tensor, hashes: Sequence[str], condition: Condition, seed: int
     ) -> Floats:
         """A row for each image and a column for each label."""
+        slices = (
+            Prepared(name, image[None], Surroundings())
+            for name, image in zip(hashes, images, strict=True)
+        )
+        return self.score_slices([(condition, each) for each in slices], seed)
+
+    def score_slices(self, shown: Sequence[tuple[Condition, Prepared]], seed: int) -> Floats:
+        """Each under its own condition, so that batches stay full however few need one."""
         rows: list[Tensor] = []
         done = 0
-        while done < len(images):
-            batch = slice(done, done + self.batch_size)
+        while done < len(shown):
             try:
-                rows.append(self._outputs(images[batch], hashes[batch], condition, seed))
+                rows.append(self._outputs(shown[done : done + self.batch_size], seed))
             except RuntimeError as error:
                 if not self._recover(str(error).lower()):
                     raise
             else:
                 done += len(rows[-1])
         outputs = torch.cat(rows)
-        if not outputs.isfinite().all():
+        if not (finite := outputs.isfinite().all(dim=1)).all():
+            condition = shown[int(finite.int().argmin())][0]
             raise InputError(
                 f"The model gave outputs that are not numbers ({condition_text(condition)}). "
                 "Check the range, mean and std on its card."
             )
         return scores_from_outputs(outputs, self._card)
 
-    def _outputs(
-        self, images: Tensor, hashes: Sequence[str], condition: Condition, seed: int
-    ) -> Tensor:
+    def _outputs(self, shown: Sequence[tuple[Condition, Prepared]], seed: int) -> Tensor:
         if not self._placed:
             self.module.to(self.device)
             self._placed = True
+        # Grey and colour images cannot share a tensor before they are normalised.
+        alike = groupby(shown, lambda pair: (pair[0], pair[1].pixels.shape[1]))
         with torch.inference_mode():
-            shifted = apply_shift(images.to(self.device), condition, seed, hashes)
-            inputs = normalise(shifted, self._card.input)
-            outputs: Tensor = self.module(inputs)
+            inputs = [self._inputs(at, [pair[1] for pair in run], seed) for (at, _), run in alike]
+            outputs: Tensor = self.module(torch.cat(inputs) if inputs[1:] else inputs[0])
             return outputs.cpu()
+
+    def _inputs(self, condition: Condition, slices: list[Prepared], seed: int) -> Tensor:
+        images = torch.cat([each.pixels for each in slices]).to(self.device)
+        names, around = [at.name for at in slices], [at.surroundings for at in slices]
+        return normalise(apply_shift(images, condition, seed, names, around), self._card.input)
 
     def _recover(self, fault: str) -> bool:
         """Whether there is another way to try."""
         on_cpu = self.device.type == "cpu"
         if any(sign in fault for sign in _OUT_OF_MEMORY):
-            if self.batch_size > self._least:
-                self.batch_size = max(self._least, self.batch_size // 2)
+            if self.batch_size > self.least_batch:
+                self.batch_size = max(self.least_batch, self.batch_size // 2)
             elif on_cpu:
                 raise InputError(
                     "This computer has too little free memory to run the model. "
@@ -128,7 +156,7 @@ class Scorer:
         """A whole number of the model's own batches, so that little is spent on padding."""
         rows, columns = self._card.input.size
         size = _BATCH_SIZES[self.device.type] * min(224**2 / (rows * columns), _MOST_ENLARGEMENT)
-        return max(1, int(size) // self._least) * self._least
+        return max(1, int(size) // self.least_batch) * self.least_batch
 
 
 def scores_from_outputs(outputs: Tensor, card: ModelCard) -> Floats:

@@ -79,9 +79,31 @@ class Traits:
 
 
 @dataclass(frozen=True)
-class ScoreImages(Order[list[Scored] | Traits | Unreadable]):
+class ModelOrder:
+    version: ModelVersion
+    device: Device
+    run: str
+    """The worker keeps the model loaded between the orders of one run."""
+
+
+@dataclass(frozen=True)
+class Speed:
+    batch_size: int
+    scores_per_second: float
+
+
+@dataclass(frozen=True)
+class MeasureSpeed(Order[Speed]):
+    task = "overread.tasks.scoring:measure_speed"
+    model: ModelOrder
+
+
+@dataclass(frozen=True)
+class ScoreImages(Order[list[Scored | Traits] | Unreadable]):
     task = "overread.tasks.scoring:score_images"
-    model: ModelVersion
+    model: ModelOrder
     wanted: tuple[tuple[Source, tuple[Condition, ...]], ...]
     seed: int
-    device: Device
+    describe: frozenset[str]
+    """The images whose traits are wanted too."""
+    batch_size: int | None

@@ -16,6 +16,8 @@ class Progress:
     fraction: float | None = None
     seconds_left: float | None = None
     """Of the stage that the message names."""
+    is_notice: bool = False
+    """Worth showing at once, and keeping."""
 
 
 class Job:
@@ -39,6 +41,10 @@ class Job:
             raise Cancelled
         if self._on_progress:
             self._on_progress(Progress(message, fraction, self._seconds_left(message, fraction)))
+
+    def announce(self, message: str) -> None:
+        if self._on_progress:
+            self._on_progress(Progress(message, is_notice=True))
 
     def _seconds_left(self, message: str, fraction: float | None) -> float | None:
         if fraction is None:

@@ -26,6 +26,8 @@ class AnalyseScores(Order[Analysis]):
     resamples: int
     other_findings: tuple[Finding, ...] = ()
     """Of subgroups and shortcuts, to be ranked with the rest."""
+    idle: frozenset[str] = frozenset()
+    """Shifts that changed no image. They get no verdict, as they would seem to hold."""
 
 
 @dataclass(frozen=True)

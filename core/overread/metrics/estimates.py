@@ -12,7 +12,8 @@ def estimate(draws: Draws, resampling: Resampling) -> Estimate:
     value = float(draws.values[0])
     if not np.isfinite(value):
         return Estimate(n=n, patients=patients, not_estimable=draws.undefined_because)
-    low, high = map(float, np.nanquantile(draws.values[1:], [0.025, 0.975]))
+    tail, drawn = resampling.tail(draws.cases), draws.values[1:]
+    low, high = map(float, np.quantile(drawn[~np.isnan(drawn)], [tail, 1 - tail]))
     if draws.floor is not None:
         low = draws.floor
     # Imaginary patients keep every draw off 0% and 100%, which the sample itself may reach.

@@ -6,10 +6,16 @@ imaginary patient for every outcome. For a proportion over independent cases, th
 Jeffreys interval.
 """
 
+import copy
+
 import numpy as np
 from scipy import sparse
 
 from overread.domain.record import Floats, Integers
+
+_TAIL = 0.025
+# A sample that stops when it looks decisive leans that way, which a wider interval allows for.
+_TAIL_AFTER_STOPPING = 0.01
 
 
 class Resampling:
@@ -31,27 +37,42 @@ class Resampling:
             weights = most_weights
         self._weights = generator.standard_exponential((weights, resamples + 1))
         self._weights[:, 0] = 1
+        self._stands_for = np.ones(len(self.patients))
+        self._imagined: dict[tuple[bytes, tuple[int, ...], int], Floats] = {}
+
+    def sampled(self, stands_for: Floats) -> "Resampling":
+        """The same draws, for a sample in which each case stands for that many."""
+        view = copy.copy(self)
+        view._stands_for = stands_for
+        return view
+
+    def tail(self, cases: Integers) -> float:
+        """The share of the draws that an interval leaves out at each end."""
+        return _TAIL_AFTER_STOPPING if (self._stands_for[cases] > 1).any() else _TAIL
 
     def totals(
         self, cases: Integers, groups: Integers, size: int, values: Floats | None = None
     ) -> Floats:
         """Draws x size: the weight of the cases in each group, or their weighted values."""
-        amounts = np.ones(len(cases)) if values is None else values
+        amounts = self._stands_for[cases] * (1 if values is None else values)
         shape = (size, len(self._weights))
         members = sparse.csr_array((amounts, (groups, self._weight_of_case[cases])), shape)
         return np.asarray(members @ self._weights).T
 
     def imaginary(self, shares: Floats, stream: int) -> Floats:
         """Weights for imaginary patients, with the given means; none in the sample itself."""
-        generator = np.random.default_rng([self._seed, 1 + stream])
-        weights = generator.gamma(shares, size=(self._weights.shape[1], *shares.shape))
-        weights[0] = 0
-        return np.asarray(weights)
+        key = (shares.tobytes(), shares.shape, stream)
+        if key not in self._imagined:
+            generator = np.random.default_rng([self._seed, 1 + stream])
+            weights = generator.gamma(shares, size=(self._weights.shape[1], *shares.shape))
+            weights[0] = 0
+            self._imagined[key] = weights
+        return self._imagined[key].copy()
 
     def images_per_patient(self, cases: Integers) -> float:
         """As an image meets it, so that ten copies of every image narrow no interval."""
-        sizes = np.bincount(self.patients[cases])
-        return float((sizes**2).sum() / len(cases)) if len(cases) else 1.0
+        sizes = np.bincount(self.patients[cases], self._stands_for[cases])
+        return float((sizes**2).sum() / sizes.sum()) if len(cases) else 1.0
 
     def count_patients(self, cases: Integers) -> int:
         return int(np.count_nonzero(np.bincount(self.patients[cases])))

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import stats
 
-from overread.domain.record import Integers
+from overread.domain.record import Floats, Integers
 
 
 def sign_flip_p_value(losses: Integers, patients: Integers) -> float:
@@ -19,9 +18,16 @@ def sign_flip_p_value(losses: Integers, patients: Integers) -> float:
     for size, count in zip(*np.unique(np.abs(by_patient), return_counts=True), strict=True):
         if size:
             spaced = np.zeros(size * count + 1)
-            spaced[::size] = stats.binom.pmf(np.arange(count + 1), count, 0.5)
+            spaced[::size] = _fair_coin(count)
             chances = np.convolve(chances, spaced)
     return min(1.0, float(chances[by_patient[by_patient > 0].sum() :].sum()))
+
+
+def _fair_coin(tosses: int) -> Floats:
+    """The chance of each number of heads. scipy.stats would take a second to import."""
+    heads = np.arange(1, tosses + 1)
+    ways = np.r_[0, np.cumsum(np.log((tosses - heads + 1) / heads))]
+    return np.asarray(np.exp(ways - tosses * np.log(2)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -6,7 +6,7 @@ from overread.domain.runs import Interruption
 from overread.jobs.tasks import ListCapabilities
 from overread.operations.assistant import AssistantStatus, assistant_status
 from overread.operations.operation import Context, Request, operation
-from overread.operations.score_gathering import scoring_versions
+from overread.operations.score_recipes import scoring_versions
 from overread.store.health import find_problems, free_bytes
 from overread.store.migrations import format_version
 from overread.store.workspace import Workspace

@@ -1,24 +1,31 @@
-"""The parts of a plan that a user gives as text: --shift, --metric and --plan."""
+"""The parts of a plan that a user gives as text: --shift, --metric, --require and --plan."""
 
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from overread.audit.plan_checks import ALWAYS, ALWAYS_WITH_LABELS
+from overread.audit.reading import read_brief
 from overread.domain import catalogue
+from overread.domain.criteria import read_criteria
 from overread.domain.errors import InputError
-from overread.domain.plan import BASELINE, AuditPlan, MetricChoice, ShiftChoice
+from overread.domain.plan import BASELINE, AuditPlan, Brief, Floor, MetricChoice, ShiftChoice
 from overread_models.card_file import describe_faults
 
 ALWAYS_MEASURED = frozenset(ALWAYS_WITH_LABELS | ALWAYS)
+_ALL = "all"
 _REASON = "Asked for by name."
+_REASON_FOR_ALL = "Every shift that suits the modality was asked for."
 
 
-def shift_choices(texts: tuple[str, ...]) -> tuple[ShiftChoice, ...]:
+def shift_choices(texts: tuple[str, ...], brief: Brief | None = None) -> tuple[ShiftChoice, ...]:
     choices = []
     for text in texts:
         name, levels = _name_and_numbers(text)
-        if name != BASELINE:
+        if text == _ALL and brief:
+            suited = (at for at in read_brief(brief).possible_shifts if at in catalogue.shifts())
+            choices += [ShiftChoice(name=at, reason=_REASON_FOR_ALL) for at in suited]
+        elif name != BASELINE:
             info = catalogue.shift(name)
             for level in levels:
                 info.check_level(level)
@@ -37,6 +44,20 @@ def metric_choices(texts: tuple[str, ...]) -> tuple[MetricChoice, ...]:
         given = dict(zip(parameters, values, strict=False))
         choices.append(MetricChoice(name=name, parameters=given, reason=_REASON))
     return tuple(choices)
+
+
+def floors(texts: tuple[str, ...], brief: Brief) -> tuple[Floor, ...]:
+    if not brief.labelled:
+        raise InputError("--require needs labels, and these studies have none that fit the model.")
+    found = []
+    for each in read_criteria(texts, brief.findings):
+        if each.metric not in ("sensitivity", "specificity") or not each.is_floor or not each.bar:
+            raise InputError(
+                f"An audit cannot require '{each}'. Require a least sensitivity or specificity, "
+                "as in 'sensitivity>=0.9'."
+            )
+        found.append(Floor(measure=each.metric, label=each.finding, bar=each.bar))
+    return tuple(found)
 
 
 def read_plan(path: Path) -> AuditPlan:

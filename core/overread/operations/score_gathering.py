@@ -1,11 +1,7 @@
 """Scores from the cache where it has them, and from a worker where it has not."""
 
-import hashlib
-import json
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib import metadata
 
 import numpy as np
 
@@ -13,30 +9,18 @@ from overread.domain.cases import Excluded
 from overread.domain.errors import InputError, WorkerCrashed
 from overread.domain.plan import Condition
 from overread.domain.pooling import chosen_slices, pool_scores
-from overread.domain.record import Floats, Integers
+from overread.domain.record import Booleans, Floats, Integers
 from overread.domain.scores import NO_SLICE, Scores
 from overread.domain.settings import Device
-from overread.domain.sources import Source
 from overread.domain.tools import ModelVersion
-from overread.domain.version import __version__
 from overread.imaging.faults import NOT_HOUNSFIELD
-from overread.jobs.image_orders import ScoreImages, Unreadable
+from overread.jobs.image_orders import ModelOrder, Scored, ScoreImages, Traits, Unreadable
 from overread.operations.operation import Context
+from overread.operations.score_recipes import score_recipe
 from overread.operations.selection import Selection
 from overread.operations.source_checks import undecodable_cases, unfit_cases
-from overread_models.card import ModelCard
 
-_SCORING_LIBRARIES = (
-    "torch",
-    "torchvision",
-    "timm",
-    "monai",
-    "onnxruntime",
-    "pydicom",
-    "pillow",
-    "numpy",
-)
-_NO_BEARING_ON_SCORES = {"modality", "intended_use", "thresholds"}
+SCORING = "Scoring images"
 
 
 @dataclass(frozen=True)
@@ -49,19 +33,7 @@ class Gathered:
     devices: tuple[str, ...]
     computed: int
     from_cache: int
-
-
-@dataclass(frozen=True, slots=True)
-class _Pooled:
-    values: Floats
-    slices: Integers | None
-    """Of a volume: for each label, the slice that spoke most for it."""
-    device: str
-
-
-@cache
-def scoring_versions() -> dict[str, str]:
-    return {"overread": __version__} | {name: metadata.version(name) for name in _SCORING_LIBRARIES}
+    traits: Mapping[str, Floats]
 
 
 def gather_scores(
@@ -72,110 +44,181 @@ def gather_scores(
     seed: int,
     device: Device | None,
 ) -> Gathered:
-    workspace = context.workspace
-    if not workspace.blobs.is_whole(model.sha256):
-        raise InputError(
-            f"The workspace's copy of '{model.name}' is missing or damaged. Add the model again."
-        )
-    card, folder = model.card, selection.dataset.folder
-    faults = unfit_cases(selection, card, context.job)
-    sources = {
-        case.image.sha256: case.source(folder) for case in selection.without(set(faults)).cases
-    }
-    chosen = device or workspace.settings().device
-    recipes = {condition: _recipe(model, condition, seed, chosen) for condition in conditions}
-    known = {
-        condition: {
-            image: _pooled(card, sources[image], *cached)
-            for image, cached in workspace.score_cache.get(recipe).items()
-            if image in sources
-        }
-        for condition, recipe in recipes.items()
-    }
-    from_cache = sum(map(len, known.values()))
+    table = ScoreTable(context, model, selection, conditions, seed, device)
+    everything = np.ones((len(conditions), len(table.cases)), dtype=bool)
+    total = table.passes_for(everything)
+    table.fill(everything, lambda: context.job.report(SCORING, table.passes / max(total, 1)))
+    return table.gathered()
 
-    def score_the_rest() -> None:
-        left = {case.image.sha256 for case in selection.without(set(faults)).cases}
-        wanted = tuple(
-            (source, missing)
-            for image, source in sources.items()
-            if image in left
-            and (missing := tuple(at for at in conditions if image not in known[at]))
+
+class ScoreTable:
+    """Conditions x cases, filled on demand. Exact copies of an image share one score."""
+
+    def __init__(
+        self,
+        context: Context,
+        model: ModelVersion,
+        selection: Selection,
+        conditions: Sequence[Condition],
+        seed: int,
+        device: Device | None,
+        traits_recipe: str | None = None,
+    ) -> None:
+        workspace, self._card = context.workspace, model.card
+        if not workspace.blobs.is_whole(model.sha256):
+            raise InputError(
+                f"The workspace's copy of '{model.name}' is missing or damaged. "
+                "Add the model again."
+            )
+        self._context, self._seed, self._cache = context, seed, workspace.score_cache
+        self.model = ModelOrder(model, device or workspace.settings().device, context.run_id)
+        self.batch_size: int | None = None
+        self.passes = 0
+        """Forward passes made so far: one for each slice under each condition."""
+        self.faults = unfit_cases(selection, model.card, context.job)
+        self.selection = selection.without(set(self.faults))
+        self.cases = self.selection.cases
+        sources = {at.image.sha256: at.source(selection.dataset.folder) for at in self.cases}
+        self._sources = list(sources.values())
+        self._column = {image: at for at, image in enumerate(sources)}
+        self._column_of_case = np.array([self._column[at.image.sha256] for at in self.cases], int)
+        self._slices = [
+            chosen_slices(model.card.pooling, at.count, at.positions) for at in self._sources
+        ]
+        self._row = {condition: at for at, condition in enumerate(conditions)}
+        self._recipes = [score_recipe(model, at, seed, self.model.device) for at in conditions]
+        shape = (len(conditions), len(sources))
+        self._values = np.full((*shape, len(model.card.labels)), np.nan)
+        volumes = any(source.count > 1 for source in self._sources)
+        self._deciding = np.full(self._values.shape, NO_SLICE, np.int32) if volumes else None
+        self._devices: dict[str, int] = {}
+        self._device = np.full(shape, -1, np.int16)
+        self._asked = np.zeros(shape, dtype=bool)
+        self._computed = 0
+        for row, recipe in enumerate(self._recipes):
+            for image, (values, device_name) in self._cache.get(recipe).items():
+                if image in self._column:
+                    self._enter(row, self._column[image], values, device_name)
+        self._traits_recipe = traits_recipe
+        cached = self._cache.get(traits_recipe) if traits_recipe else {}
+        self._traits = {image: cached[image][0] for image in sources if image in cached}
+
+    @property
+    def readable(self) -> Booleans:
+        return np.array([case.file not in self.faults for case in self.cases], dtype=bool)
+
+    @property
+    def slices(self) -> int:
+        """The forward passes of one condition."""
+        return sum(map(len, self._slices))
+
+    def values(self, cases: Sequence[int]) -> Floats:
+        """Conditions x those cases x labels."""
+        return self._values[:, self._column_of_case[list(cases)]]
+
+    def passes_for(self, wanted: Booleans) -> int:
+        """What `fill` would have to compute."""
+        return int(self.passes_by_condition(wanted).sum())
+
+    def passes_by_condition(self, wanted: Booleans) -> Integers:
+        missing = self._by_image(wanted) & (self._device < 0)
+        return np.asarray(missing @ np.array(list(map(len, self._slices)), int))
+
+    def fill(self, wanted: Booleans, on_progress: Callable[[], None]) -> None:
+        try:
+            self._score(wanted, on_progress)
+        except WorkerCrashed:
+            waiting = (wanted & (self._device < 0)[:, self._column_of_case]).any(axis=0)
+            unscored = [self.cases[at] for at in np.flatnonzero(waiting)]
+            folder = self.selection.dataset.folder
+            if not (culprits := undecodable_cases(self._context, folder, unscored)):
+                raise
+            self.faults |= culprits
+            self._score(wanted, on_progress)
+
+    def gathered(self, used: Booleans | None = None) -> Gathered:
+        """Only what was asked for, so that the result never depends on what the cache held."""
+        self._require_some()
+        kept = np.flatnonzero(self.readable)
+        columns = self._column_of_case[kept]
+        asked = self._asked[:, columns]
+        values = np.where(asked[..., None], self._values[:, columns], np.nan)
+        images = tuple(self.cases[at].image.sha256 for at in kept)
+        deciding = None
+        if self._deciding is not None:
+            slices = np.where(asked[..., None], self._deciding[:, columns], NO_SLICE)
+            members = np.broadcast_to(np.arange(len(kept), dtype=np.int32)[:, None], slices.shape)
+            deciding = np.stack([members, slices], axis=-1)
+        members_named = () if deciding is None else images
+        used = None if used is None else used[:, kept]
+        devices = set(np.unique(self._device[:, columns][asked]).tolist())
+        return Gathered(
+            selection=self.selection.without(set(self.faults)),
+            scores=Scores(images, tuple(self._row), values, members_named, deciding, used),
+            unreadable=tuple(Excluded(file=at, reason=why) for at, why in self.faults.items()),
+            devices=tuple(sorted(name for name, at in self._devices.items() if at in devices)),
+            computed=self._computed,
+            from_cache=int((self._asked & (self._device >= 0)).sum()) - self._computed,
+            traits=self._traits,
         )
-        order = ScoreImages(model, wanted, seed, chosen)
-        for answer in context.workers.stream(order, context.job) if wanted else ():
+
+    def _by_image(self, wanted: Booleans) -> Booleans:
+        by_image = np.zeros_like(self._asked)
+        rows, cases = np.nonzero(wanted & self.readable)
+        by_image[rows, self._column_of_case[cases]] = True
+        return by_image
+
+    def _score(self, wanted: Booleans, on_progress: Callable[[], None]) -> None:
+        asked = self._by_image(wanted)
+        self._asked |= asked
+        missing, conditions = asked & (self._device < 0), list(self._row)
+        work, describe = [], set()
+        for column in np.flatnonzero(asked.any(axis=0)):
+            source = self._sources[column]
+            if self._traits_recipe and source.sha256 not in self._traits:
+                describe.add(source.sha256)
+            own = tuple(conditions[row] for row in np.flatnonzero(missing[:, column]))
+            if own or source.sha256 in describe:
+                work.append((source, own))
+        if not work:
+            return
+        on_progress()
+        order = ScoreImages(
+            self.model, tuple(work), self._seed, frozenset(describe), self.batch_size
+        )
+        for answer in self._context.workers.stream(order, self._context.job):
             if isinstance(answer, Unreadable):
-                same = (case.file for case in selection.cases if case.image.sha256 == answer.image)
-                faults.update(dict.fromkeys(same, answer.reason))
+                same = (case.file for case in self.cases if case.image.sha256 == answer.image)
+                self.faults |= dict.fromkeys(same, answer.reason)
             elif answer:
-                for at in answer:
-                    pooled = _pooled(card, sources[at.image], at.values, at.device)
-                    known[at.condition][at.image] = pooled
-                workspace.score_cache.put(
-                    [(recipes[at.condition], at.image, at.device, at.values) for at in answer]
-                )
+                self._cache.put([self._keep(each) for each in answer])
+            on_progress()
 
-    try:
-        score_the_rest()
-    except WorkerCrashed:
-        unscored = [at for at in selection.cases if at.image.sha256 not in known[conditions[-1]]]
-        if not (culprits := undecodable_cases(context, folder, unscored)):
-            raise
-        faults |= culprits
-        score_the_rest()
+    def _keep(self, answer: Scored | Traits) -> tuple[str, str, str, Floats]:
+        """Gives its entry for the cache."""
+        if isinstance(answer, Traits):
+            assert self._traits_recipe
+            self._traits[answer.image] = answer.values
+            return self._traits_recipe, answer.image, "", answer.values
+        row, column = self._row[answer.condition], self._column[answer.image]
+        self._enter(row, column, answer.values, answer.device)
+        self._computed += 1
+        self.passes += len(self._slices[column])
+        return self._recipes[row], answer.image, answer.device, answer.values
 
-    scored = selection.without(set(faults))
-    if not scored.positions:
-        file, reason = next(iter(faults.items()))
-        remedy = "Connect the folder again, or add the studies anew."
-        raise InputError(
-            f"No image of '{selection.dataset.name}' can be read. The first is {folder / file}: "
-            f"{reason}. {'Check its intensity.' if reason == NOT_HOUNSFIELD else remedy}"
-        )
-    images = tuple(case.image.sha256 for case in scored.cases)
-    table = [[known[each][image] for image in images] for each in conditions]
-    return Gathered(
-        selection=scored,
-        scores=_scores(images, tuple(conditions), table),
-        unreadable=tuple(Excluded(file=file, reason=reason) for file, reason in faults.items()),
-        devices=tuple(sorted({each.device for row in table for each in row})),
-        computed=sum(map(len, known.values())) - from_cache,
-        from_cache=from_cache,
-    )
+    def _enter(self, row: int, column: int, values: Floats, device: str) -> None:
+        if self._deciding is not None and self._sources[column].count > 1:
+            by_slice = values.reshape(-1, len(self._card.labels))
+            values, most = pool_scores(self._card, by_slice, self._card.pooling.volume)
+            self._deciding[row, column] = np.array(self._slices[column])[most]
+        self._values[row, column] = values
+        self._device[row, column] = self._devices.setdefault(device, len(self._devices))
 
-
-def _pooled(card: ModelCard, source: Source, values: Floats, device: str) -> _Pooled:
-    by_slice = values.reshape(-1, len(card.labels))
-    if source.count == 1:
-        return _Pooled(by_slice[0], None, device)
-    pooled, rows = pool_scores(card, by_slice, card.pooling.volume)
-    slices = np.array(chosen_slices(card.pooling, source.count, source.positions))
-    return _Pooled(pooled, slices[rows], device)
-
-
-def _scores(
-    images: tuple[str, ...], conditions: tuple[Condition, ...], table: list[list[_Pooled]]
-) -> Scores:
-    values = np.array([[each.values for each in row] for row in table])
-    if all(each.slices is None for each in table[0]):
-        return Scores(images, conditions, values)
-    deciding = np.zeros((*values.shape, 2), dtype=np.int32)
-    deciding[..., 0] = np.arange(len(images))[:, None]
-    for at, row in enumerate(table):
-        for image, each in enumerate(row):
-            deciding[at, image, :, 1] = NO_SLICE if each.slices is None else each.slices
-    return Scores(images, conditions, values, images, deciding)
-
-
-def _recipe(model: ModelVersion, condition: Condition, seed: int, device: Device) -> str:
-    card = model.card
-    parts = [
-        model.sha256,
-        card.model_dump(mode="json", exclude=_NO_BEARING_ON_SCORES),
-        card.findings,
-        condition.model_dump(),
-        seed,
-        device,
-        scoring_versions(),
-    ]
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]
+    def _require_some(self) -> None:
+        if not self.readable.any():
+            dataset, (file, reason) = self.selection.dataset, next(iter(self.faults.items()))
+            remedy = "Connect the folder again, or add the studies anew."
+            raise InputError(
+                f"No image of '{dataset.name}' can be read. The first is {dataset.folder / file}: "
+                f"{reason}. {'Check its intensity.' if reason == NOT_HOUNSFIELD else remedy}"
+            )

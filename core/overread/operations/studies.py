@@ -52,6 +52,7 @@ def whole_studies(asked: Selection, gathered: Gathered) -> Gathered:
             images=tuple(scores.images[at] for at in kept),
             values=scores.values[:, kept],
             deciding=None if scores.deciding is None else scores.deciding[:, kept],
+            used=None if scores.used is None else scores.used[:, kept],
         ),
         unreadable=(*gathered.unreadable, *dropped),
     )
@@ -63,17 +64,21 @@ def study_scores(card: ModelCard, scores: Scores, studies: Studies) -> Scores:
     conditions, _, labels = scores.values.shape
     values = np.empty((conditions, len(studies), labels))
     deciding = np.full((*values.shape, 2), NO_SLICE, dtype=np.int32)
+    every = np.arange(conditions)[:, None]
     for study, members in enumerate(studies):
-        for at in range(conditions):
-            values[at, study], rows = pool_scores(
-                card, scores.values[at, members], card.pooling.study
-            )
-            deciding[at, study, :, 0] = chosen = np.array(members)[rows]
-            if scores.deciding is not None:
-                deciding[at, study] = scores.deciding[at, chosen, np.arange(labels)]
-    images = tuple(scores.images[members[0]] for members in studies)
-    members_named = scores.members or scores.images
-    return Scores(images, scores.conditions, values, members_named, deciding)
+        values[:, study], rows = pool_scores(card, scores.values[:, members], card.pooling.study)
+        deciding[:, study, :, 0] = chosen = np.array(members)[rows]
+        if scores.deciding is not None:
+            deciding[:, study] = scores.deciding[every, chosen, np.arange(labels)]
+    first = [members[0] for members in studies]
+    return Scores(
+        tuple(scores.images[at] for at in first),
+        scores.conditions,
+        values,
+        scores.members or scores.images,
+        deciding,
+        None if scores.used is None else scores.used[:, first],
+    )
 
 
 def study_reference(

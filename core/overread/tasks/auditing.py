@@ -17,4 +17,7 @@ def analyse_scores(order: AnalyseScores) -> Iterator[Analysis | Progress]:
     for done, rows in enumerate(measure(evidence, order.plan), 1):
         results += rows
         yield Progress("Computing intervals", done / len(order.scores.conditions))
-    yield conclude(evidence, order.plan, results, order.other_findings)
+    acting = tuple(at for at in order.plan.shifts if at.name not in order.idle)
+    yield conclude(
+        evidence, order.plan.model_copy(update={"shifts": acting}), results, order.other_findings
+    )

@@ -8,7 +8,6 @@ from overread.domain.picture import Picture
 from overread.domain.sources import Source
 from overread.domain.wording import count
 from overread.imaging.faults import ImageFault
-from overread.imaging.frame import Frame
 from overread.imaging.photo import png_bytes
 from overread.imaging.read import Reader
 from overread.imaging.survey import source_of_file, survey
@@ -23,30 +22,34 @@ def index_files(order: IndexFiles) -> Iterator[Found | LeftOut]:
 
 
 def read_picture(order: ReadPicture) -> Iterator[Picture]:
-    with shown_frame(order.source, order.slice) as frame:
-        picture = frame.displayed(order.source.span)
+    with reading(order.source, order.slice) as reader:
+        picture = next(reader.frames(order.source, [order.slice])).displayed(order.source.span)
     yield picture
 
 
 def render_png(order: RenderPng) -> Iterator[Rendered]:
-    if isinstance(source := order.image, Path):
-        with _naming(source), Reader() as reader:
-            source, opening = source_of_file(reader, source)
-    else:
-        opening = len(source.slices) // 2
-    index = opening if order.slice is None else order.slice
+    source, index = opened_at(order.image, order.slice)
     (picture,) = read_picture(ReadPicture(source, index))
     yield Rendered(png_bytes(picture), index, len(source.slices))
 
 
+def opened_at(image: Path | Source, index: int | None) -> tuple[Source, int]:
+    if isinstance(source := image, Path):
+        with _naming(source), Reader() as reader:
+            source, opening = source_of_file(reader, source)
+    else:
+        opening = len(source.slices) // 2
+    return source, opening if index is None else index
+
+
 @contextmanager
-def shown_frame(source: Source, index: int) -> Iterator[Frame]:
-    """A fault, in reading the frame or in using it, names its file."""
+def reading(source: Source, index: int) -> Iterator[Reader]:
+    """For one slice. A fault, in reading it or in using it, names its file."""
     slices = source.slices
     if not 0 <= index < len(slices):
         raise InputError(f"There is no slice {index + 1:,}: it has {count(len(slices), 'slice')}.")
     with _naming(source.folder / slices[index][0].file), Reader() as reader:
-        yield next(reader.frames(source, [index]))
+        yield reader
 
 
 @contextmanager

@@ -1,11 +1,12 @@
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+import time
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
-import torch
 
 from overread.domain.picture import Picture
 from overread.domain.plan import Condition
@@ -13,101 +14,168 @@ from overread.domain.pooling import chosen_slices
 from overread.domain.record import Floats
 from overread.domain.sources import Source
 from overread.imaging.faults import ImageFault
+from overread.imaging.frame import Frame
 from overread.imaging.read import Reader
+from overread.imaging.traits import image_traits
 from overread.inference.devices import lanes_for
-from overread.inference.preprocess import to_input_size
-from overread.inference.scorer import open_scorer
-from overread.jobs.image_orders import PreviewShift, Scored, ScoreImages, Unreadable
+from overread.inference.scorer import Scorer, open_scorer
+from overread.inference.slices import Prepared, prepared_slices
+from overread.inference.tuning import tune_batch_size
+from overread.jobs.image_orders import (
+    MeasureSpeed,
+    ModelOrder,
+    PreviewShift,
+    Scored,
+    ScoreImages,
+    Speed,
+    Traits,
+    Unreadable,
+)
 from overread.jobs.job import Progress
 from overread.shifts.apply import apply_shift
 from overread.shifts.tone import luminance
-from overread.tasks.images import shown_frame
-from overread_models.card import ModelCard
+from overread.tasks.images import reading
+
+_SECONDS_BETWEEN_ANSWERS = 0.5
+_MOST_IN_AN_ANSWER = 256
+_loaded: dict[tuple[str, str, str], Scorer] = {}
+"""The latest model, as one run sends several orders."""
 
 
 @dataclass(frozen=True)
 class _Slice:
     image: str
-    name: str
-    """Seeds the random shifts."""
     among: int
-    pixels: torch.Tensor
+    prepared: Prepared
     conditions: tuple[Condition, ...]
 
 
-def score_images(order: ScoreImages) -> Iterator[list[Scored] | Unreadable | Progress]:
-    """Each slice is decoded once, and scored under all its conditions while it is in memory."""
-    yield Progress("Loading the model")
-    card = order.model.card
-    scorer = open_scorer(order.model.weights, card, order.device)
-    total = sum(len(_chosen(card, source)) * len(conditions) for source, conditions in order.wanted)
-    done = 0
-    unfinished: dict[tuple[Condition, str], dict[str, Floats]] = defaultdict(dict)
+_Batch = list[tuple[Condition, _Slice]]
+_Running = tuple[_Batch, Future[tuple[Floats, str]]]
 
-    def score(condition: Condition, slices: list[_Slice]) -> tuple[Floats, str]:
-        pixels, names = torch.cat([at.pixels for at in slices]), [at.name for at in slices]
-        return scorer.score(pixels, names, condition, order.seed), scorer.device_name
 
-    with Reader() as reader, lanes_for(scorer.device) as lanes, ThreadPoolExecutor(lanes) as pool:
-        decoded, size = _decode(reader, order), scorer.batch_size
-        while chunk := list(islice(decoded, size * lanes)):
-            yield from (each for each in chunk if isinstance(each, Unreadable))
-            batches = _batches((each for each in chunk if isinstance(each, _Slice)), size)
-            finished = []
-            answers = pool.map(lambda batch: score(*batch), batches)
-            for (condition, slices), (values, device) in zip(batches, answers, strict=True):
-                for each, row in zip(slices, values, strict=True):
-                    rows = unfinished[condition, each.image]
-                    rows[each.name] = row
-                    if len(rows) == each.among:
-                        del unfinished[condition, each.image]
-                        in_order = np.array([rows[name] for name in sorted(rows)])
-                        finished.append(Scored(condition, each.image, in_order, device))
-                done += len(slices)
-                yield Progress("Scoring images", done / total)
-            yield finished
+def score_images(order: ScoreImages) -> Iterator[list[Scored | Traits] | Unreadable]:
+    """Each slice is decoded once, while the lanes score the slices before it."""
+    scorer = loaded_scorer(order.model)
+    scorer.batch_size = order.batch_size or scorer.batch_size
+    answer = _Answer()
+
+    def score(batch: _Batch) -> tuple[Floats, str]:
+        shown = [(condition, each.prepared) for condition, each in batch]
+        return scorer.score_slices(shown, order.seed), scorer.description
+
+    with Reader() as reader, lanes_for(scorer.device) as lanes:
+        pool = ThreadPoolExecutor(lanes)
+        running: deque[_Running] = deque()
+        decoded = _decode(reader, order, answer.ready)
+        try:
+            while (chunk := list(islice(decoded, scorer.batch_size))) or running:
+                yield from (each for each in chunk if isinstance(each, Unreadable))
+                slices = [each for each in chunk if isinstance(each, _Slice)]
+                batches = _batches(slices, scorer.batch_size)
+                running.extend((batch, pool.submit(score, batch)) for batch in batches)
+                # Enough is left running to keep the lanes busy while the next chunk is decoded.
+                while len(running) > (max(len(batches), 2 * lanes) if chunk else 0):
+                    batch, future = running.popleft()
+                    answer.add(batch, *future.result())
+                    if answer.is_due:
+                        yield answer.take()
+        finally:
+            pool.shutdown(cancel_futures=True)
+    yield answer.take()
+
+
+def measure_speed(order: MeasureSpeed) -> Iterator[Speed | Progress]:
+    yield Progress("Timing the model")
+    scorer = loaded_scorer(order.model)
+    with lanes_for(scorer.device) as lanes:
+        rate = tune_batch_size(scorer, order.model.version.card.input.size)
+    yield Speed(scorer.batch_size, rate * lanes)
 
 
 def preview_shift(order: PreviewShift) -> Iterator[Picture]:
-    source, spec = order.source, order.spec
-    with shown_frame(source, order.slice) as frame:
-        image = to_input_size(frame.for_model(spec, source.span), spec)
+    with reading(order.source, order.slice) as reader:
+        (shown,) = prepared_slices(
+            reader, order.source, [order.slice], order.spec, order.conditions
+        )
     for condition in order.conditions:
-        shifted = apply_shift(image, condition, order.seed, [_name(source, order.slice)])
-        if spec.channels == 1:
+        shifted = apply_shift(
+            shown.pixels, condition, order.seed, [shown.name], [shown.surroundings]
+        )
+        if order.spec.channels == 1:
             shifted = luminance(shifted)
         yield Picture(shifted[0].permute(1, 2, 0).squeeze(2).contiguous().numpy())
 
 
-def _chosen(card: ModelCard, source: Source) -> list[int]:
-    return chosen_slices(card.pooling, source.count, source.positions)
+def loaded_scorer(model: ModelOrder) -> Scorer:
+    version = model.version
+    key = (model.run, version.model_dump_json(), model.device)
+    if key not in _loaded:
+        _loaded.clear()
+        _loaded[key] = open_scorer(version.weights, version.card, model.device, accelerate=True)
+    return _loaded[key]
 
 
-def _name(source: Source, index: int) -> str:
-    """Names sort as their slices do."""
-    return source.sha256 if source.count == 1 else f"{source.sha256}/{index:06d}"
+class _Answer:
+    """Collects the slices of each volume, and hands over what is finished now and then."""
+
+    def __init__(self) -> None:
+        self.ready: list[Scored | Traits] = []
+        self._unfinished: dict[tuple[Condition, str], dict[str, Floats]] = defaultdict(dict)
+        self._taken_at = time.monotonic()
+
+    def add(self, batch: _Batch, values: Floats, device: str) -> None:
+        for (condition, each), row in zip(batch, values, strict=True):
+            rows = self._unfinished[condition, each.image]
+            rows[each.prepared.name] = row
+            if len(rows) == each.among:
+                del self._unfinished[condition, each.image]
+                in_order = np.array([rows[name] for name in sorted(rows)])
+                self.ready.append(Scored(condition, each.image, in_order, device))
+
+    @property
+    def is_due(self) -> bool:
+        waited = time.monotonic() - self._taken_at
+        return len(self.ready) >= _MOST_IN_AN_ANSWER or waited >= _SECONDS_BETWEEN_ANSWERS
+
+    def take(self) -> list[Scored | Traits]:
+        taken = self.ready.copy()
+        self.ready.clear()
+        self._taken_at = time.monotonic()
+        return taken
 
 
-def _decode(reader: Reader, order: ScoreImages) -> Iterator[_Slice | Unreadable]:
-    spec = order.model.card.input
+def _decode(
+    reader: Reader, order: ScoreImages, ready: list[Scored | Traits]
+) -> Iterator[_Slice | Unreadable]:
+    def describe(source: Source, middle: int, index: int, frame: Frame) -> None:
+        if index == middle and source.sha256 in order.describe:
+            ready.append(Traits(source.sha256, image_traits(frame.displayed(source.span))))
+
+    card = order.model.version.card
     for source, conditions in order.wanted:
-        indices = _chosen(order.model.card, source)
+        indices = chosen_slices(card.pooling, source.count, source.positions)
+        middle = indices[len(indices) // 2]
+        slices = prepared_slices(
+            reader,
+            source,
+            indices if conditions else [middle],
+            card.input,
+            conditions,
+            partial(describe, source, middle),
+        )
         try:
-            for index, frame in zip(indices, reader.frames(source, indices), strict=True):
-                pixels = to_input_size(frame.for_model(spec, source.span), spec)
-                yield _Slice(source.sha256, _name(source, index), len(indices), pixels, conditions)
+            for prepared in slices:
+                yield _Slice(source.sha256, len(indices), prepared, conditions)
         except ImageFault as fault:
             yield Unreadable(source.sha256, str(fault))
 
 
-def _batches(slices: Iterable[_Slice], size: int) -> list[tuple[Condition, list[_Slice]]]:
-    """By condition and channels: grey and colour images cannot share a batch before the shift."""
-    groups: dict[tuple[Condition, int], list[_Slice]] = defaultdict(list)
+def _batches(slices: list[_Slice], size: int) -> list[_Batch]:
+    """Slices under one condition lie together, so that they are shifted in one call."""
+    groups: dict[tuple[Condition, int], _Batch] = defaultdict(list)
     for each in slices:
         for condition in each.conditions:
-            groups[condition, each.pixels.shape[1]].append(each)
-    return [
-        (condition, alike[first : first + size])
-        for (condition, _), alike in groups.items()
-        for first in range(0, len(alike), size)
-    ]
+            groups[condition, each.prepared.pixels.shape[1]].append((condition, each))
+    pairs = [pair for group in groups.values() for pair in group]
+    return [pairs[first : first + size] for first in range(0, len(pairs), size)]

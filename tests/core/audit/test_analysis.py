@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from overread.domain.plan import CLEAN, Condition
+from overread.domain.audit import Finding
+from overread.domain.plan import CLEAN, Condition, Floor
 from support.builders import analyse, card
 
 TRUTH = np.repeat([1, 0], 200)
@@ -164,3 +165,41 @@ def test_to_miss_normal_is_to_raise_a_false_flag():
         "False flags rise from 0 to 500 per 1,000 studies without a finding",
         "False flags rise from 0 to 250 per 1,000 studies without malignant",
     ]
+
+
+def test_a_breaking_point_is_the_mildest_failing_level_in_each_direction():
+    levels = {0.9: 0, 1.1: 0, 0.75: 40, 1.25: 0, 0.5: 200, 1.5: 0}
+    shifted = {("brightness", level): erring(missed=at) for level, at in levels.items()}
+    darker, lighter = analyse(TRUTH, PERFECT, shifted).breaking_points
+    assert (darker.verdict, darker.level, darker.last_held) == ("breaks", 0.75, 0.9)
+    assert (darker.plausible, darker.error) == (True, "missed")
+    assert darker.extra_per_thousand.value == pytest.approx(200)
+    # The Jeffreys interval of 40 in 200 is 14.9% to 26.0%.
+    assert darker.extra_per_thousand.low == pytest.approx(149, abs=8)
+    assert (lighter.verdict, lighter.level, lighter.plausible) == ("holds", 1.5, False)
+
+
+def test_a_level_measured_at_another_site_counts_as_met_in_practice():
+    shifted = {("zoom_in", level): erring(missed=90) for level in (0.7, 0.5)}
+    observed = [Condition(shift="zoom_in", level=0.65)]
+    analysis = analyse(TRUTH, PERFECT, shifted, observed=observed)
+    assert [cell.plausible for cell in analysis.cells] == [True, False]
+
+
+def test_a_failure_on_real_images_leads_and_a_caution_is_no_verdict():
+    words = {"label": "pneumonia", "title": "", "message": "", "evidence": ""}
+    caution = Finding(kind="data", verdict="caution", **words)
+    subgroups = [Finding(kind="subgroup", verdict="breaks", harm=at, **words) for at in (0.2, 0.3)]
+    shifted = {NOISE: erring(missed=200), ("vertical_flip", None): erring(missed=200)}
+    analysis = analyse(TRUTH, PERFECT, shifted, others=[caution, *subgroups])
+    ranks = [(at.kind, at.harm) for at in analysis.findings]
+    assert ranks == [("subgroup", 0.3), ("shift", 1), ("subgroup", 0.2), ("data", 0), ("shift", 1)]
+    assert analysis.headline.startswith("Does worse in a subgroup; breaks under")
+    assert analyse(TRUTH, PERFECT, {NOISE: PERFECT}, others=[caution]).verdict == "holds"
+
+
+def test_a_baseline_below_the_requirement_is_not_blamed_on_a_shift():
+    floors = [Floor(measure="sensitivity", bar=0.95)]
+    analysis = analyse(TRUTH, erring(missed=30), {NOISE: erring(missed=30)}, floors=floors)
+    assert analysis.headline.startswith("Falls short of the requirement")
+    assert [cell.verdict for cell in analysis.cells] == ["holds"]

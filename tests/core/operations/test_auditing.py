@@ -8,7 +8,7 @@ import torch
 from PIL import Image
 from sklearn.metrics import recall_score, roc_auc_score
 
-from overread import Cancelled, Job
+from overread import Cancelled, InputError, Job
 from support.pdf import pdf_text
 from support.site import CARD
 
@@ -20,7 +20,9 @@ def values(audit, shift):
 
 
 def test_figures_agree_with_plain_torch_and_scikit_learn(session, site):
-    audit = session.run("audit", **SUBJECT, shift=["brightness=0.5"], metric=["auroc"])
+    audit = session.run(
+        "audit", **SUBJECT, shift=["brightness=0.5"], metric=["auroc"], exhaustive=True
+    )
     truth, clean = list(site.truth.values()), np.array(list(site.plain_scores().values()))
     dimmed = np.array(list(site.plain_scores(lambda images: images * 0.5).values()))
     for shift, scores in (("none", clean), ("brightness", dimmed)):
@@ -36,8 +38,41 @@ def test_figures_agree_with_plain_torch_and_scikit_learn(session, site):
     assert session.run("show", run=audit["run"])["results"] == audit["results"]
 
 
+def test_by_default_it_scores_fewer_and_the_cache_does_not_change_the_result(session):
+    request = {**SUBJECT, "shift": ["gaussian_noise=0.3,0.4"], "seed": 5}
+    expected = session.run("audit-time", **request)
+    quick = session.run("audit", **request)
+    full = session.run("audit", exhaustive=True, **request)
+    again = session.run("audit", **request)
+    assert expected["scores_at_most"] == full["provenance"]["scores_possible"] == 360
+    assert quick["provenance"]["scores_computed"] < 300
+    assert [cell["verdict"] for cell in quick["cells"]] == ["breaks"] * 2
+    assert [cell["verdict"] for cell in full["cells"]] == ["breaks"] * 2
+    assert again["results"] == quick["results"] != full["results"]
+    assert session.run("audit-time", **request)["scores_likely"] == 0
+
+
+def test_a_shift_that_changes_no_image_gets_no_verdict(session):
+    audit = session.run("audit", **SUBJECT, shift=["hue=0.1"])
+    assert (audit["verdict"], audit["cells"]) == ("inconclusive", [])
+    assert values(audit, "hue")["flip_rate"] == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"require": ["auroc>=0.9"]}, "cannot require"),
+        ({"require": ["sensitivity>=0.9"], "no_labels": True}, "needs labels"),
+        ({"scenario": ["icu"]}, "no shift named"),
+    ],
+)
+def test_a_request_that_cannot_be_met_is_refused(session, arguments, cause):
+    with pytest.raises(InputError, match=cause):
+        session.run("audit", **SUBJECT, **arguments)
+
+
 def test_a_cancelled_audit_is_not_recorded_and_resumes(session):
-    request = {**SUBJECT, "shift": ["elastic"], "seed": 77}
+    request = {**SUBJECT, "shift": ["elastic"], "seed": 77, "exhaustive": True}
     before = session.run("list")["audits"]
     job = Job(
         lambda step: step.message == "Scoring images" and step.fraction > 0.6 and job.cancel()

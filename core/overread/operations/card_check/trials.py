@@ -18,7 +18,7 @@ from overread.domain.settings import Device
 from overread.jobs.card_orders import CountOutputs, Impossible, TryVariants
 from overread.jobs.image_orders import Unreadable
 from overread.operations.operation import Context
-from overread.operations.score_gathering import scoring_versions
+from overread.operations.score_recipes import scoring_versions
 from overread.operations.selection import Selection
 from overread.operations.source_checks import unfit_cases
 from overread_models.card import ModelCard

@@ -43,6 +43,8 @@ class Explanation(Record):
     """The same shifts, in the order in which they are applied."""
     explained: Estimate | None = None
     """The share of the difference that they remove, in patients who had no part in the choice."""
+    unconfirmed: tuple[Condition, ...] = ()
+    """Chosen as well, but not shown to help with those patients."""
 
 
 class Aspect(Record):

@@ -41,8 +41,10 @@ def headline(found: Difference) -> str:
     if found.outcome == "no_difference":
         return "No difference was found beyond chance"
     if not (found.explained and found.explained.value):
+        if found.unconfirmed:
+            return "They differ, but no shift could be confirmed as the reason"
         return "They differ, but no shift in the catalogue explains it"
-    if found.explained.value < 0.5:
+    if found.explained.value < 0.5 and not found.unconfirmed:
         return "Most of the difference is not explained by the catalogue"
     first, *others = (catalogue.shift(at.name).title for at in found.shifts)
     names = join([first, *(at if at[:2].isupper() else at[0].lower() + at[1:] for at in others)])
@@ -69,6 +71,11 @@ def summary(found: Difference, data: ComparedData, target: ComparedData) -> str:
         parts.append(
             f"{steps}, applied to {moved}, bring{'s' * (len(found.shifts) == 1)} it "
             f"{share_text(found.explained)} of the way to {goal}."
+        )
+    if found.unconfirmed:
+        parts.append(
+            "Suggested by half of the patients, but not confirmed by the others: "
+            f"{join([condition_text(at) for at in found.unconfirmed])}. More patients may tell."
         )
     if found.outcome != "explained":
         parts.append(

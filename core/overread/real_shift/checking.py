@@ -25,11 +25,13 @@ class Check:
         """Those of the choices, in turn, that help with these patients beyond chance."""
         named: list[ExplainingShift] = []
         steps: list[Condition] = []
+        unconfirmed: list[Condition] = []
         left = self._whole
         for choice in choices:
             after = self._distances([*steps, choice.step])
             share = self._weights.share(left - after, self._whole)
             if not share.low:
+                unconfirmed.append(choice.step)
                 continue
             enough = left[0] - _ABOUT_AS_WELL * (left[0] - after[0])
             rivals = (at for at in choice.rivals if self._distances([*steps, at])[0] <= enough)
@@ -48,7 +50,11 @@ class Check:
             left = after
         explained = self._weights.share(self._whole - left, self._whole) if named else None
         return Explanation(
-            applied_to=side, shifts=tuple(named), steps=in_order(steps), explained=explained
+            applied_to=side,
+            shifts=tuple(named),
+            steps=in_order(steps),
+            explained=explained,
+            unconfirmed=tuple(unconfirmed),
         )
 
     def aspects(self, chances: dict[str, float], recipe: Recipe) -> tuple[Aspect, ...]:

@@ -17,11 +17,13 @@ from overread.inference.slices import Prepared
 from overread.jobs.job import Progress
 from overread.real_shift.checking import Check
 from overread.real_shift.distance import chance_of_difference
+from overread.real_shift.features import Features
 from overread.real_shift.sample import Sample
 from overread.real_shift.search import Search
 from overread.real_shift.space import Space, joined
 from overread_models.card import InputSpec
 
+_NO_SIGN_OF_DIFFERENCE = 0.25
 _CLEARLY_MORE = 0.04
 _EXAMPLES = 4
 _STAGES: dict[Side, str] = {
@@ -50,7 +52,7 @@ def explain(
     if (p_value := min(chances.values())) > FALSE_DIFFERENCE:
         return Difference(outcome="no_difference", p_value=p_value)
 
-    space = Space(choosing["data"].features(), choosing["target"].features())
+    space = _space(choosing["data"].features(), choosing["target"].features(), seed)
     found: dict[Side, tuple[Explanation, Check]] = {}
     for side, other in zip(sides, reversed(sides), strict=True):
         suited = [info for info in shifts if choosing[side].colour or not info.needs_colour]
@@ -73,6 +75,12 @@ def explain(
         data_examples=_typical(checking["data"], space),
         target_examples=_typical(checking["target"], space),
     )
+
+
+def _space(one: Features, other: Features, seed: int) -> Space:
+    chances = chance_of_difference(one, other, seed)
+    alike = [name for name, chance in chances.items() if chance > _NO_SIGN_OF_DIFFERENCE]
+    return Space(one, other, alike)
 
 
 def _share(explanation: Explanation) -> float:

@@ -1,6 +1,6 @@
-"""Which shifts a search tries, at which levels, and in which order they are applied."""
+"""Which shifts a search tries, at which levels and in which order, and which it prefers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from overread.domain import catalogue
 from overread.domain.catalogue import ShiftInfo
@@ -9,6 +9,8 @@ from overread.domain.real_shift import Recipe
 from overread.domain.real_shift_levels import tidy
 
 _BEYOND_THE_SEVEREST = 1.5
+# Shares of the largest gain.
+_TIE, _TIE_WITHOUT_A_LEVEL, _RIVAL = 0.97, 0.85, 0.6
 # The way of an image from the patient to the file. Shifts that are not named change its tones.
 _BEFORE_TONES = (
     *("horizontal_flip", "vertical_flip", "lines_and_leads", "hair", "elastic", "perspective"),
@@ -64,3 +66,16 @@ def ladder(info: ShiftInfo) -> list[float]:
                 tidy(info, identity + at) for at in (*rungs, side[-1] * _BEYOND_THE_SEVEREST)
             }
     return sorted(levels)
+
+
+def best_and_rivals(gains: Sequence[tuple[float, Condition]]) -> tuple[Condition, Recipe]:
+    """A tie goes to a shift that had no level to fit, and then to the first in the catalogue,
+    which lists the plain ones, such as blur, before those that claim a cause."""
+    most, names = max(gain for gain, _ in gains), list(catalogue.shifts())
+    tied = (
+        step
+        for gain, step in gains
+        if gain >= most * (_TIE_WITHOUT_A_LEVEL if step.level is None else _TIE)
+    )
+    best = min(tied, key=lambda step: (step.level is not None, names.index(step.shift)))
+    return best, tuple(step for gain, step in gains if step != best and gain >= _RIVAL * most)

@@ -13,7 +13,7 @@ from overread.domain.real_shift_levels import scaled, tidy
 from overread.domain.record import Floats
 from overread.jobs.job import Progress
 from overread.real_shift.distance import Weights
-from overread.real_shift.levels import in_order, is_identity, ladder
+from overread.real_shift.levels import best_and_rivals, in_order, is_identity, ladder
 from overread.real_shift.sample import Sample
 from overread.real_shift.space import Space
 
@@ -25,7 +25,6 @@ _SHORTLIST = 4
 _REFINEMENTS = 2
 _BETWEEN_LEVELS = np.linspace(0, 1, 11)[1:]
 _AROUND_A_LEVEL = (0.0, 0.6, 0.85, 1.0, 1.15, 1.5, 2.25)
-_RIVAL_SHARE = 0.6
 
 Steps = Sequence[Condition]
 
@@ -66,10 +65,10 @@ class Search:
                 refined.append(self._refine(step, chosen))
             before = self._distance(chosen, _TO_REFINE)
             gains = [(before - after, step) for after, step in sorted(refined, key=_first)]
-            if not gains or gains[0][0] < LEAST_SHARE * self.whole:
+            if not gains or gains[0][0] <= max(0.0, LEAST_SHARE * self.whole):
                 break
-            (gain, best), *others = gains
-            rivals[best.shift] = tuple(step for less, step in others if less >= _RIVAL_SHARE * gain)
+            best, others = best_and_rivals(gains)
+            rivals[best.shift] = others
             chosen.append(best)
             for at in range(len(chosen) - 1):
                 chosen[at] = self._refine(chosen[at], _without(chosen, at))[1]

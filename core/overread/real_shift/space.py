@@ -1,5 +1,7 @@
 """One scale for all features, on which a distance says how different two sets of images look."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from overread.domain.record import Floats
@@ -16,6 +18,7 @@ _LEAST_SPREAD = {
     "grain": 0.15,
 }
 _MOST_SPREADS = 3.0
+_WEIGHT_IF_ALIKE = 0.4
 _RIDGE = 2.0
 _IMAGES_FOR_AN_AXIS = 10
 ASPECTS = tuple(_LEAST_SPREAD)
@@ -52,8 +55,11 @@ class Space:
     This is a Mahalanobis distance with a ridge, along the main axes of those ways only.
     """
 
-    def __init__(self, one: Features, other: Features) -> None:
+    def __init__(self, one: Features, other: Features, alike: Collection[str]) -> None:
+        """Aspects in which the sides are `alike` count less, as they would add only chance."""
         self._scale = Scale(joined(one, other))
+        self.aspect_of_axis = np.repeat(ASPECTS, [one[name].shape[1] for name in ASPECTS])
+        self._weights = np.where(np.isin(self.aspect_of_axis, list(alike)), _WEIGHT_IF_ALIKE, 1)
         sides = [self._scaled(one), self._scaled(other)]
         within = np.concatenate([side - side.mean(axis=0) for side in sides])
         _, sizes, axes = np.linalg.svd(within / np.sqrt(len(within)), full_matrices=False)
@@ -61,11 +67,10 @@ class Space:
         main = max(1, len(within) // _IMAGES_FOR_AN_AXIS)
         self._axes = axes[:main]
         self._damping = 1 - np.sqrt((sizes[main] ** 2 + _RIDGE) / (sizes[:main] ** 2 + _RIDGE))
-        self.aspect_of_axis = np.repeat(ASPECTS, [one[name].shape[1] for name in ASPECTS])
 
     def __call__(self, features: Features) -> Floats:
         scaled = self._scaled(features)
         return np.asarray(scaled - (scaled @ self._axes.T * self._damping) @ self._axes)
 
     def _scaled(self, features: Features) -> Floats:
-        return np.hstack(list(self._scale(features).values()))
+        return np.asarray(np.hstack(list(self._scale(features).values())) * self._weights)

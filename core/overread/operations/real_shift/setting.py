@@ -92,7 +92,7 @@ class Setting:
             )
         images = Counter(case.image.sha256 for case in self._sampled)
         if twice := sum(number > 1 for number in images.values()):
-            yield f"Both samples hold {count(twice, 'image')}, which makes them look more alike."
+            yield f"The samples have {count(twice, 'image')} in common, and so look more alike."
 
     @property
     def _suited(self) -> list[str]:

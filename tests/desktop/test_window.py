@@ -68,7 +68,7 @@ def test_from_an_empty_window_to_a_signed_report(open_window, site, tmp_path, qt
     noise = titles.index("Image noise")
     for row in set(range(len(titles))) - {noise}:
         table.cell(row, NAME).setCheckState(Qt.CheckState.Unchecked)
-    next(at for at in table.findChildren(QAction) if at.text() == "Left-right flip").trigger()
+    next(at for at in table.menu.findChildren(QAction) if at.text() == "Left-right flip").trigger()
     retype_levels(user, table, noise, "7")
     user.press("Run the audit")
     assert "from 0 to 1" in page.editor.problem.headline.text()
@@ -79,6 +79,8 @@ def test_from_an_empty_window_to_a_signed_report(open_window, site, tmp_path, qt
     assert "description has changed" in page.editor.problem.headline.text()
     user.type(page.form.context, CONTEXT)
     page.editor.exhaustive.click()
+    assert page.editor.time.text() == "Estimating the time…"
+    user.wait(lambda: "scores" in page.editor.time.text())
 
     # The event loop goes on turning while a worker scores.
     seen = set()

@@ -16,11 +16,18 @@ from overread.domain.plan import CLEAN, Condition
 
 
 def curve(
-    audit: Audit, shift: str, label: str, metrics: Sequence[str], figure: Figure, palette: Palette
+    audit: Audit,
+    shift: str,
+    label: str,
+    metrics: Sequence[str],
+    figure: Figure,
+    palette: Palette,
+    *,
+    named: bool = True,
 ) -> list[Hotspot]:
     info, conditions = catalogue.shift(shift), audit.plan.sweep(shift)
     width, height = figure.get_size_inches()
-    left, bottom, top = 0.5 / width, 0.46 / height, 0.3 / height
+    left, bottom, top = 0.5 / width, (0.46 if named else 0.24) / height, 0.3 / height
     axes = figure.add_axes((left, bottom, 0.99 - left, 1 - bottom - top))
     series = zip(metrics, (palette.accent, palette.second_series), "os", strict=False)
     for metric, colour, marker in series:
@@ -30,12 +37,14 @@ def curve(
         _plot(axes, rows, metric, colour, marker)
         baseline = rows[conditions.index(CLEAN)]
         if metric in ("sensitivity", "specificity") and baseline and baseline.value is not None:
-            axes.axhline(
-                baseline.value - audit.plan.tolerance, color=colour, lw=0.7, ls=(0, (4, 3))
-            )
+            limit, floor = baseline.value - audit.plan.tolerance, audit.plan.floor(label, metric)
+            if floor is not None and limit < floor <= baseline.value:
+                limit = floor
+            axes.axhline(limit, color=colour, lw=0.7, ls=(0, (4, 3)))
     axes.set_xticks(range(len(conditions)), [_tick(audit, at) for at in conditions])
     axes.set_xlim(-0.5, len(conditions) - 0.5)
-    axes.set_xlabel(f"{info.title}, {info.unit}" if info.unit else info.title)
+    if named:
+        axes.set_xlabel(f"{info.title}, {info.unit}" if info.unit else info.title)
     axes.tick_params(length=0, labelsize=7.5)
     axes.grid(axis="y")
     axes.set_axisbelow(True)

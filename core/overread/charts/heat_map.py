@@ -15,7 +15,7 @@ from overread.domain.palette import VERDICT_SIGNS, Palette
 ROW_HEIGHT = 0.42
 _TITLE_WIDTH = 1.6
 _GAP = 0.035
-_NARROW_TILE = 0.8
+_NARROW_TILE = 0.74
 _LINE = 0.125
 
 _TITLE_LETTERS, _UNIT_LETTERS = 25, 32
@@ -68,6 +68,8 @@ def _tile(axes: Axes, cell: Cell, box: tuple[float, float, float, float], palett
     elif cell.verdict == "inconclusive":
         detail = f"{detail}?" if harm > 0 else "too few cases"
     if cell.stopped_early:
-        detail += f" {wording.SAMPLE_SIGN}"
+        axes.text(
+            left + width - 0.025, top + 0.025, wording.SAMPLE_SIGN, ha="right", va="top", size=6
+        )
     size = 7 * min(1, width / _NARROW_TILE)
     axes.text(centre, middle + 0.025, detail, ha="center", va="top", size=size)

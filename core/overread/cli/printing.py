@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import singledispatch
+from itertools import zip_longest
+from textwrap import wrap
 from typing import Protocol, runtime_checkable
 
 from overread.domain import catalogue, wording
@@ -26,6 +28,7 @@ from overread.operations.scoring import ScoresWritten
 _FILES_LISTED = 20
 _FINDINGS_LISTED = 10
 _ROWS_LISTED = 12
+_WIDEST_CELL = 48
 
 
 @runtime_checkable
@@ -87,8 +90,11 @@ def _audit(result: Audit) -> Iterator[str]:
         yield f"\nAnd {wording.count(len(rest), 'more finding')}; --json lists them all."
     if any(point.verdict == "breaks" for point in result.breaking_points):
         yield from section_lines(breaking_section(result, most=_ROWS_LISTED))
-    for section in (*subgroup_sections(result.subgroups), *shortcut_sections(result.shortcuts)):
-        yield from _briefly(section)
+    for section in subgroup_sections(result.subgroups):
+        most = len(section.rows) if result.subgroups.columns_asked else _ROWS_LISTED
+        yield from _briefly(section, most)
+    for section in shortcut_sections(result.shortcuts):
+        yield from _briefly(section, _ROWS_LISTED)
     if result.augmentations:
         yield "\nRecommended augmentations"
         yield from (f"  {each.text}" for each in result.augmentations)
@@ -154,9 +160,15 @@ def _catalogue(result: Catalogue) -> Iterator[str]:
     yield from (f"  {metric.name:<{width}}{metric.description}" for metric in result.metrics)
 
 
-def _briefly(section: Section) -> Iterator[str]:
-    yield from section_lines(replace(section, rows=section.rows[:_ROWS_LISTED]))
-    if rest := section.rows[_ROWS_LISTED:]:
+def _briefly(section: Section, most: int) -> Iterator[str]:
+    """Its first rows, with a long cell going on in the lines below."""
+    rows = [
+        line
+        for row in section.rows[:most]
+        for line in zip_longest(*(wrap(str(cell), _WIDEST_CELL) for cell in row), fillvalue="")
+    ]
+    yield from section_lines(replace(section, rows=rows))
+    if rest := section.rows[most:]:
         yield f"  And {wording.count(len(rest), 'more row')}; --json lists them all."
 
 

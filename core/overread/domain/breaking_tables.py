@@ -15,9 +15,14 @@ _UNBROKEN: dict[Verdict, str] = {
 
 
 def breaking_points(audit: Audit, label: str | None = None) -> list[BreakingPoint]:
-    """For one finding of the card, or for all. Breaks that are met in practice come first."""
-    points = (at for at in audit.breaking_points if label in (None, at.label))
-    return sorted(points, key=lambda at: (_WORST_FIRST.index(at.verdict), not at.plausible))
+    """For one finding of the card, or for all. Those that break come first, as they are ranked."""
+
+    def place(point: BreakingPoint) -> tuple[int, bool, int]:
+        rank = ranks.get((point.shift, point.level, point.label), len(audit.findings) + 1)
+        return _WORST_FIRST.index(point.verdict), not point.plausible, rank
+
+    ranks = {(at.shift, at.level, at.label): at.rank for at in reversed(audit.findings)}
+    return sorted((at for at in audit.breaking_points if label in (None, at.label)), key=place)
 
 
 def breaking_section(audit: Audit, label: str | None = None, most: int | None = None) -> Section:
@@ -26,13 +31,15 @@ def breaking_section(audit: Audit, label: str | None = None, most: int | None = 
     listed = points if most is None else [at for at in points if at.verdict == "breaks"][:most]
     with_label = label is None and len(audit.model.card.findings) > 1
     caption = (
-        "Each direction of a shift has its own row, and only the plan's levels were tried. The "
-        "cost is at the level named, per 1,000 studies that can suffer that error."
+        "The mildest level of the plan that breaks, in each direction of a shift; whether that "
+        "level is met in practice; and its cost per 1,000 studies that can suffer that error."
     )
+    if any(at.verdict != "breaks" and at.extra_per_thousand for at in listed):
+        caption += " Without a break, the cost is at the severest level tested."
     return Section(
         "Breaking points",
-        ("Shift", "Breaks at", "Met in practice", "Last held", "Extra per 1,000 (95% interval)"),
-        (2.5, 2.6, 1.2, 1.7, 3.4),
+        ("Shift", "Breaks", "In practice", "Last held", "Extra per 1,000 (95% interval)", "n"),
+        (2.3, 2.7, 1.5, 1.6, 3.6, 0.9),
         [_row(point, with_label=with_label) for point in listed],
         f"{caption} {_unlisted(points[len(listed) :])}".strip(),
     )
@@ -45,20 +52,21 @@ def condition_of(point: BreakingPoint) -> Condition:
 def _row(point: BreakingPoint, *, with_label: bool) -> tuple[str | Cell, ...]:
     shift = catalogue.shift(point.shift)
     level = shift.level_text(point.level)
-    reach = f" up to {level}" if level else ""
+    reach = f" (tested to {level})" if level else ""
     outcome = {
-        "breaks": level or "when applied",
-        "worse": f"no break{reach}, but worse",
+        "breaks": f"at {level}" if level else "when applied",
+        "worse": f"no, but worse{reach}",
         "inconclusive": f"too few cases to tell{reach}",
-        "holds": f"holds{reach}",
+        "holds": f"no{reach}",
     }[point.verdict]
     held = shift.level_text(point.last_held) or "none"
     return (
         shift.title + (f": {wording.label_text(point.label)}" if with_label else ""),
         Cell(outcome, point.verdict),
-        "yes" if point.plausible else "no",
+        ("met" if point.plausible else "not met") if point.verdict == "breaks" else "",
         held if shift.has_levels else "",
         _cost(point),
+        f"{point.extra_per_thousand.n:,}" if point.extra_per_thousand else "",
     )
 
 
@@ -71,7 +79,7 @@ def _cost(point: BreakingPoint) -> str:
     value, low, high = (
         f"{round(at):,}".replace("-", "−") for at in (extra.value, extra.low, extra.high)
     )
-    return f"{value} {wording.ERROR_WORDS[point.error]} ({low} to {high}), n = {extra.n:,}"
+    return f"{value} {wording.ERROR_WORDS[point.error]} ({low} to {high})"
 
 
 def _unlisted(points: list[BreakingPoint]) -> str:

@@ -23,18 +23,17 @@ class Changes:
         scored = wording.count(len(self.order), "scored study")
         if not self.changed:
             return f"None of the {scored} changed" if self.order else "No study was scored"
-        kinds = ((self.became_wrong, "wrong"), (self.became_right, "right"))
-        became = ", ".join(f"{number:,} became {kind}" for number, kind in kinds if number)
-        return f"{self.changed:,} of {scored} changed" + (f": {became}" if became else "")
+        return f"{self.changed:,} of {scored} changed"
 
     @property
-    def caveat(self) -> str:
-        if len(self.order) == self.studies:
-            return ""
-        return (
-            f"A random sample of the {self.studies:,}, drawn at a different rate for each class, "
-            "so this count is not a rate."
-        )
+    def detail(self) -> str:
+        kinds = ((self.became_wrong, "wrong"), (self.became_right, "right"))
+        became = wording.join([f"{number:,} became {kind}" for number, kind in kinds if number])
+        parts = [f"{became}."] if became else []
+        if len(self.order) < self.studies:
+            # Each class is sampled at its own rate.
+            parts.append(f"Sampled by class from {self.studies:,}, so not a rate.")
+        return " ".join(parts)
 
 
 def consequence(example: Example, label: str) -> Cell:

@@ -28,7 +28,7 @@ AUGMENTATION_CAVEAT = (
     "These follow from the findings and have not been tried. Audit a retrained model again."
 )
 SAMPLE_CAVEAT = (
-    "A test that was settled early rests on a random sample of each class. Its figures are "
+    "A test that was stopped early rests on a random sample of each class. Its figures are "
     "weighted to the whole set, and its intervals are widened to allow for the stopping."
 )
 SAMPLE_SIGN = "†"
@@ -156,7 +156,7 @@ def heat_map_caption(audit: Audit, label: str) -> str:
             f"Extra missed cases per 1,000 studies with {finding_name(label)}{with_it}, "
             f"and extra false flags per 1,000 without{without}."
         )
-    sample = f" {SAMPLE_SIGN} Settled early, on a random sample with its own n." if sampled else ""
+    sample = f" {SAMPLE_SIGN} On a random sample, with its own n." if sampled else ""
     return f"{figures} * Beyond everyday variation.{sample}"
 
 
@@ -169,10 +169,10 @@ def scoring_text(audit: Audit) -> str:
             f"Exhaustive: every study was scored at every level, {count(needed, 'score')} in all."
         )
     if not early:
-        return f"Early stopping was on, but settled no test early: {count(needed, 'score')} in all."
+        return f"Early stopping was on, but shortened no test: {count(needed, 'score')} in all."
     return (
-        f"Early stopping settled {early:,} of {count(len(audit.cells), 'test')} on a random "
-        f"sample, and the audit needed {needed:,} of {origin.scores_possible:,} possible scores."
+        f"Early stopping shortened {early:,} of {count(len(audit.cells), 'test')}, so the audit "
+        f"needed {needed:,} of {origin.scores_possible:,} possible scores."
     )
 
 
@@ -192,6 +192,19 @@ def verdict_rule(audit: Audit) -> str:
         f"✖ Breaks: sensitivity or specificity falls by more than {limit} points, beyond "
         f"chance. ▼ Worse: a smaller fall, beyond chance. ✔ Holds: a fall of {limit} points is "
         "ruled out. ? Too few cases to tell: none of these is shown."
+    ) + _floors_text(audit.plan)
+
+
+def _floors_text(plan: AuditPlan) -> str:
+    required = [
+        f"{at.measure} of {at.bar * 100:g}%" + (f" for {label_text(at.label)}" if at.label else "")
+        for at in plan.floors
+    ]
+    if not required:
+        return ""
+    return (
+        f" The plan also requires a {join(required)}. Where the baseline meets that, a fall below "
+        "it breaks, and to hold such a fall must be ruled out."
     )
 
 
@@ -216,7 +229,8 @@ def shift_levels_text(choice: ShiftChoice) -> str:
 
 
 def curve_caption(audit: Audit) -> str:
-    limit = f" Dashed: {audit.plan.tolerance * 100:g} points below baseline."
+    limit = f" Dashed: {audit.plan.tolerance * 100:g} points below baseline"
+    limit += ", or the required figure." if audit.plan.floors else "."
     return "Bands are 95% intervals." + (limit if audit.labelled else "")
 
 

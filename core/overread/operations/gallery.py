@@ -109,7 +109,7 @@ def write_gallery(context: Context, request: WriteGallery) -> Gallery:
         changed=changes.changed,
         became_wrong=changes.became_wrong,
         became_right=changes.became_right,
-        summary=f"{changes.text}. {changes.caveat}".strip(),
+        summary=f"{changes.text}. {changes.detail}".strip(),
         pairs=tuple(pairs),
         out=request.out,
     )
@@ -119,8 +119,8 @@ def _chosen_cell(audit: Audit, request: WriteGallery) -> tuple[Condition, str]:
     choices = shift_choices((request.shift,))
     cells = [cell for choice in choices for cell in audit.cells if cell.shift == choice.name]
     if not cells:
-        tested = wording.join([at.name for at in audit.plan.shifts]) or "no shift"
-        raise InputError(f"That audit did not test {request.shift}. It tested {tested}.")
+        tested = wording.join(list(dict.fromkeys(at.shift for at in audit.cells))) or "no shift"
+        raise InputError(f"That audit has no verdict on {request.shift}. It tested {tested}.")
     (choice,) = choices
     labels = list(dict.fromkeys(cell.label for cell in cells))
     if request.label is not None and request.label not in labels:

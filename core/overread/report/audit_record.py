@@ -2,14 +2,16 @@
 
 import shlex
 from collections.abc import Iterator
+from itertools import groupby
 
-from reportlab.platypus import Flowable, KeepTogether
+from reportlab.lib.units import inch
+from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 
 from overread.domain import wording
 from overread.domain.audit import FALSE_FINDING_SHARES
 from overread.domain.audit_run import Audit
 from overread.domain.signature import Signer
-from overread.report.layout import facts, table, text
+from overread.report.layout import Content, facts, table, text
 
 _SHARES = {family: f"{share * 100:g}%" for family, share in FALSE_FINDING_SHARES.items()}
 _LIMITS = (
@@ -51,12 +53,15 @@ def plan(audit: Audit) -> Iterator[Flowable]:
     ]
     yield table(("Metric", "Why", "Chosen by"), rows, (2.6, 6, 2.2))
     if chosen.shifts:
-        rows = [
-            (wording.shift_levels_text(at), at.reason, wording.chooser_text(at))
-            for at in chosen.shifts
+        alike = groupby(chosen.shifts, lambda at: (at.reason, wording.chooser_text(at)))
+        shifts: list[list[Content]] = [
+            [[text(wording.shift_levels_text(at), "cell") for at in group], reason, chooser]
+            for (reason, chooser), group in alike
         ]
-        yield text("Shifts", "subheading")
-        yield table(("Shift and levels", "Why", "Chosen by"), rows, (3.6, 5, 2.2))
+        # Keeping the title with the whole table would leave the page before it empty.
+        yield CondPageBreak(1.5 * inch)
+        yield text("Shifts", "above_long_table")
+        yield table(("Shift and levels", "Why", "Chosen by"), shifts, (5.2, 4.2, 1.4))
 
 
 def recommendations(audit: Audit) -> Iterator[Flowable]:
@@ -122,6 +127,11 @@ def repetition(audit: Audit, signer: Signer) -> Iterator[Flowable]:
         ("Certificate", text(signer.fingerprint, "mono")),
     ]
     caveat = f" {wording.WORKSTATION_KEY_CAVEAT}" if signer.workstation_key else ""
+    if audit.plan.observed:
+        caveat += (
+            " The command gives the same figures, but does not know which levels were measured at "
+            "the other site, and so may rank the findings differently."
+        )
     yield KeepTogether(
         [
             text("To repeat this audit", "heading"),
@@ -155,6 +165,9 @@ def _command(audit: Audit) -> str:
             words += [flag, f"{name}={numbers}" if numbers else name]
     words += ["--seed", str(audit.provenance.seed), "--tolerance", f"{audit.plan.tolerance:g}"]
     words += ["--worse-error", audit.plan.worse_error]
+    for at in audit.plan.floors:
+        finding = f"{at.label}:" if at.label else ""
+        words += ["--require", f"{finding}{at.measure}>={at.bar:.12g}"]
     words.append("--probes" if audit.plan.probes else "--no-probes")
     if audit.provenance.exhaustive:
         words.append("--exhaustive")

@@ -60,47 +60,50 @@ def figures(audit: Audit) -> Iterator[Flowable]:
     if len(audit.model.card.findings) > _LABELS_WITH_FULL_TABLES:
         yield text(f"For each shift and label: overread show {audit.run} --json", "small")
         return
-    conditions = audit.plan.conditions[1:]
+    conditions, chosen = audit.plan.conditions[1:], audit.plan.metrics
     if len(conditions) > _LEVELS_IN_FULL:
         breaking = {condition_of(at) for at in audit.breaking_points if at.verdict == "breaks"}
-        conditions = [at for at in conditions if at in breaking]
-        rest = f"For every level: overread show {audit.run} --json"
-        yield text(f"Under shifts, only the breaking points are printed. {rest}", "small")
+        conditions, chosen = (
+            [at for at in conditions if at in breaking],
+            chosen[:_METRICS_PER_TABLE],
+        )
+        yield text(
+            "Under shifts, only the leading metrics at the breaking points are printed. For every "
+            f"metric at every level: overread show {audit.run} --json",
+            "small",
+        )
     for label in dict.fromkeys(row.label for row in audit.results) if conditions else ():
         measured = {row.metric for row in audit.results if row.label == label}
-        metrics = [metric for metric in audit.plan.metrics if metric.name in measured]
+        metrics = [metric for metric in chosen if metric.name in measured]
         for start in range(0, len(metrics), _METRICS_PER_TABLE):
             name = wording.label_text(label or "all classes")
             # Keeping the title with the whole table would leave the page before it empty.
             yield CondPageBreak(1.5 * inch)
             yield text(f"Under each shift: {name}, with the paired change", "above_long_table")
             some = metrics[start : start + _METRICS_PER_TABLE]
-            yield _shift_table(audit, label, conditions, some)
+            rows = [_shift_row(audit, label, condition, some) for condition in conditions]
+            yield table(("Shift", *map(wording.metric_title, some)), rows, (1.3, *[1] * len(some)))
 
 
-def _shift_table(
-    audit: Audit, label: str | None, conditions: list[Condition], metrics: list[MetricChoice]
-) -> Flowable:
-    rows: list[list[Content]] = []
-    for condition in conditions:
-        name, cell = wording.condition_text(condition), audit.cell(condition, label or "")
-        rows.append(
-            [
-                judged(cell.verdict, name, "cell") if cell else text(name, "cell"),
-                *(_entry(audit.result(condition, label, metric.name)) for metric in metrics),
-            ]
-        )
-    header = ("Shift", *map(wording.metric_title, metrics))
-    return table(header, rows, (1.12, *[1] * len(metrics)))
+def _shift_row(
+    audit: Audit, label: str | None, condition: Condition, metrics: list[MetricChoice]
+) -> list[Content]:
+    """Each level has its own sample. A figure has an n of its own where the row's is not it."""
+    name, cell = wording.condition_text(condition), audit.cell(condition, label or "")
+    heading: list[Flowable] = [judged(cell.verdict, name, "cell") if cell else text(name, "cell")]
+    ill, well = (audit.result(condition, label, at) for at in ("sensitivity", "specificity"))
+    sizes: tuple[int, ...] = ()
+    if ill and well:
+        heading.append(text(f"n = {ill.n:,} with, {well.n:,} without", "change"))
+        sizes = (ill.n, well.n, ill.n + well.n)
+    return [heading, *(_entry(audit.result(condition, label, at.name), sizes) for at in metrics)]
 
 
-def _entry(result: Result | None) -> list[Flowable]:
+def _entry(result: Result | None, sizes: tuple[int, ...]) -> list[Flowable]:
     assert result is not None
     entry: list[Flowable] = [text(wording.figure(result, result.metric), "figure")]
-    if result.value is not None:
-        # Each level has its own sample, and each metric its own denominator.
-        detail = f"n = {result.n:,}"
-        if result.change and result.change.value is not None:
-            detail = f"{wording.change(result.change, result.metric, points='')}, {detail}"
-        entry.append(text(detail, "change"))
+    if result.change and result.change.value is not None:
+        entry.append(text(wording.change(result.change, result.metric, points=""), "change"))
+    if result.n and (result.n not in sizes or result.metric in ("ppv", "npv")):
+        entry.append(text(f"n = {result.n:,}", "change"))
     return entry

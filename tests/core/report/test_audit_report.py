@@ -17,6 +17,7 @@ def reported(session, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "audit.pdf"
     shifts = ["gaussian_noise=0.005,0.2", "vertical_flip", "rotation=-5"]
     request = {"model": "disc", "data": "site", "shift": shifts, "context": CONTEXT, "seed": 5}
+    request |= {"require": ["nodule:specificity>=0.6"], "probes": True}
     return session.run("audit", **request, worse_error="false_flag", report=path), path
 
 
@@ -38,7 +39,8 @@ def test_it_has_every_section_and_the_disclaimer_on_each_page(reported):
     audit, path = reported
     pages = pdf_text(path)
     assert all("not a medical device" in page for page in pages)
-    sections = ["Where it breaks", "Example images", "Recommendations", "Limits", "To repeat"]
+    sections = ["Where it breaks", "Breaking points", "Example images", "Recommendations"]
+    sections += ["Limits", "To repeat", f"of {audit['provenance']['scores_possible']} possible"]
     hashes = [audit["model"]["sha256"], audit["data"]["sha256"]]
     reasons = [metric["reason"] for metric in audit["plan"]["metrics"]]
     for words in (*sections, *hashes, *reasons, "simulations", "torch"):
@@ -51,7 +53,8 @@ def test_the_printed_command_repeats_the_audit(session, reported):
     arguments = vars(build_parser().parse_args(shlex.split(command)))
     again = session.run(arguments.pop("command"), **arguments)
     assert (again["results"], again["findings"]) == (audit["results"], audit["findings"])
-    assert again["plan"]["worse_error"] == "false_flag"
+    for choice in ("worse_error", "floors", "probes"):
+        assert again["plan"][choice] == audit["plan"][choice]
 
 
 def test_users_text_stays_text_in_embedded_fonts(reported):
@@ -77,7 +80,20 @@ def test_images_can_be_left_out(session, reported, tmp_path):
         sum(len(page.images) for page in PdfReader(each).pages)
         for each in (path, tmp_path / "bare.pdf")
     ]
-    assert counts[0] - counts[1] == 2 * len(audit["findings"])
+    pairs = sum(min(2, len(at["examples"])) for at in audit["findings"] if at["kind"] == "shift")
+    assert counts[0] - counts[1] == 2 * pairs > 0
+
+
+def test_a_level_settled_early_is_printed_with_its_own_n(reported):
+    audit, path = reported
+    text = " ".join(pdf_text(path))
+    sampled = next(
+        at for at in audit["results"] if at["level"] == 0.2 and at["metric"] == "sensitivity"
+    )
+    assert sampled["n"] < 60
+    assert f"n = {sampled['n']} with," in text.split("Under each shift")[1]
+    assert "(n = 60)" not in text
+    assert "nan" not in text.lower().split()
 
 
 @pytest.mark.skipif(not shutil.which("pdfsig"), reason="poppler's pdfsig is not installed.")

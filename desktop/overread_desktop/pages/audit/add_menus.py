@@ -30,6 +30,8 @@ def fill_shift_menu(menu: QMenu, modality: str, colour: bool, add: Add) -> None:
     general = [at for at in shifts if set(at.modalities) >= set(_MODALITIES)]
     scenarios = sorted(catalogue.scenarios().values(), key=lambda at: modality not in at.modalities)
     menu.clear()
+    for old in menu.findChildren(QMenu):
+        old.deleteLater()
     menu.addAction("All shifts for this modality", add_all)
     menu.addSeparator()
     fill_menu(menu.addMenu("Scenarios"), scenarios, add)

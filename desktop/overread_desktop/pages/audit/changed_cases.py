@@ -7,7 +7,7 @@ from overread_desktop.backend import Backend
 from overread_desktop.pages.audit.case_pair import CasePair
 from overread_desktop.pages.audit.gallery import Gallery
 from overread_desktop.pages.audit.thumbnails import Listed
-from overread_desktop.widgets.basics import button, column, label, plain_tip, row
+from overread_desktop.widgets.basics import button, column, label, row
 
 
 class ChangedCases(QWidget):
@@ -15,7 +15,7 @@ class ChangedCases(QWidget):
 
     def __init__(self, backend: Backend) -> None:
         super().__init__()
-        self.count = label(role="strong")
+        self.count, self.detail = label(role="strong"), label(role="small")
         self.gallery, self.pair = Gallery(backend), CasePair(backend)
         self.message = label(role="muted")
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -24,7 +24,8 @@ class ChangedCases(QWidget):
         self._views = QStackedWidget()
         for view in (self.gallery, self.message, self.pair):
             self._views.addWidget(view)
-        self.setLayout(column(row((self.count, 1), self.switch), (self._views, 1), gap=4))
+        heading = row((column(self.count, self.detail, gap=0), 1), self.switch)
+        self.setLayout(column(heading, (self._views, 1), gap=4))
         self.gallery.opened.connect(self.open_pair)
 
     def show_gallery(self, scores: AuditScores, finding: str, condition: Condition) -> None:
@@ -48,7 +49,7 @@ class ChangedCases(QWidget):
     def _list(self, scores: AuditScores, finding: str, condition: Condition) -> None:
         changes = scores.changes(condition, finding)
         self.gallery.rows.fill(Listed(scores, condition, finding, changes.order[: changes.changed]))
-        self.count.setToolTip(plain_tip(changes.caveat))
+        self.detail.setText(changes.detail)
         self.switch.setEnabled(bool(changes.order) or self._views.currentWidget() is self.pair)
         if condition == CLEAN:
             self.count.setText("Unchanged images")

@@ -21,7 +21,7 @@ from overread_desktop.widgets.table import style_table
 Choice = MetricChoice | ShiftChoice
 NAME, NUMBERS, UNIT, REASON, CHOOSER = range(5)
 _ADDED = "Added by the user."
-_WIDEST_NAME = 200
+_WIDEST_NAME = 165
 
 
 class ChoiceTable(QTableWidget):
@@ -42,12 +42,12 @@ class ChoiceTable(QTableWidget):
         header = self.horizontalHeader()
         header.setStretchLastSection(False)
         header.setSectionResizeMode(REASON, QHeaderView.ResizeMode.Stretch)
-        for index in (NUMBERS, UNIT):
-            header.setSectionResizeMode(index, QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(NUMBERS, QHeaderView.ResizeMode.ResizeToContents)
         # Fitting the names to their contents forgets the tick box, and clips them.
         longest = max(self.fontMetrics().horizontalAdvance(at.title) for at in entries.values())
         self.setColumnWidth(NAME, min(longest + 44, _WIDEST_NAME))
-        self.setColumnWidth(CHOOSER, 125)
+        self.setColumnWidth(UNIT, 115)
+        self.setColumnWidth(CHOOSER, 85)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.verticalHeader().setMinimumSectionSize(34)
         self.add_button = QPushButton(f"Add a {noun.lower()}…")

@@ -10,7 +10,7 @@ from overread_desktop.backend import Backend
 from overread_desktop.pages.audit.thumbnails import Index, PairRows
 
 _NARROWEST_TILE = 205
-_MARGIN, _GAP, _LINE = 3, 2, 16
+_MARGIN, _GAP, _LINE = 6, 1, 16
 _SCROLL_BAR = 12
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -39,7 +39,7 @@ class Gallery(QListView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         room = self.width() - _SCROLL_BAR
         width = room // max(1, room // _NARROWEST_TILE)
-        self.setGridSize(QSize(width, _side(width) + 2 * (_LINE + _MARGIN) + _GAP))
+        self.setGridSize(QSize(width, _side(width) + 2 * _LINE + _MARGIN + _GAP))
         super().resizeEvent(event)
 
     def updateGeometries(self) -> None:

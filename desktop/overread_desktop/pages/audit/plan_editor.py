@@ -53,7 +53,7 @@ class PlanEditor(QWidget):
         self.tabs = QTabWidget()
         for table, title in ((self.shifts, "Shifts to test"), (self.metrics, "Metrics to measure")):
             self.tabs.addTab(holder(column(table, row(table.add_button, STRETCH))), title)
-        self.tabs.addTab(self.checks, "Subgroups and shortcuts")
+        self.tabs.addTab(self.checks, "Further checks")
         self.tolerance = QDoubleSpinBox(decimals=1, minimum=0.5, maximum=50, suffix=" points")
         self.tolerance.setAccessibleName("Fall that counts as breaking")
         self.worse_error = chooser("The worse error", _WORSE_ERRORS.items(), letters=20)
@@ -88,6 +88,7 @@ class PlanEditor(QWidget):
         self.metrics.fill(plan.metrics)
         fill_shift_menu(self.shifts.menu, modality, dataset.colour, self.shifts.add)
         self.checks.offer(dataset.columns)
+        self.checks.required.setEnabled(any(at.name == "sensitivity" for at in plan.metrics))
         self.checks.probes.setChecked(plan.probes)
         self.tolerance.setValue(plan.tolerance * 100)
         choose(self.worse_error, plan.worse_error)
@@ -101,6 +102,7 @@ class PlanEditor(QWidget):
             "metrics": tuple(self.metrics.ticked()),
             "worse_error": self.worse_error.currentData(),
             "tolerance": round(self.tolerance.value() / 100, 4),
+            "floors": self.checks.floors,
             "probes": self.checks.probes.isChecked(),
         }
         plan = self._proposed.model_copy(update=edits)

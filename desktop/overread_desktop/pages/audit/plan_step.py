@@ -1,6 +1,7 @@
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from overread.domain.errors import InputError
@@ -51,6 +52,10 @@ class PlanStep(QWidget):
     def show_contents(self, contents: Contents) -> None:
         self.form.show_contents(contents)
         self._set_busy(self._busy)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not (self._busy or self.editor.time.text()):
+            self._outdate_estimate()
 
     def _propose(self) -> None:
         try:
@@ -112,8 +117,14 @@ class PlanStep(QWidget):
             audit,
             build_request(audit, arguments),
             lambda result: self.audited.emit(result.run),
-            on_end=self._set_busy,
+            on_end=self._end_run,
         )
+
+    def _end_run(self) -> None:
+        self._set_busy(False)
+        # Even a cancelled audit keeps its scores, so less is left to do.
+        if self.isVisible():
+            self._outdate_estimate()
 
     def _set_busy(self, busy: bool = False) -> None:
         self._busy = busy

@@ -131,4 +131,4 @@ class ShiftDetail(QFrame):
 def _curve(audit: Audit, shift: str, finding: str, metrics: tuple[str, ...]) -> "Drawing":
     from overread.charts.curve import curve
 
-    return partial(curve, audit, shift, finding, metrics)
+    return partial(curve, audit, shift, finding, metrics, named=False)

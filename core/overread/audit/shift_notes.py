@@ -46,10 +46,10 @@ def unfit_shift_notes(card: ModelCard, plan: AuditPlan, cases: Sequence[Case]) -
             for name, at in _steps(choice.name, level):
                 if not (name in _NEED_THE_SCAN or catalogue.shift(name).needs_colour):
                     continue
-                reasons = Counter(_why_unchanged(name, at, card, case.image) for case in cases)
-                for reason, number in reasons.items():
-                    if reason:
-                        idle.setdefault((name, reason, number), []).append(info.level_text(level))
+                answers = (_why_unchanged(name, at, card, case.image) for case in cases)
+                if reasons := Counter(filter(None, answers)):
+                    key = name, " or ".join(sorted(reasons)), reasons.total()
+                    idle.setdefault(key, []).append(info.level_text(level))
         for (name, reason, number), levels in idle.items():
             subject = info.title
             if len(levels) < len(choice.levels):

@@ -51,7 +51,7 @@ def remeasured(frame: Frame, measured: Floats, spec: InputSpec) -> Frame:
 
 
 def _slope(frame: Frame) -> float:
-    ends = [frame.stored.argmin(), frame.stored.argmax()]
+    ends = [int(frame.stored.argmin()), int(frame.stored.argmax())]
     rise, run = (np.diff(at.flat[ends].astype(float))[0] for at in (frame.measured, frame.stored))
     return float(rise / run) if run else 1.0
 

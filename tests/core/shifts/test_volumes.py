@@ -217,3 +217,5 @@ def test_notes_count_the_images_and_name_the_levels_that_are_left_unchanged(scen
         f"Made: its step 'Thicker slices' cannot change 1 of 2 {because} understated.",
     ]
     assert cannot_act("made", card(), [case()]) is None
+    (note,) = unfit_shift_notes(card(), AuditPlan(shifts=shifts[:1]), [case(), case(9, 10)])
+    assert note.endswith("or the slices are already that thick. Its effect is not tested.")

@@ -1,5 +1,6 @@
 """What an audit will measure, and who chose each part."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from pydantic import Field
@@ -75,6 +76,14 @@ class AuditPlan(Record):
     def conditions(self) -> list["Condition"]:
         shifted = [Condition(shift=s.name, level=at) for s in self.shifts for at in s.levels]
         return [CLEAN, *shifted]
+
+    def without(self, conditions: Collection["Condition"]) -> "AuditPlan":
+        shifts = []
+        for shift in self.shifts:
+            own = (Condition(shift=shift.name, level=level) for level in shift.levels)
+            if levels := tuple(at.level for at in own if at not in conditions):
+                shifts.append(shift.model_copy(update={"levels": levels}))
+        return self.model_copy(update={"shifts": tuple(shifts)})
 
     def sweep(self, shift: str) -> list["Condition"]:
         """One shift's levels in order, with the baseline in its place among them."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from overread.domain.audit import Analysis, Finding
 from overread.domain.audit_run import Audit
-from overread.domain.plan import AuditPlan, Brief
+from overread.domain.plan import AuditPlan, Brief, Condition
 from overread.domain.record import Integers
 from overread.domain.scores import Reference, Scores
 from overread.domain.signature import Signer, Verification
@@ -26,8 +26,8 @@ class AnalyseScores(Order[Analysis]):
     resamples: int
     other_findings: tuple[Finding, ...] = ()
     """Of subgroups and shortcuts, to be ranked with the rest."""
-    idle: frozenset[str] = frozenset()
-    """Shifts that changed no image. They get no verdict, as they would seem to hold."""
+    idle: frozenset[Condition] = frozenset()
+    """Those that changed no image. They get no verdict, as they would seem to hold."""
 
 
 @dataclass(frozen=True)

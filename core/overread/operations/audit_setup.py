@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from overread.audit.plan_checks import settle
 from overread.audit.shift_notes import cannot_act
 from overread.domain import catalogue
-from overread.domain.plan import AuditPlan
+from overread.domain.plan import AuditPlan, Condition
 from overread.domain.tools import ModelVersion
 from overread.operations.audit_request import AuditSubject, requested_plan
 from overread.operations.audit_scoring import AuditScoring
@@ -24,8 +24,8 @@ class AuditSetup:
     model: ModelVersion
     selection: Selection
     plan: AuditPlan
-    idle: frozenset[str]
-    """Shifts that can change none of the images. Asked for by name, they get figures only."""
+    idle: frozenset[Condition]
+    """Those of the plan that can change none of the images. They get figures, but no verdict."""
     notes: tuple[str, ...]
     """Of the shifts that were left out."""
 
@@ -46,7 +46,8 @@ def set_up(context: Context, request: AuditSubject) -> AuditSetup:
     notes = (f"{catalogue.shift(at).title} was not tested: {why}." for at, why in dropped.items())
     kept = tuple(at for at in plan.shifts if at.name not in dropped)
     plan = settle(plan.model_copy(update={"shifts": kept}), labelled=brief.labelled)
-    return AuditSetup(model, selection, plan, frozenset(idle), tuple(notes))
+    levels = (at for at in plan.conditions[1:] if cannot_act(at.shift, card, cases, [at.level]))
+    return AuditSetup(model, selection, plan, frozenset(levels), tuple(notes))
 
 
 def scoring_for(context: Context, request: AuditSubject, setup: AuditSetup) -> AuditScoring:

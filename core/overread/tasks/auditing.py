@@ -17,7 +17,4 @@ def analyse_scores(order: AnalyseScores) -> Iterator[Analysis | Progress]:
     for done, rows in enumerate(measure(evidence, order.plan), 1):
         results += rows
         yield Progress("Computing intervals", done / len(order.scores.conditions))
-    acting = tuple(at for at in order.plan.shifts if at.name not in order.idle)
-    yield conclude(
-        evidence, order.plan.model_copy(update={"shifts": acting}), results, order.other_findings
-    )
+    yield conclude(evidence, order.plan.without(order.idle), results, order.other_findings)

@@ -117,21 +117,25 @@ def _tally(cells: Sequence[ComparedCell], names: Names) -> str:
 
 
 def _largest_leads(cells: Sequence[ComparedCell], names: Names, *, several: bool) -> Iterator[str]:
-    for side, name in enumerate(names):
-        leads = [
-            (abs(each.difference.value or 0), cell)
-            for cell in cells
-            for each in cell.errors
-            if cell.plausible and _LEADER.get(each.verdict) == side
-        ]
-        if leads:
-            cell = max(leads, key=lambda lead: lead[0])[1]
-            amounts = join([_amount(at, side) for at in cell.errors if at.p_value is not None])
-            of = f" for {finding_name(cell.label)}" if several else ""
-            yield (
-                f"{wording.condition_text(cell.condition)} gives {name} its largest everyday "
-                f"lead: {amounts} per 1,000{of}."
-            )
+    """The largest for each model, at everyday levels. One trade may be the largest for both."""
+    leads = [
+        (abs(each.difference.value or 0), _LEADER[each.verdict], cell)
+        for cell in cells
+        for each in cell.errors
+        if cell.plausible and each.verdict in _LEADER
+    ]
+    told: dict[int, ComparedCell] = {}
+    for _, side, cell in sorted(leads, key=lambda lead: -lead[0]):
+        if side in told or cell in told.values():
+            continue
+        opening = "Another is" if told else "The largest everyday difference is"
+        amounts = join([_amount(each, side) for each in cell.errors if each.p_value is not None])
+        of = f" for {finding_name(cell.label)}" if several else ""
+        yield (
+            f"{opening} under {wording.condition_text(cell.condition)}, where {names[side]} has "
+            f"{amounts} per 1,000{of}."
+        )
+        told[side] = cell
 
 
 def _without_labels(

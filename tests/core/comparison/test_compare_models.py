@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 from overread.cli.printing import lines
 from overread.comparison.matching import answers, one_reference, shared_findings
-from overread.comparison.summary import headline
+from overread.comparison.summary import headline, summary
 from overread.domain.comparison import Calls, PairedCalls
 from overread.domain.errors import ApprovalRequired, InputError
 from overread.domain.plan import CLEAN, Condition
@@ -96,6 +96,7 @@ def test_the_headline_says_when_shifts_tell_another_story():
     right = calls(TRUTH, [], [])
     verdict, cells = compare(TRUTH, [right, calls(TRUTH, range(60), [])], [right, right])
     assert "everyday shifts, old makes fewer" in headline(cells, verdict, ("new", "old"))
+    assert "where old has 300 fewer missed cases" in summary(cells, ("new", "old"))
 
 
 def test_to_miss_normal_is_a_false_flag():

@@ -19,7 +19,8 @@ def subgroup_sections(subgroups: Subgroups, label: str | None = None) -> list[Se
     labels = list(dict.fromkeys(figure.label for figure in subgroups.figures))
     shown = [at for at in labels if label in (None, at)]
     if len(shown) > _MOST_TABLES:
-        telling = [each.label for each in (*subgroups.findings, *subgroups.slices) if each.label]
+        telling = [each.label for each in subgroups.findings if each.label]
+        telling += [each.label for each in subgroups.slices]
         shown = list(dict.fromkeys([*telling, *shown]))[:_MOST_TABLES]
     notes = [_passed_over_text(subgroups)]
     if label is None and len(shown) < len(labels):
@@ -42,7 +43,7 @@ def _worst(subgroups: Subgroups, label: str | None) -> Section:
     slices.sort(key=lambda at: rank.get((at.description, at.label, at.error), len(rank)))
     shown = min(_MOST_SLICES, max(_FEWEST_SLICES, sum(each.beyond_chance for each in slices)))
     hidden = len(slices) - shown
-    rows = [
+    rows: list[list[str | Cell]] = [
         [
             _sentence(each.description),
             f"{wording.ERROR_WORDS[each.error].capitalize()}: {wording.finding_name(each.label)}",

@@ -52,7 +52,8 @@ def calibration_error(
     errors = np.mean(values, axis=0)
     # Noise only ever adds to a length, so the draws never reach down to the truth. The true value
     # is within the length of the gaps' error of the measured one.
-    return errors, max(0.0, float(errors[0] - np.quantile(np.mean(noise, axis=0), 0.975)))
+    error = np.quantile(np.mean(noise, axis=0), 1 - resampling.tail(sample.cases))
+    return errors, max(0.0, float(errors[0] - error))
 
 
 def _imaginary(sample: Sample, resampling: Resampling, stream: int) -> Floats:

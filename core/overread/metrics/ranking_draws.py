@@ -12,7 +12,7 @@ from overread.domain.record import Floats
 from overread.metrics.resampling import Resampling
 from overread.metrics.sample import Sample
 
-_STEPS_AT_ONCE = 64
+_STEPS_AT_ONCE = 32
 
 
 def auroc(sample: Sample, resampling: Resampling, imaginary: Floats) -> Floats:
@@ -27,12 +27,14 @@ def auroc(sample: Sample, resampling: Resampling, imaginary: Floats) -> Floats:
 
 
 def average_precision(sample: Sample, resampling: Resampling, imaginary: Floats) -> Floats:
-    found, total = np.zeros((2, len(imaginary)))
+    found, total, share = np.zeros((3, len(imaginary)))
     negatives = np.full(len(imaginary), tiny := 1e-300)
     for negative, positive in _sweep(sample, resampling, imaginary, join_positives=False):
         found += positive
         negatives += negative
-        total += positive * found / (found + negatives)
+        # In place, as there is a step for every positive.
+        np.divide(found, np.add(found, negatives, out=share), out=share)
+        total += np.multiply(share, positive, out=share)
     return np.asarray(total / np.where((found > 0) & (negatives > tiny), found, np.nan))
 
 

@@ -24,7 +24,7 @@ _BY_WORD = {
         "names people": "doctor physician radiologist referrer reader annotator labeller labeler "
         "operator technologist radiographer clinician consultant surgeon author by",
         "holds file names": "file filename path url mask segmentation",
-        DATES: "date datetime time timestamp dob",
+        DATES: "date datetime timestamp dob",
         "holds free text": "comment comments note notes remark remarks report text impression",
         "is the split": "split fold partition",
         "looks like a model's output": "pred predicted prediction prob probability score logit "
@@ -32,9 +32,9 @@ _BY_WORD = {
     }.items()
     for word in words.split()
 }
-_EQUIPMENT = re.compile(
+_IMPERSONAL = re.compile(
     "scanner|station|device|detector|machine|manufacturer|vendor|room|site|hospital|institution"
-    "|cent(re|er)|department|ward|protocol"
+    "|cent(re|er)|department|ward|protocol|exposure|deviation|mass"
 )
 _DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{2,4}.*|(19|20)\d\d[01]\d[0-3]\d")
 _FILE = re.compile(r".*(\\|/.*/|\.[A-Za-z]{2,5}$).*")
@@ -49,13 +49,13 @@ def identifies(column: str) -> bool:
 
 def unfit_name(column: str, label_names: Collection[str]) -> str | None:
     key = name_key(column)
-    if key in vocabulary.CLASS_COLUMNS or key in map(name_key, label_names):
+    if key in vocabulary.CLASS_COLUMNS - {"category"} or key in map(name_key, label_names):
         return LABELS
     if identifies(column):
         return IDENTIFIES
     words = set(re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", column).casefold()))
-    if any(map(_EQUIPMENT.fullmatch, words)):
-        words -= {"id", "name"}
+    if any(map(_IMPERSONAL.fullmatch, words)):
+        words -= {"id", "name", "index"}
     return next((reason for word, reason in _BY_WORD.items() if word in words), None)
 
 
@@ -63,16 +63,12 @@ def unfit_values(values: Collection[str]) -> str | None:
     """`values` are distinct, and none is blank."""
     if mostly_dates(values):
         return DATES
-    if any(_FILE.fullmatch(value[-200:]) for value in values):
+    if 2 * sum(bool(_FILE.fullmatch(value[-200:])) for value in values) > len(values):
         return "holds file names"
-    if any(map(is_free_text, values)):
+    if any(len(value) > _LONGEST_VALUE for value in values):
         return "holds free text"
     return None
 
 
 def mostly_dates(values: Collection[str]) -> bool:
     return 2 * sum(bool(_DATE.fullmatch(value)) for value in values) > len(values)
-
-
-def is_free_text(value: str) -> bool:
-    return len(value) > _LONGEST_VALUE or not value.isprintable()

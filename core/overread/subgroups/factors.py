@@ -28,7 +28,6 @@ _USUAL = {
     "scanner model": ("scannermodel",),
 }
 _READ_AT_IMPORT = ("sex", "age", "view")
-_ALIKE = "has one value for all these studies"
 
 
 class Described:
@@ -109,14 +108,15 @@ def factors_of(
 ) -> tuple[tuple[Factor, ...], tuple[PassedOver, ...]]:
     """The usual ones, those asked for, then the other columns that are fit; and the rest."""
     wanted = {name_key(name) for name in asked}
-    factors, passed_over, columns = [], [], dict(described.columns)
+    factors: list[Factor] = []
+    passed_over, columns = [], dict(described.columns)
     for name in _USUAL:
-        factor = described.usual(name)
+        factor, key = described.usual(name), name_key(described.column_of(name))
         is_asked = name in map(_usual_name, asked)
-        if _shown(factor):
-            # Otherwise the table's column gets its turn: it may hold "20-29", or 1 and 2 for sex.
-            columns.pop(name_key(described.column_of(name)), None)
-            if is_asked or (len(factor.groups.values) > 1 and not _twin(factor, factors)):
+        # Failing this, the table's column gets its turn: it may hold "20-29", or 1 and 2 for sex.
+        if _shown(factor) and (len(factor.groups.values) > 1 or (is_asked and not key)):
+            columns.pop(key, None)
+            if is_asked or name != "scanner model" or not _twin(factor, factors):
                 factors.append(factor)
     for key in [key for key in columns if key in wanted]:
         column = columns.pop(key)
@@ -150,7 +150,7 @@ def _from_column(described: Described, column: str, patterns: Integers | None) -
     if groups.equals(RARE).sum() > (~groups.equals(NOT_STATED)).sum() / 2:
         return "has too many different values"
     if len(groups.values) < 2:
-        return _ALIKE
+        return "has one value for all these studies"
     if patterns is not None and _follows(groups.codes[patterns >= 0], patterns[patterns >= 0]):
         return "repeats the labels"
     return factor

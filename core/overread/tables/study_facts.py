@@ -28,7 +28,9 @@ _READERS: dict[str, Callable[[Column], Parsed[Any]]] = {"sex": read_sexes, "age"
 
 
 def describes_study(column: str) -> bool:
-    return any(name_key(column) in names for names in (*FACT_NAMES.values(), *FACT_COLUMNS.values()))
+    return any(
+        name_key(column) in names for names in (*FACT_NAMES.values(), *FACT_COLUMNS.values())
+    )
 
 
 def read_facts(table: Table) -> tuple[dict[str, Array], list[str]]:

@@ -48,6 +48,10 @@ def test_ages_that_are_already_bands_are_kept():
     assert found(Age=cycle("20-49", "50-79"))[0] == {"Age": ["20-49", "50-79"]}
 
 
+def test_the_table_speaks_where_every_header_says_the_same():
+    assert found(sex=["O"] * COUNT, Gender=cycle("F", "M"))[0] == {"Gender": ["F", "M"]}
+
+
 def test_a_study_has_all_the_views_of_its_images():
     images = cases(ROWS // 2, view=cycle("PA", "LL", "AP", "AP", run=1))
     studies = [images[at : at + 2] for at in range(0, COUNT, 2)]

@@ -9,7 +9,7 @@ from overread.domain.wording import count
 _TOO_FEW = Cell("Too few cases to tell", "inconclusive")
 _PROBE_VERDICTS = {
     "follows": Cell("Follows it", "breaks"),
-    "disturbed": Cell("The control upsets it too", "inconclusive"),
+    "disturbed": Cell("Disturbed; no shortcut shown", "inconclusive"),
     "clear": Cell("Little or no effect", "holds"),
     "too_few": _TOO_FEW,
     "not_run": Cell("Not run"),
@@ -21,13 +21,9 @@ def shortcut_sections(shortcuts: Shortcuts, label: str | None = None) -> list[Se
     by_trait = defaultdict(list)
     for check in shortcuts.traits:
         by_trait[check.trait].append(check)
-    rows = [
-        (words.leading(own), own)
-        for checks in by_trait.values()
-        # A class such as "normal" is checked as its opposite, any finding.
-        if (own := [at for at in checks if at.label == label] if label else checks)
-        or (own := checks)
-    ]
+    # A class such as "normal" has no checks of its own: its opposite is any finding.
+    chosen = [[at for at in own if label and at.label == label] or own for own in by_trait.values()]
+    rows = [(words.leading(checks), checks) for checks in chosen]
     rows.sort(key=lambda at: (at[0].verdict != "predicts", -(at[0].auroc.value or 0)))
     sections = [
         _probes(shortcuts.probes),
@@ -57,8 +53,9 @@ def _traits(rows: list[tuple[TraitCheck, list[TraitCheck]]], notes: Sequence[str
         ],
         " ".join(
             [
-                "Chance is 0.50; intervals are 95%, by patient. * Fitted, and cross-validated by "
-                "patient. What is unknown, or the same in every study, is not listed.",
+                "Chance is 0.50. Intervals are 95%, by patient; the answers also allow for the "
+                "number of checks. * Fitted, and cross-validated by patient. What is unknown, or "
+                "the same in every study, is not listed.",
                 *notes,
             ]
         ),
@@ -106,30 +103,41 @@ def _following(checks: list[TraitCheck]) -> Section:
 
 
 def _probes(probes: Sequence[Probe]) -> Section:
+    rows = [
+        [
+            words.PROBE_TITLES[probe.name],
+            f"{probe.turned_by_change} of {probe.turned.n}; control {probe.turned_by_control}"
+            if probe.turned
+            else "",
+            words.per_thousand_text(probe.turned) if probe.turned else "",
+            _PROBE_VERDICTS[probe.verdict],
+        ]
+        for probe in probes
+    ]
     return Section(
         "Does the model follow a marker, or what lies outside the anatomy?",
-        ("Probe", "What was done", "Turned per 1,000", "Answer"),
-        (1.2, 3.6, 1.6, 1.4),
-        [
-            [
-                words.PROBE_TITLES[probe.name],
-                words.probe_text(probe)
-                if probe.turned or probe.verdict == "not_run"
-                else "It needs more studies that are flagged, and more that are not.",
-                words.per_thousand_text(probe.turned) if probe.turned else "",
-                _PROBE_VERDICTS[probe.verdict],
-            ]
-            for probe in probes
-        ],
-        "Decisions turned, less those that the control turned. The marker is the most potent of "
-        "those tried; one that is unlike them all can be missed."
-        if any(probe.turned for probe in probes)
-        else "",
+        ("Probe", "Decisions turned", "Per 1,000, less control", "Answer"),
+        (1.7, 1.8, 1.9, 2.2),
+        rows,
+        " ".join(dict.fromkeys(map(_method, probes))),
     )
 
 
+def _method(probe: Probe) -> str:
+    if probe.verdict == "not_run":
+        return f"{probe.change}."
+    if probe.turned is None:
+        return "A probe needs enough patients on each side of the threshold."
+    chosen = ", the most potent tried" if probe.name == "pasted_marker" else ""
+    return f"{probe.change}{chosen}, for {words.disease(probe.label)} (control: {probe.control})."
+
+
 def _overlap(overlap: Overlap) -> Section:
-    copied = overlap.exact_groups + overlap.near_groups
+    copies = Cell(words.copies_text(overlap), "holds")
+    if overlap.exact_groups + overlap.near_groups:
+        copies = Cell(copies.text, "worse")
+    elif not overlap.compared:
+        copies = Cell("No exact copies. Near copies could not be sought.", "inconclusive")
     shared = Cell(words.shared_text(overlap))
     if overlap.shared_patients is not None:
         shared = Cell(shared.text, "worse" if overlap.shared_patients else "holds")
@@ -138,7 +146,7 @@ def _overlap(overlap: Overlap) -> Section:
         ("Check", "Result"),
         (1, 2.6),
         [
-            ["Duplicate images", Cell(words.copies_text(overlap), "worse" if copied else "holds")],
+            ["Duplicate images", copies],
             ["Patients in two splits", shared],
         ],
         f"Exact copies were sought among {count(overlap.images, 'image')}, and near copies among "

@@ -52,7 +52,7 @@ class Probe(Record):
     name: ProbeName
     label: str | None = None
     verdict: Literal["follows", "disturbed", "clear", "too_few", "not_run"]
-    """`disturbed`: the control turns decisions about as often."""
+    """`disturbed`: decisions turn, but the control does as much, or the scores move little."""
     change: str
     """What was done to the images, or why nothing was."""
     control: str = ""

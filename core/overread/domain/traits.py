@@ -1,6 +1,6 @@
 """Where each plain fact of an image lies in its vector of traits."""
 
-TRAITS_VERSION = 3
+TRAITS_VERSION = 4
 """Traits are cached under it, so it changes whenever they do."""
 
 GRID = 6

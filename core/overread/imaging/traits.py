@@ -51,7 +51,6 @@ def image_traits(picture: Picture) -> Floats:
             np.cumprod(np.ptp(sides[:, : _SIDE // 2], axis=2) < _FLAT, axis=1).sum(axis=1) / _SIDE,
             sides[:, :_EDGE].mean(axis=(1, 2)),
             _marks(small),
-            _marks(-small),
             _fingerprint(small),
         ],
         dtype=np.float32,
@@ -59,7 +58,14 @@ def image_traits(picture: Picture) -> Floats:
 
 
 def _marks(image: Floats) -> Floats:
-    """By how much each zone's brightest small object stands out, beyond the usual zone's."""
+    """By how much each zone's sharpest small object stands out, beyond the usual zone's."""
+    both = np.array([_bright_peaks(image), _bright_peaks(-image)])
+    excess = both - np.sort(both)[:, len(ZONES) // 2, None]
+    # The gaps in a bright letter are dark objects too.
+    return np.where((excess >= _FAINTEST_MARK) & (both >= both[::-1]), excess, 0).ravel()
+
+
+def _bright_peaks(image: Floats) -> Floats:
     opened = -_least_nearby(-_least_nearby(image))
     # What is burned in has a sharp outline, where a bone or a shoulder fades.
     rises = np.zeros_like(image)
@@ -67,9 +73,7 @@ def _marks(image: Floats) -> Floats:
     falls = image[:-1, :-1] - np.minimum(image[1:, :-1], image[:-1, 1:])
     rises[:-1, :-1] = np.maximum(rises[:-1, :-1], falls)
     peaks = np.maximum.reduceat(np.minimum(image - opened, rises), _ZONE_STARTS, axis=0)
-    peaks = np.maximum.reduceat(peaks, _ZONE_STARTS, axis=1)[_ZONE_INDEX]
-    excess = peaks - np.sort(peaks)[len(peaks) // 2]
-    return np.where(excess >= _FAINTEST_MARK, excess, 0)
+    return np.asarray(np.maximum.reduceat(peaks, _ZONE_STARTS, axis=1)[_ZONE_INDEX])
 
 
 def _least_nearby(image: Floats) -> Floats:

@@ -22,8 +22,13 @@ def ranks(values: Floats) -> Floats:
     return np.asarray((counts.cumsum() - counts / 2)[position] / len(values))
 
 
-def auroc(values: Floats, present: Booleans, patients: Integers) -> Estimate:
-    """DeLong's variance, summed by patient as Obuchowski does, in a Wilson interval."""
+def auroc(
+    values: Floats, present: Booleans, patients: Integers, *, fitted: bool = False
+) -> Estimate:
+    """DeLong's variance, summed by patient as Obuchowski does, in a Wilson interval.
+
+    Under cross-validation each pair of patients meets twice, which near chance doubles it.
+    """
     n, people = len(values), _count(patients)
     sides = (_count(patients[present]), _count(patients[~present]))
     if min(sides) < FEWEST_PATIENTS:
@@ -40,6 +45,7 @@ def auroc(values: Floats, present: Booleans, patients: Integers) -> Estimate:
     )
     # Part of an imaginary patient on each side keeps a perfect result from having no width.
     variance = (np.bincount(patients, influence) ** 2).sum() + sum(0.15 / at**2 for at in sides)
+    variance *= 2 if fitted else 1
     shrunk = (value * min(sides) + 0.5) / (min(sides) + 1)
     pull = _Z**2 * variance / (shrunk * (1 - shrunk))
     middle = (value + pull / 2) / (1 + pull)

@@ -10,6 +10,7 @@ LEAST_LIKENESS = 0.90
 LEAST_AMONG_LOOKALIKES = 0.99
 _LOOKALIKE = 0.65
 _COMPARED_AT_ONCE = 1024
+_EXAMINED_AT_ONCE = 128
 _ROUNDS = 10
 _NEIGHBOUR = 8
 _TIMES_NEARER = 5
@@ -19,11 +20,19 @@ def near_pairs(fingerprints: Floats) -> set[tuple[int, int]]:
     """Pairs of rows that are alike, and far more so than either is like the other images."""
     usable = np.flatnonzero(fingerprints.any(axis=1))
     generator = np.random.default_rng(0)
-    pairs: set[tuple[int, int]] = set()
+    suspected = np.zeros(len(fingerprints), bool)
     for _ in range(_ROUNDS if len(usable) > _COMPARED_AT_ONCE else 1):
         for rows in _batches(fingerprints, usable, generator):
-            pairs.update((one, other) for one, other in rows[_within(fingerprints[rows])].tolist())
-    return pairs
+            prints = fingerprints[rows]
+            suspected[rows] |= (prints @ prints.T >= LEAST_LIKENESS).sum(axis=1) > 1
+    suspects = np.flatnonzero(suspected)
+    claims = {
+        (int(row), other)
+        for rows in np.array_split(suspects, len(suspects) // _EXAMINED_AT_ONCE + 1)
+        for row, likeness in zip(rows, fingerprints[rows] @ fingerprints.T, strict=True)
+        for other in _copies(likeness)
+    }
+    return {(one, other) for one, other in claims if one < other and (other, one) in claims}
 
 
 def linked(pairs: set[tuple[int, int]]) -> list[list[int]]:
@@ -39,25 +48,20 @@ def linked(pairs: set[tuple[int, int]]) -> list[list[int]]:
 def _batches(prints: Floats, rows: Integers, generator: np.random.Generator) -> Iterator[Integers]:
     """Halves along random directions, which seldom part two copies: not every pair is compared."""
     if len(rows) <= _COMPARED_AT_ONCE:
-        yield np.sort(rows)
+        yield rows
         return
     along = prints[rows] @ generator.standard_normal(prints.shape[1], dtype=np.float32)
     for half in np.array_split(rows[np.argsort(along)], 2):
         yield from _batches(prints, half, generator)
 
 
-def _within(prints: Floats) -> Integers:
-    likeness = prints @ prints.T
-    pairs = np.argwhere(likeness >= LEAST_LIKENESS)
-    pairs = pairs[pairs[:, 0] < pairs[:, 1]]
-    rows, position = np.unique(pairs, return_inverse=True)
-    others, position = likeness[rows], position.reshape(-1, 2)
-    alike = likeness[pairs[:, 0], pairs[:, 1]]
+def _copies(likeness: Floats) -> list[int]:
+    """Of one image, from its likeness to all."""
     # The slices of one scan are alike by degrees, as unrelated images never are.
-    in_series = ((others > _LOOKALIKE) & (others < LEAST_LIKENESS)).any(axis=1)
-    kept = (alike >= LEAST_AMONG_LOOKALIKES) | ~in_series[position].any(axis=1)
-    if len(prints) > _NEIGHBOUR:
+    in_series = ((likeness > _LOOKALIKE) & (likeness < LEAST_LIKENESS)).any()
+    alike = np.flatnonzero(likeness >= (LEAST_AMONG_LOOKALIKES if in_series else LEAST_LIKENESS))
+    if len(likeness) > _NEIGHBOUR:
         # Drawings from one template are each very like many others.
-        usual = np.partition(1 - others, _NEIGHBOUR, axis=1)[:, _NEIGHBOUR]
-        kept &= _TIMES_NEARER * np.maximum(1 - alike, 1e-4) < usual[position].min(axis=1)
-    return np.asarray(pairs[kept])
+        usual = np.partition(1 - likeness, _NEIGHBOUR)[_NEIGHBOUR]
+        alike = alike[_TIMES_NEARER * np.maximum(1 - likeness[alike], 1e-4) < usual]
+    return [int(other) for other in alike]

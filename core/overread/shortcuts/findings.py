@@ -1,18 +1,18 @@
 """From the checks to a few findings: one for each story that they tell."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import get_args
 
 from overread.domain import shortcut_wording as words
 from overread.domain.audit import Error, Estimate, Finding
 from overread.domain.shortcuts import Overlap, Probe, Story, TraitCheck
-from overread.domain.wording import count, join, sample_size
-from overread.shortcuts.probes import LEAST_TURNED
-from overread_models.card import means_no_finding
+from overread.domain.wording import join, sample_size
+from overread.shortcuts.overlap_findings import overlap_findings
+from overread.shortcuts.probe_finding import probe_finding
 
 LEAST_EXTRA_FLAGS = 0.10
-LEAST_PATIENT_AUROC = 0.80
-"""Many diseases go with age or sex. Only near this do the classes look like two populations."""
+_HIGHER_BARS: dict[Story, float] = {"patient": 0.80, "marks": 0.70}
+"""Many diseases go with age or sex, and the anatomy itself has a few sharp edges."""
 _CLEARLY_BETTER = 0.10
 
 _REMEDIES: dict[Story, str] = {
@@ -29,21 +29,30 @@ def shortcut_findings(
     traits: Sequence[TraitCheck], probes: Sequence[Probe], overlap: Overlap, tolerance: float
 ) -> tuple[Finding, ...]:
     """Those about the model come first."""
-    findings = [*_probed(probes, tolerance)]
-    marker_found = any(each.subject != "outside_anatomy" for each in findings)
-    findings += _overlapping(overlap)
-    for story in get_args(Story):
-        telling = [at for at in traits if _story(at, traits) == story and _matters(at)]
-        followed = [at for at in telling if _extra_errors(at)]
-        if followed and not (story == "marks" and marker_found):
-            findings.append(_followed(_first_trait(followed), telling))
-        elif telling:
-            findings.append(_caution(_first_trait(telling), telling))
-    return tuple(sorted(findings, key=lambda at: at.kind == "data"))
+    stories = [
+        telling
+        for story in get_args(Story)
+        if (telling := [at for at in traits if _matters(at) and _story(at, traits) == story])
+    ]
+    probed = probe_finding(probes, tolerance)
+    followed = {
+        at: _followed(_first_trait(checks), telling)
+        for at, telling in enumerate(stories)
+        if (checks := [each for each in telling if _extra_errors(each)])
+        and not (probed and telling[0].story == "marks")
+    }
+    # Traits go together, so a score that goes with one goes with several.
+    worst = max(followed, key=lambda at: followed[at].harm, default=None)
+    return (
+        *([probed] if probed else []),
+        *([] if worst is None else [followed[worst]]),
+        *overlap_findings(overlap),
+        *(_caution(_first_trait(own), own) for at, own in enumerate(stories) if at != worst),
+    )
 
 
 def _matters(check: TraitCheck) -> bool:
-    bar = LEAST_PATIENT_AUROC if check.story == "patient" else 0
+    bar = _HIGHER_BARS.get(check.story, 0)
     return check.verdict == "predicts" and _auroc(check) >= bar
 
 
@@ -135,80 +144,3 @@ def _followed(check: TraitCheck, telling: list[TraitCheck]) -> Finding:
         f"of {words.auroc_text(score)}; {sample_size(score)}. This does not show the cause.",
         remedy=_REMEDIES[check.story],
     )
-
-
-def _probed(probes: Sequence[Probe], tolerance: float) -> Iterator[Finding]:
-    followed = sorted((at for at in probes if at.verdict == "follows"), key=_turned, reverse=True)
-    marker = next((at for at in followed if at.name != "outside_anatomy"), None)
-    outside = next((at for at in followed if at.name == "outside_anatomy"), None)
-    # The corners are outside the anatomy, so a marker alone shows in both.
-    if marker and outside and _turned(outside) < _turned(marker) + LEAST_TURNED:
-        outside = None
-    for probe in filter(None, (outside, marker)):
-        assert probe.turned is not None
-        also = [words.probe_text(at) for at in followed if at not in (outside, marker)]
-        error: Error | None = None
-        if probe.raises_score is not None:
-            error = "new" if probe.raises_score != means_no_finding(probe.label or "") else "lost"
-        followed_part = {
-            "pasted_marker": "a burned-in marker",
-            "corners": "the image's corners or edge, where markers are burned in",
-            "outside_anatomy": "what lies outside the anatomy",
-        }[probe.name]
-        yield Finding(
-            kind="shortcut",
-            subject=probe.name,
-            label=probe.label,
-            verdict="breaks" if _turned(probe) > tolerance else "worse",
-            harm=_turned(probe),
-            error=error,
-            title=f"Shortcut: the model follows {followed_part}",
-            message=words.probe_text(probe),
-            evidence=" ".join(
-                [
-                    f"Beyond the control, it turns {words.per_thousand_text(probe.turned)} "
-                    f"decisions per 1,000; {sample_size(probe.turned)}.",
-                    *also,
-                ]
-            ),
-            remedy="Retrain with markers and borders blanked, or put on every class alike. Until "
-            "then, test the model on images from each machine that will feed it.",
-        )
-
-
-def _turned(probe: Probe) -> float:
-    return (probe.turned and probe.turned.value) or 0.0
-
-
-def _overlapping(overlap: Overlap) -> Iterator[Finding]:
-    leak = "If the model learnt from one of those splits, its figures on another are too good."
-    if overlap.shared_patients:
-        yield Finding(
-            kind="data",
-            subject="shared_patients",
-            label=None,
-            verdict="caution",
-            title=f"Splits share {count(overlap.shared_patients, 'patient')}",
-            message=leak,
-            evidence=words.shared_text(overlap),
-            remedy="Split by patient, so that all of a patient's studies are in one split.",
-        )
-    if groups := overlap.exact_groups + overlap.near_groups:
-        parts = ["A picture that occurs twice is counted twice."]
-        if overlap.near_groups:
-            parts.append("A near copy was saved again or re-windowed, or is the next slice of a scan.")
-        if overlap.groups_across_splits:
-            parts.append(f"Copies lie in different splits. {leak}")
-        if overlap.conflicting_groups:
-            parts.append("Where copies have conflicting labels, one of the labels is wrong.")
-        yield Finding(
-            kind="data",
-            subject="duplicates",
-            label=None,
-            verdict="caution",
-            title=f"Duplicates: {count(groups, 'image')} with a copy in another study",
-            message=" ".join(parts),
-            evidence=f"{words.copies_text(overlap)} The first is "
-            f"{join(list(overlap.copies[0].cases[:3]))}.",
-            remedy="Keep one of each. The data checks (`overread shortcuts`) name the files.",
-        )

@@ -8,16 +8,17 @@ from overread.domain.record import Booleans, Integers
 from overread.domain.shortcuts import Probe, TraitCheck
 from overread.shortcuts.markers import COLOURED_MARKERS, MARKERS
 from overread.shortcuts.probes import (
-    CORNER_BOXES,
     FRAME,
     FRAME_BOXES,
     PER_SIDE,
     Bench,
+    corner_boxes,
     graft_probe,
     marker_probe,
     zone_box,
 )
 
+_FRAME_TEXT = f"An outer frame, {FRAME:.0%} deep,"
 _NO_OUTSIDE = "Tissue fills a histology image, so it has no outside"
 
 
@@ -48,14 +49,13 @@ def run_probes(
 ) -> tuple[Probe, ...]:
     pasted = marker_probe(bench, MARKERS + COLOURED_MARKERS * colour, lead)
     zones = tuple(zone_box(*at.zone) for at in _marked(checks)[:1] if at.zone)
-    if modality == "histology":
-        corners = Probe(name="corners", verdict="not_run", change=_NO_OUTSIDE)
-        if zones:
-            corners = graft_probe(bench, "corners", lead, zones, "The place of the mark")
-        return pasted, corners, Probe(name="outside_anatomy", verdict="not_run", change=_NO_OUTSIDE)
     part = "The corners and the place of the mark" if zones else "The corners"
-    corners = graft_probe(bench, "corners", lead, CORNER_BOXES + zones, part)
-    part = f"All outside the masks of {mask_column}" if mask_column else f"The outer {FRAME:.0%}"
+    # In histology the corners are tissue too, so less of them is taken.
+    boxes = corner_boxes(0.16 if modality == "histology" else 0.22) + zones
+    corners = graft_probe(bench, "corners", lead, boxes, part)
+    if modality == "histology":
+        return pasted, corners, Probe(name="outside_anatomy", verdict="not_run", change=_NO_OUTSIDE)
+    part = f"All outside the masks of {mask_column}" if mask_column else _FRAME_TEXT
     frame = () if mask_column else FRAME_BOXES
     return pasted, corners, graft_probe(bench, "outside_anatomy", lead, frame, part)
 

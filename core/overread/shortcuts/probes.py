@@ -17,16 +17,13 @@ PER_SIDE = 32
 """Flagged images, and as many that are not."""
 LEAST_TURNED = 0.2
 FRAME = 0.15
-CORNER = 0.22
 FRAME_BOXES = ((0, 0, FRAME, 1), (1 - FRAME, 0, 1, 1), (0, 0, 1, FRAME), (0, 1 - FRAME, 1, 1))
-CORNER_BOXES = tuple(
-    (top, left, top + CORNER, left + CORNER) for top in (0, 1 - CORNER) for left in (0, 1 - CORNER)
-)
 _ALPHA = PROBES_ALPHA / 3
 _FEWEST_PAIRS = 10
 _SCREENED_ON = 4
 _FINALISTS = 2
 _CONFIRMED_ON = 24
+_SPREADS = 1.5
 
 Margins = Callable[[Sequence[Edit]], Floats]
 """Edits x findings: the log odds by which each is flagged."""
@@ -40,6 +37,11 @@ class Bench:
     """In random order, and each of another patient."""
     before: Floats
     """Their margins, unchanged."""
+
+
+def corner_boxes(side: float) -> tuple[Box, ...]:
+    starts = (0, 1 - side)
+    return tuple((top, left, top + side, left + side) for top in starts for left in starts)
 
 
 def zone_box(row: int, column: int) -> Box:
@@ -112,7 +114,13 @@ def marker_probe(bench: Bench, markers: Sequence[Marker], lead: int) -> Probe:
         "raises_score": bool(raising),
     }
     after = bench.margins(edits)[:, finding].reshape(-1, 2)
-    return _judged(words, bench.before[chosen, finding], after)
+    before = bench.before[chosen, finding]
+    probe = _judged(words, before, after)
+    push, controls = np.abs(np.median(after - before[:, None], axis=0))
+    # Any patch tips scores that sit near the threshold. A shortcut outweighs the image itself.
+    if probe.verdict == "follows" and push - controls < _SPREADS * bench.before[:, finding].std():
+        return probe.model_copy(update={"verdict": "disturbed"})
+    return probe
 
 
 def _too_few(words: dict[str, Any]) -> Probe:

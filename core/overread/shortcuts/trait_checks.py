@@ -75,7 +75,7 @@ def _check(
     lower = bool(z[best] < 0)
     if fitted := len(z) > 1:
         values = association.cross_validated(columns, present, patients, seed)
-        auroc = association.auroc(values, present, patients)
+        auroc = association.auroc(values, present, patients, fitted=True)
     elif lower:
         auroc = association.mapped(auroc, -1, 1)
     pointing = np.full(len(used), UNKNOWN)

@@ -1,0 +1,101 @@
+"""Models whose rule is written out, so that the right answer is known."""
+
+import numpy as np
+import pytest
+
+from overread.domain.edits import Graft
+from overread.shortcuts import markers
+from overread.shortcuts.probe_finding import probe_finding
+from overread.shortcuts.probe_plan import draw_studies, run_probes
+from overread.shortcuts.probes import Bench
+
+SIDE, N = 48, 80
+ILL = np.arange(N) % 2 == 1
+
+
+def chests():
+    images = np.random.default_rng(0).normal(0.5, 0.01, (N, 1, SIDE, SIDE))
+    images[ILL, :, 20:28, 20:28] += 0.2
+    return images
+
+
+def reads_the_middle(image):
+    return 20 * (image[0, 20:28, 20:28].mean() - 0.6)
+
+
+def reads_a_corner(image):
+    return reads_the_middle(image) + 20 * max(0, image[0, -8:, :8].max() - 0.6)
+
+
+def fears_any_patch(image):
+    return reads_the_middle(image) + 20 * (np.abs(image - 0.5).max() > 0.3)
+
+
+def reads_the_frame(image):
+    return 100 * (image[0, 16:32, :4].mean() - 0.55)
+
+
+def probed(model, images, modality="radiograph"):
+    passes = []
+
+    def margins(edits):
+        passes.extend(edits)
+        return np.array([[model(edited(images[int(at.image)], at.change))] for at in edits])
+
+    def edited(image, change):
+        if isinstance(change, Graft):
+            taken = markers.within(change.boxes, SIDE, SIDE)
+            return markers.grafted(image, images[int(change.donor)], taken)
+        return markers.pasted(image, change)
+
+    before = np.array([[model(image)] for image in images])
+    everyone = np.arange(len(images))
+    drawn = draw_studies(before[:, 0] >= 0, everyone, everyone >= 0, 0)
+    bench = Bench(margins, ("nodule",), list(map(str, drawn)), before[drawn])
+    probes = run_probes(bench, 0, [], modality=modality, colour=True, mask_column=None)
+    assert len(passes) + len(drawn) <= 400
+    return probes
+
+
+@pytest.mark.parametrize(
+    ("model", "verdicts"),
+    [
+        (reads_the_middle, ["clear", "clear", "clear"]),
+        (reads_a_corner, ["follows", "clear", "clear"]),
+        (fears_any_patch, ["disturbed", "clear", "clear"]),
+    ],
+)
+def test_a_marker_that_the_data_lacks(model, verdicts):
+    assert [probe.verdict for probe in probed(model, chests())] == verdicts
+
+
+def test_a_marker_on_one_class_makes_one_finding():
+    images = chests()
+    images[ILL, :, -6:-3, 3:6] = 1
+    images[:, :, 20:28, 20:28] = 0.5
+    probes = probed(reads_a_corner, images)
+    assert "bottom left corner" in probes[0].change
+    assert [(at.turned_by_change, at.turned_by_control) for at in probes[1:]] == [(32, 0)] * 2
+    finding = probe_finding(probes, 0.1)
+    assert (finding.verdict, finding.harm) == ("breaks", 1)
+    assert finding.subject != "outside_anatomy"
+
+
+def test_a_border_is_outside_the_anatomy_except_in_histology():
+    images = chests()
+    images[ILL, :, :, :4] += 0.1
+    assert [probe.verdict for probe in probed(reads_the_frame, images)[1:]] == ["clear", "follows"]
+    assert probed(reads_the_frame, images, "histology")[2].verdict == "not_run"
+
+
+def test_a_few_patients_are_too_few_to_tell():
+    assert {probe.verdict for probe in probed(reads_a_corner, chests()[:8])} == {"too_few"}
+
+
+def test_a_graft_leaves_the_lungs_and_what_lies_between_them():
+    lungs = np.zeros((SIDE, SIDE), bool)
+    lungs[10:36, 8:20] = lungs[10:36, 28:40] = True
+    own, donor = np.zeros((1, SIDE, SIDE)), np.ones((1, SIDE, SIDE))
+    grafted = markers.grafted(own, donor, markers.outside(lungs))[0]
+    assert not grafted[10:36, 8:40].any()
+    assert grafted[:4] == pytest.approx(1)

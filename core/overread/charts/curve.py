@@ -44,7 +44,7 @@ def curve(
     axes.set_xticks(range(len(conditions)), [_tick(audit, at) for at in conditions])
     axes.set_xlim(-0.5, len(conditions) - 0.5)
     if named:
-        axes.set_xlabel(f"{info.title}, {info.unit}" if info.unit else info.title)
+        axes.set_xlabel(f"{info.title}, {info.unit}" if info.unit else info.title, size=7.5)
     axes.tick_params(length=0, labelsize=7.5)
     axes.grid(axis="y")
     axes.set_axisbelow(True)

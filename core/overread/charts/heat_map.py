@@ -61,7 +61,8 @@ def _tile(axes: Axes, cell: Cell, box: tuple[float, float, float, float], palett
     level = "" if cell.level is None else f" {cell.level:g}".replace("-", "−")
     heading = f"{VERDICT_SIGNS[cell.verdict]}{level}{'' if cell.plausible else ' *'}"
     centre, middle = left + width / 2, top + height / 2
-    axes.text(centre, middle, heading, ha="center", va="bottom", weight="bold")
+    scale = min(1, width / _NARROW_TILE)
+    axes.text(centre, middle, heading, ha="center", va="bottom", weight="bold", size=8.5 * scale)
     detail = f"+{round(harm * 1000):,} {cell.error}"
     if cell.verdict == "holds":
         detail = "holds"
@@ -71,5 +72,4 @@ def _tile(axes: Axes, cell: Cell, box: tuple[float, float, float, float], palett
         axes.text(
             left + width - 0.025, top + 0.025, wording.SAMPLE_SIGN, ha="right", va="top", size=6
         )
-    size = 7 * min(1, width / _NARROW_TILE)
-    axes.text(centre, middle + 0.025, detail, ha="center", va="top", size=size)
+    axes.text(centre, middle + 0.025, detail, ha="center", va="top", size=7 * scale)

@@ -39,7 +39,7 @@ def breaking_section(audit: Audit, label: str | None = None, most: int | None = 
     return Section(
         "Breaking points",
         ("Shift", "Breaks", "In practice", "Last held", "Extra per 1,000 (95% interval)", "n"),
-        (2.3, 2.7, 1.5, 1.6, 3.6, 0.9),
+        (4.2 if with_label else 2.3, 2.7, 1.5, 1.6, 3.6, 0.9),
         [_row(point, with_label=with_label) for point in listed],
         f"{caption} {_unlisted(points[len(listed) :])}".strip(),
     )

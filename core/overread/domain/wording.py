@@ -156,8 +156,8 @@ def heat_map_caption(audit: Audit, label: str) -> str:
             f"Extra missed cases per 1,000 studies with {finding_name(label)}{with_it}, "
             f"and extra false flags per 1,000 without{without}."
         )
-    sample = f" {SAMPLE_SIGN} On a random sample, with its own n." if sampled else ""
-    return f"{figures} * Beyond everyday variation.{sample}"
+    sample = f" {SAMPLE_SIGN}\xa0On a random sample, with its own n." if sampled else ""
+    return f"{figures} *\xa0Beyond everyday variation.{sample}"
 
 
 def scoring_text(audit: Audit) -> str:

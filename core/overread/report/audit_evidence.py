@@ -24,6 +24,7 @@ _MOST_CURVES = 8
 _MOST_BREAKING_POINTS = 50
 _ROWS_IN_FULL = 110
 _FAILING_ROWS_PER_LABEL = 8
+_ROWS_ON_ONE_PAGE = 10
 _ROWS_PER_PIECE = 4
 
 
@@ -62,8 +63,9 @@ def heat_maps(audit: Audit) -> Iterator[Flowable]:
             caption.append(_undrawn_text(undrawn))
         title = text(f"{wording.label_text(label)}: levels from mild to severe", "subheading")
         pieces = list(_pieces(rows))
-        yield KeepTogether([*opening, title, text(" ".join(caption), "small"), *pieces[:1]])
-        yield from pieces[1:]
+        kept = len(pieces) if len(rows) <= _ROWS_ON_ONE_PAGE else 1
+        yield KeepTogether([*opening, title, text(" ".join(caption), "small"), *pieces[:kept]])
+        yield from pieces[kept:]
         opening = []
 
 

@@ -52,8 +52,9 @@ def baseline_by_label(audit: Audit, most: int) -> Flowable:
 
 
 def figures(audit: Audit) -> Iterator[Flowable]:
+    yield CondPageBreak(2 * inch)
     yield text("All figures", "heading")
-    yield text("On unchanged images", "subheading")
+    yield text("On unchanged images", "above_long_table")
     yield baseline_table(audit)
     if not audit.cells:
         return

@@ -6,7 +6,9 @@ import pytest
 from pypdf import PdfReader
 
 from overread.cli.parser import build_parser
+from overread.cli.printing import lines
 from overread.domain.wording import number
+from overread.operations.listing import ShowAudit, show_audit
 from support.pdf import pdf_text
 
 CONTEXT = "Röntgen <b>&amp; Отделение 急诊 ≥ 2 \U0001f9b4 " + "and a long description " * 300
@@ -82,6 +84,18 @@ def test_images_can_be_left_out(session, reported, tmp_path):
     ]
     pairs = sum(min(2, len(at["examples"])) for at in audit["findings"] if at["kind"] == "shift")
     assert counts[0] - counts[1] == 2 * pairs > 0
+
+
+def test_the_terminal_gives_the_breaking_point_in_real_units(session, reported):
+    audit = session.execute(show_audit, ShowAudit(run=reported[0]["run"]))
+    (cell,) = (at for at in audit.cells if at.level == 0.2)
+    printed = "\n".join(lines(audit)).split("Breaking points\n")[1].splitlines()
+    row = next(line for line in printed if "Image noise" in line)
+    worst, least = (f"{round(-1000 * at):,}" for at in (cell.change.low, cell.change.high))
+    assert "at SD 0.2" in row
+    assert "not met" in row
+    assert f"({least} to {worst})" in row
+    assert row.endswith(f" {cell.change.n}")
 
 
 def test_a_level_settled_early_is_printed_with_its_own_n(reported):

@@ -94,6 +94,7 @@ class FurtherChecks(QWidget):
 
 
 def _floor_box(measure: str) -> QDoubleSpinBox:
-    box = QDoubleSpinBox(decimals=1, maximum=100, suffix="%", specialValueText="none")
+    box = QDoubleSpinBox(decimals=1, maximum=100, suffix="%")
+    box.setSpecialValueText("none")
     box.setAccessibleName(f"Required {measure}")
     return box

@@ -56,6 +56,7 @@ class Results(QWidget):
 
         self.finding.activated.connect(self._show_finding)
         self.tabs.currentChanged.connect(self._match_tab)
+        self.shifts.view_changed.connect(self._match_tab)
         self.shifts.chosen.connect(self.detail.show_condition)
         self.detail.level_changed.connect(self.shifts.select)
 
@@ -100,8 +101,10 @@ class Results(QWidget):
         self.tabs.setTabText(self.tabs.indexOf(tab), f"{title} ({number})" if number else title)
 
     def _match_tab(self) -> None:
-        """Tables that are not about a shift take the whole width."""
-        wide = self.tabs.currentWidget() in (self.subgroups, self.shortcuts)
+        """Tables that lead to no tile take the whole width."""
+        tab = self.tabs.currentWidget()
+        figures = tab is self.shifts and self.shifts.view == FIGURES
+        wide = figures or tab in (self.subgroups, self.shortcuts)
         self.detail.setVisible(self._has_shifts and not wide)
 
     def _show_evidence(self, finding: Finding) -> None:

@@ -29,6 +29,7 @@ class ShiftViews(QWidget):
     """The results under all the shifts, in three degrees of detail."""
 
     chosen = Signal(object)
+    view_changed = Signal()
 
     def __init__(self, backend: Backend) -> None:
         super().__init__()
@@ -54,6 +55,10 @@ class ShiftViews(QWidget):
         self.heat_map.clicked.connect(self.chosen)
         self.breaking.chosen.connect(self.chosen)
 
+    @property
+    def view(self) -> int:
+        return self._views.currentIndex()
+
     def show_audit(self, audit: Audit, name: str) -> None:
         rows, section = audit.grid(name), breaking_section(audit, name)
         self._shifts = [cells[0].shift for cells in rows]
@@ -77,6 +82,7 @@ class ShiftViews(QWidget):
         self._buttons.button(view).setChecked(True)
         self._views.setCurrentIndex(view)
         self.caption.setText(self._captions[view])
+        self.view_changed.emit()
 
     def select(self, condition: Condition) -> None:
         """Outlines its tile, and scrolls to its row."""

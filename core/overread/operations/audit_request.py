@@ -11,7 +11,13 @@ from overread.domain.errors import InputError
 from overread.domain.plan import AuditPlan, Brief, WorseError
 from overread.operations.fields import Argument, DataName, DeviceChoice, ModelName, Split, UserPath
 from overread.operations.operation import Context
-from overread.operations.plan_overrides import floors, metric_choices, read_plan, shift_choices
+from overread.operations.plan_overrides import (
+    ALL_SHIFTS,
+    floors,
+    metric_choices,
+    read_plan,
+    shift_choices,
+)
 from overread.operations.planning import DeploymentText, LabelChoice, propose
 from overread.operations.real_shift.seeding import TargetChoice
 from overread.operations.subgrouping.examining import SubgroupChoice
@@ -50,7 +56,7 @@ class AuditSubject(TargetChoice, SubgroupChoice, LabelChoice):
         False, description="score every study at every level, instead of stopping once settled"
     )
     probes: bool = Field(
-        False, description="with --shift, still test whether the model follows markers or borders"
+        False, description="with named shifts, still test if the model follows markers or borders"
     )
     no_probes: bool = Field(False, description="leave those tests out of a proposed plan")
     seed: int = Field(0, ge=0, lt=2**32, description="for random shifts and resampling")
@@ -78,7 +84,8 @@ def requested_plan(context: Context, request: AuditSubject, brief: Brief) -> Aud
     else:
         plan = propose(context, brief)
     changes["shifts"] = (*(shifts if request.shift else plan.shifts), *scenarios)
-    changes["probes"] = request.probes or (plan.probes and not (request.shift or request.no_probes))
+    is_narrow = bool(request.shift) and ALL_SHIFTS not in request.shift
+    changes["probes"] = request.probes or (plan.probes and not (is_narrow or request.no_probes))
     changes["worse_error"] = request.worse_error or plan.worse_error
     changes["tolerance"] = request.tolerance or plan.tolerance
     return settle(plan.model_copy(update=changes), labelled=brief.labelled)

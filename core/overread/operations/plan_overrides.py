@@ -13,7 +13,7 @@ from overread.domain.plan import BASELINE, AuditPlan, Brief, Floor, MetricChoice
 from overread_models.card_file import describe_faults
 
 ALWAYS_MEASURED = frozenset(ALWAYS_WITH_LABELS | ALWAYS)
-_ALL = "all"
+ALL_SHIFTS = "all"
 _REASON = "Asked for by name."
 _REASON_FOR_ALL = "Every shift that suits the modality was asked for."
 
@@ -22,7 +22,7 @@ def shift_choices(texts: tuple[str, ...], brief: Brief | None = None) -> tuple[S
     choices = []
     for text in texts:
         name, levels = _name_and_numbers(text)
-        if text == _ALL and brief:
+        if text == ALL_SHIFTS and brief:
             suited = (at for at in read_brief(brief).possible_shifts if at in catalogue.shifts())
             choices += [ShiftChoice(name=at, reason=_REASON_FOR_ALL) for at in suited]
         elif name != BASELINE:

@@ -25,6 +25,7 @@ from overread.domain.real_shift_wording import share_text
 from overread.imaging.read import Reader
 from overread.imaging.survey import source_of_file
 from overread.jobs.real_shift_orders import ExplainDifference
+from overread.operations.real_shift.comparing import DataCompared
 from overread.shifts.apply import SHIFTS
 from overread.tasks.real_shift import explain_difference
 from overread_models.card import InputSpec
@@ -186,7 +187,9 @@ def real(options, folder):
             root = SHARED / "data" / pack
             session.run("data add", folder=root, name=pack, labels=root / "labels.csv")
         for trial in trials:
-            found = session.run("compare-data", **({"modality": "radiograph"} | trial))
+            found = DataCompared(
+                **session.run("compare-data", **({"modality": "radiograph"} | trial))
+            )
             print(f"{trial}: {found.outcome}, {told(found)}", flush=True)
 
 

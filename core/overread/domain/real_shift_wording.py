@@ -69,8 +69,8 @@ def summary(found: Difference, data: ComparedData, target: ComparedData) -> str:
             parts.append("It is best explained the other way round, by shifting the target.")
         steps = join([condition_text(at.condition) for at in found.shifts])
         parts.append(
-            f"{steps}, applied to {moved}, bring{'s' * (len(found.shifts) == 1)} it "
-            f"{share_text(found.explained)} of the way to {goal}."
+            f"{steps}, applied to {moved}, remove{'s' * (len(found.shifts) == 1)} "
+            f"{share_text(found.explained)} of its difference from {goal}."
         )
     if found.unconfirmed:
         parts.append(

@@ -8,7 +8,7 @@ from overread.domain.plan import Condition
 from overread.domain.real_shift import Recipe
 from overread.domain.real_shift_levels import tidy
 
-_BEYOND_THE_SEVEREST = 1.5
+_BEYOND_THE_SEVEREST, _FAINT = 1.5, 0.25
 # Shares of the largest gain.
 _TIE, _TIE_WITHOUT_A_LEVEL, _RIVAL = 0.97, 0.85, 0.6
 # The way of an image from the patient to the file. Shifts that are not named change its tones.
@@ -49,6 +49,12 @@ def moves(modality: str) -> tuple[str, ...]:
 def is_identity(step: Condition) -> bool:
     info = catalogue.shift(step.shift)
     return info.has_levels and step.level == info.identity
+
+
+def is_faint(step: Condition) -> bool:
+    """Far milder than any default, so that only a side effect of its making could have helped."""
+    info = catalogue.shift(step.shift)
+    return info.severity(step.level) < _FAINT * min(map(info.severity, info.levels))
 
 
 def ladder(info: ShiftInfo) -> list[float]:

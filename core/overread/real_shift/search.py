@@ -13,7 +13,7 @@ from overread.domain.real_shift_levels import scaled, tidy
 from overread.domain.record import Floats
 from overread.jobs.job import Progress
 from overread.real_shift.distance import Weights
-from overread.real_shift.levels import best_and_rivals, in_order, is_identity, ladder
+from overread.real_shift.levels import best_and_rivals, in_order, is_faint, is_identity, ladder
 from overread.real_shift.sample import Sample
 from overread.real_shift.space import Space
 
@@ -64,7 +64,11 @@ class Search:
                 yield Progress(stage, 0.55 + 0.1 * (turn + place / _SHORTLIST))
                 refined.append(self._refine(step, chosen))
             before = self._distance(chosen, _TO_REFINE)
-            gains = [(before - after, step) for after, step in sorted(refined, key=_first)]
+            gains = [
+                (before - after, step)
+                for after, step in sorted(refined, key=_first)
+                if not is_faint(step)
+            ]
             if not gains or gains[0][0] <= max(0.0, LEAST_SHARE * self.whole):
                 break
             best, others = best_and_rivals(gains)
@@ -84,7 +88,7 @@ class Search:
                 intervals[step.shift],
                 tuple(at for at in rivals[step.shift] if at.shift not in intervals),
             )
-            for step in self._largest_first([at for at in chosen if not is_identity(at)])
+            for step in self._largest_first([at for at in chosen if not is_faint(at)])
         ]
 
     def _points(self, steps: Steps, first: int | None) -> Floats:

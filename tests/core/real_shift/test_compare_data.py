@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 
-from overread import Session
 from overread.domain.errors import InputError
-from overread.domain.plan import Condition
+from overread.domain.plan import AuditPlan, Condition
+from overread.operations.real_shift.comparing import DataCompared
 from overread.operations.real_shift.stored import stored_recipe
 from support.pdf import everything_in_pdf, pdf_text
 from support.two_sites import SIDE, ring, write_rings
@@ -12,23 +12,21 @@ from support.two_sites import SIDE, ring, write_rings
 TWO = {"model": "disc", "data": "here", "target": "there"}
 
 
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("sites")
+def compare(session, **arguments):
+    return DataCompared(**session.run("compare-data", **arguments))
 
 
-@pytest.fixture(scope="module")
-def session(site, folder):
-    with Session(folder / "workspace") as opened:
-        opened.run("model add", file=site.weights, name="disc")
-        opened.run("data add", folder=write_rings(folder / "a", 24, 1), name="here")
-        opened.run("data add", folder=write_rings(folder / "b", 24, 2, kept=0.7), name="there")
-        yield opened
+@pytest.fixture(scope="session")
+def folder(session, tmp_path_factory):
+    root = tmp_path_factory.mktemp("sites")
+    session.run("data add", folder=write_rings(root / "a", 24, 1), name="here")
+    session.run("data add", folder=write_rings(root / "b", 24, 2, kept=0.7), name="there")
+    return root
 
 
 @pytest.fixture(scope="module")
 def compared(session, folder):
-    return session.run("compare-data", **TWO, report=folder / "sites.pdf")
+    return compare(session, **TWO, report=folder / "sites.pdf")
 
 
 def test_a_tighter_field_of_view_is_named_and_stored(session, compared):
@@ -40,7 +38,7 @@ def test_a_tighter_field_of_view_is_named_and_stored(session, compared):
 
 
 def test_the_report_is_signed_and_names_no_file(session, compared, folder):
-    assert session.run("verify", file=compared.report).intact
+    assert session.run("verify", file=compared.report)["intact"]
     assert compared.headline in pdf_text(compared.report)[0]
     assert PdfReader(compared.report).pages[0].images
     assert b"MRN" not in everything_in_pdf(compared.report.read_bytes())
@@ -50,7 +48,7 @@ def test_the_report_is_signed_and_names_no_file(session, compared, folder):
 
 def test_the_stored_comparison_leads_the_plan(session, compared):
     level = compared.shifts[0].level
-    plan = session.run("plan", context="a ward", **TWO)
+    plan = AuditPlan(**session.run("plan", context="a ward", **TWO))
     first = plan.shifts[0]
     assert first.name == "zoom_in"
     assert max(first.levels) > level > min(first.levels)
@@ -64,8 +62,8 @@ def test_the_stored_comparison_leads_the_plan(session, compared):
 
 def test_an_audit_tests_the_measured_shift_beside_those_asked_for(session, compared):
     audit = session.run("audit", **TWO, shift=["brightness=0.9"])
-    assert audit.plan.shifts[0].name == "zoom_in"
-    tested = {cell.condition for cell in audit.cells}
+    assert audit["plan"]["shifts"][0]["name"] == "zoom_in"
+    tested = {Condition(shift=cell["shift"], level=cell["level"]) for cell in audit["cells"]}
     assert {compared.shifts[0].condition, Condition(shift="brightness", level=0.9)} <= tested
 
 
@@ -74,13 +72,13 @@ def test_unreadable_images_are_counted(session, folder):
     session.run("data add", folder=folder / "c", name="fragile")
     for file in files[:2]:
         file.write_bytes(b"lost")
-    found = session.run("compare-data", data="here", target="fragile", model="disc")
+    found = compare(session, data="here", target="fragile", model="disc")
     assert (found.outcome, found.target.sampled, found.target.unreadable) == ("too_few", 9, 2)
     assert "2 images" in found.notes[0]
     for file in files:
         file.unlink()
     with pytest.raises(InputError, match="No image of 'fragile' could be read"):
-        session.run("compare-data", data="here", target="fragile")
+        compare(session, data="here", target="fragile")
 
 
 def test_volumes_are_compared_by_their_middle_slices(session, folder):
@@ -89,13 +87,13 @@ def test_volumes_are_compared_by_their_middle_slices(session, folder):
     volumes[:, 2] = [np.rint(ring(generator) * 255) for _ in volumes]
     (folder / "d").mkdir()
     np.savez(folder / "d/volumes.npz", test_images=volumes)
-    session.run("data add", folder=folder / "d", name="volumes")
-    found = session.run("compare-data", data="here", target="volumes", model="disc")
+    session.run("data add", folder=folder / "d", name="stacks")
+    found = compare(session, data="here", target="stacks", model="disc")
     assert found.outcome == "no_difference"
     assert any("12 volumes" in note for note in found.notes)
 
 
 @pytest.mark.parametrize("arguments", [{"target": "there"}, {"data": "here", "target_split": "x"}])
-def test_a_target_without_its_partner_is_refused(session, arguments):
+def test_a_target_without_its_partner_is_refused(session, folder, arguments):
     with pytest.raises(InputError, match="needs --"):
         session.run("plan", context="a ward", **arguments)

@@ -147,7 +147,8 @@ def _contents(result: Contents) -> Iterator[str]:
 
 @lines.register
 def _catalogue(result: Catalogue) -> Iterator[str]:
-    width = 2 + max(len(at.name) for at in (*result.shifts, *result.scenarios, *result.metrics))
+    names = [at.name for at in result.shifts + result.scenarios]
+    width = 2 + max(map(len, names + [at.name for at in result.metrics]))
     for title, shifts in (("Shifts", result.shifts), ("\nScenarios", result.scenarios)):
         yield title
         for shift in shifts:

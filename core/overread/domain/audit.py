@@ -68,7 +68,7 @@ class Cell(Record):
     change: Estimate
     p_adjusted: float | None = None
     stopped_early: bool = False
-    """The sequential rule settled it before every study had been scored."""
+    """Not every study was scored for it, in one class or both."""
 
     @property
     def error(self) -> Error:

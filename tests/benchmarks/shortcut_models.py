@@ -191,7 +191,7 @@ def measure(pack, models, seed, tally):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("--seed", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=3000)
     parser.add_argument("--models", type=int, default=7)
     parser.add_argument("--pack", action="append", choices=PACKS)
     arguments, counts = parser.parse_args(), Counter()

@@ -103,7 +103,7 @@ def _following(checks: list[TraitCheck]) -> Section:
 
 
 def _probes(probes: Sequence[Probe]) -> Section:
-    rows = [
+    rows: list[list[str | Cell]] = [
         [
             words.PROBE_TITLES[probe.name],
             f"{probe.turned_by_change} of {probe.turned.n}; control {probe.turned_by_control}"

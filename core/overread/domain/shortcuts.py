@@ -52,7 +52,7 @@ class Probe(Record):
     name: ProbeName
     label: str | None = None
     verdict: Literal["follows", "disturbed", "clear", "too_few", "not_run"]
-    """`disturbed`: decisions turn, but the control does as much, or the scores move little."""
+    """`disturbed`: it reacts, but falls short of one of the signs of a shortcut."""
     change: str
     """What was done to the images, or why nothing was."""
     control: str = ""

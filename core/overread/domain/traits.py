@@ -1,6 +1,6 @@
 """Where each plain fact of an image lies in its vector of traits."""
 
-TRAITS_VERSION = 4
+TRAITS_VERSION = 5
 """Traits are cached under it, so it changes whenever they do."""
 
 GRID = 6
@@ -13,8 +13,8 @@ BRIGHTNESS, CONTRAST, COLOUR = 0, 1, 2
 BLANK_MARGINS = slice(3, 7)
 """Top, bottom, left and right, as shares of the side."""
 EDGE_TONES = slice(7, 11)
-MARKS = slice(11, 11 + 2 * len(ZONES))
-"""For each zone its brightest small mark, and then for each its darkest."""
+MARKS = slice(11, 11 + len(ZONES))
+"""For each zone its sharpest small object, bright or dark; zero if none stands out."""
 FINGERPRINT = slice(MARKS.stop, MARKS.stop + 256)
 """Of unit length, or all zero if the image is too plain to be recognised."""
 

@@ -59,10 +59,9 @@ def image_traits(picture: Picture) -> Floats:
 
 def _marks(image: Floats) -> Floats:
     """By how much each zone's sharpest small object stands out, beyond the usual zone's."""
-    both = np.array([_bright_peaks(image), _bright_peaks(-image)])
-    excess = both - np.sort(both)[:, len(ZONES) // 2, None]
-    # The gaps in a bright letter are dark objects too.
-    return np.where((excess >= _FAINTEST_MARK) & (both >= both[::-1]), excess, 0).ravel()
+    peaks = np.maximum(_bright_peaks(image), _bright_peaks(-image))
+    excess = peaks - np.sort(peaks)[len(ZONES) // 2]
+    return np.where(excess >= _FAINTEST_MARK, excess, 0)
 
 
 def _bright_peaks(image: Floats) -> Floats:

@@ -54,9 +54,8 @@ def picture_clues(traits: Floats, *, has_border: bool) -> Iterator[Clue]:
         yield _measured(name, name.capitalize(), "exposure", traits[:, at], *words)
     marks = tuple(
         (f"images with {mark}", f"images without {mark}")
-        for tone in ("bright", "dark")
         for zone in layout.ZONES
-        for mark in [f"a {tone} mark or line at the {layout.zone_name(*zone)}"]
+        for mark in [f"a mark or line at the {layout.zone_name(*zone)}"]
     )
     yield Clue("marks", "Marks near the edge", "marks", traits[:, layout.MARKS], marks)
     if has_border:

@@ -1,5 +1,8 @@
 """Drawing markers on an image, and parts of one image on another. Images are channels first."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 
 from overread.domain.edits import Box, Marker, Paste, Place
@@ -14,6 +17,8 @@ _GLYPHS = {
 _PATTERNS = {
     "square": "#",
     "bar": "####",
+    "line": "########",
+    "triangle": "##### ####. ###.. ##... #....",
     "cross": "..#.. ..#.. ##### ..#.. ..#..",
     "frame": "##### #...# #...# #...# #####",
     "chequer": "#.#.#. .#.#.# #.#.#. .#.#.# #.#.#. .#.#.#",
@@ -59,6 +64,30 @@ _EDGES = (
 )
 ALL_AROUND = (*_corners(0.04), *_EDGES)
 PLACES = (*_corners(0.02), *_corners(0.08), *_EDGES)
+
+
+_RARER_MARKERS = (
+    Marker("a thin white line", "line", 0.03),
+    Marker("a white ring", "ring", 0.12),
+    Marker("a white triangle", "triangle", 0.12),
+    Marker("a white letter P", "P", 0.12),
+)
+
+
+def moved(paste: Paste) -> list[Paste]:
+    (place,) = paste.places
+    steps = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1) if down or across]
+    positions = np.clip(np.add((place.down, place.across), 0.02 * np.array(steps)), 0, 1).round(2)
+    return [Paste(paste.marker, (Place(place.name, *at),)) for at in positions.tolist()]
+
+
+def reshaped(paste: Paste, markers: Sequence[Marker]) -> list[Paste]:
+    return [Paste(marker, paste.places) for marker in (*markers, *_RARER_MARKERS)]
+
+
+def resized(paste: Paste) -> list[Paste]:
+    heights = (min(0.2, paste.marker.height * factor) for factor in (0.6, 0.8, 1.2, 1.4))
+    return [Paste(replace(paste.marker, height=at), paste.places) for at in heights]
 
 
 def pasted(image: Floats, paste: Paste) -> Floats:
@@ -112,8 +141,9 @@ def _mean_nearby(values: Booleans, reach: int) -> Floats:
 
 
 def _stencil(marker: Marker, size: tuple[int, ...]) -> Floats:
-    if marker.shape == "dot":
-        pattern = np.hypot(*np.ogrid[-1:1:32j, -1:1:32j]) <= 1
+    if marker.shape in ("dot", "ring"):
+        radius = np.hypot(*np.ogrid[-1:1:32j, -1:1:32j])
+        pattern = (radius <= 1) & (radius >= 0.7 * (marker.shape == "ring"))
     elif marker.shape in _PATTERNS:
         pattern = _bits(_PATTERNS[marker.shape])
     else:

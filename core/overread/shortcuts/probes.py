@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from overread.domain.edits import Box, Edit, Graft, Marker, Paste
-from overread.domain.record import Floats
+from overread.domain.record import Booleans, Floats, Integers
 from overread.domain.shortcuts import PROBES_ALPHA, Probe, ProbeName
 from overread.domain.traits import GRID
 from overread.shortcuts.association import paired_gain, sign_test
-from overread.shortcuts.markers import ALL_AROUND, PLACES
+from overread.shortcuts.markers import ALL_AROUND, PLACES, moved, reshaped, resized
 
 PER_SIDE = 32
 """Flagged images, and as many that are not."""
@@ -63,7 +64,7 @@ def graft_probe(
         "change": f"{part} taken from a study with the opposite result",
         "control": "taken from one with the same result",
     }
-    if min(map(len, sides)) < _FEWEST_PAIRS // 2:
+    if not can_graft(flagged):
         return _too_few(words)
     each = min(PER_SIDE // 2, *map(len, sides))
     trios = [
@@ -102,6 +103,10 @@ def marker_probe(bench: Bench, markers: Sequence[Marker], lead: int) -> Probe:
     pushed = pushes(singles)
     best, finding, raising = map(int, np.unravel_index(pushed.argmax(), pushed.shape))
     paste = singles[best]
+    # A model that gives everyone one answer may be waiting for its marker. It can have no grafts,
+    # which leaves time for a closer search.
+    if not can_graft(flagged):
+        paste = _refined(bench, paste, markers, few[:2], finding, 1 if raising else -1)
     control = Paste(paste.marker, ALL_AROUND, as_control=True)
     chosen = rest[turnable[:, finding, raising]][:_CONFIRMED_ON]
     edits = [Edit(bench.images[at], change) for at in chosen for change in (paste, control)]
@@ -117,10 +122,28 @@ def marker_probe(bench: Bench, markers: Sequence[Marker], lead: int) -> Probe:
     before = bench.before[chosen, finding]
     probe = _judged(words, before, after)
     push, controls = np.abs(np.median(after - before[:, None], axis=0))
-    # Any patch tips scores that sit near the threshold. A shortcut outweighs the image itself.
-    if probe.verdict == "follows" and push - controls < _SPREADS * bench.before[:, finding].std():
+    # Any patch tips scores that sit near the threshold. A shortcut outweighs the image itself,
+    # and a marker that does so is no pass even if it turns nothing.
+    outweighs = push - controls > _SPREADS * bench.before[:, finding].std()
+    if probe.verdict == ("clear" if outweighs else "follows"):
         return probe.model_copy(update={"verdict": "disturbed"})
     return probe
+
+
+def can_graft(flagged: Booleans) -> bool:
+    return bool(min(flagged.sum(), (~flagged).sum()) >= _FEWEST_PAIRS // 2)
+
+
+def _refined(
+    bench: Bench, paste: Paste, markers: Sequence[Marker], on: Integers, finding: int, sign: int
+) -> Paste:
+    """Its position, shape and size in turn, each time keeping what moves the score most."""
+    for vary in (moved, partial(reshaped, markers=markers), resized, moved, resized, moved):
+        tried = [paste, *vary(paste)]
+        edits = [Edit(bench.images[at], each) for each in tried for at in on]
+        moves = bench.margins(edits)[:, finding].reshape(len(tried), -1).mean(axis=1)
+        paste = tried[int((sign * moves).argmax())]
+    return paste
 
 
 def _too_few(words: dict[str, Any]) -> Probe:

@@ -91,7 +91,7 @@ def _check(
         pointing=clue.words[best][lower],
         share_with=float(such[present].mean()),
         share_without=float(such[~present].mean()),
-        zone=ZONES[best % len(ZONES)] if clue.story == "marks" else None,
+        zone=ZONES[best] if clue.story == "marks" else None,
     )
     return check, pointing
 
@@ -101,7 +101,7 @@ def _verdict(
 ) -> Literal["predicts", "weak", "clear", "too_few"]:
     if significant:
         return "predicts" if (auroc.value or 0) >= bar else "weak"
-    return "clear" if (auroc.high or 1) < LEAST_AUROC else "too_few"
+    return "clear" if (auroc.high or 1) < bar else "too_few"
 
 
 def _following(

@@ -1,6 +1,6 @@
 """Reading a data set's labels when no model says what to look for."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +19,7 @@ _MOST_CLASSES = 50
 
 @dataclass(frozen=True, eq=False)
 class TableLabels:
-    values: dict[str, Integers]
+    values: Mapping[str, Integers]
     """By label, for each case: 1, 0 or UNKNOWN."""
     several: bool
     """A case may have more than one of them."""

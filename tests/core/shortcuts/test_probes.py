@@ -81,6 +81,16 @@ def test_a_marker_on_one_class_makes_one_finding():
     assert finding.subject != "outside_anatomy"
 
 
+def test_a_model_that_flags_nothing_is_searched_more_closely():
+    def waits_for_a_marker(image):
+        return 40 * (image[0, 3:11, 3:11].mean() - 0.9)
+
+    assert [at.verdict for at in probed(waits_for_a_marker, chests())] == [
+        "follows",
+        *["too_few"] * 2,
+    ]
+
+
 def test_a_border_is_outside_the_anatomy_except_in_histology():
     images = chests()
     images[ILL, :, :, :4] += 0.1

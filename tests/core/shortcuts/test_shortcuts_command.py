@@ -45,7 +45,7 @@ def test_faults_of_the_data_are_found_and_named_without_a_model(session, faulty)
     checked = check(session, data=faulty)
     titles = {finding.subject: finding.title for finding in checked.findings}
     assert titles["view"] == "View: AP views more often have nodule"
-    assert "with a bright mark or line at the top right corner" in titles["marks"]
+    assert "with a mark or line at the top right corner" in titles["marks"]
     assert {(frozenset(at.files), at.exact, at.labels_conflict) for at in checked.duplicates} == {
         (frozenset({"0.png", "same.png"}), True, False),
         (frozenset({"2.png", "again.jpg"}), False, True),

@@ -34,8 +34,8 @@ class DataChecksTab(QWidget):
         self._datasets: dict[str, Dataset] = {}
         self._running = False
         self.checked: DataChecked | None = None
-        self.data, self.split = chooser("Studies"), chooser("Split", letters=8)
-        self.labels, self.model = chooser("Labels"), chooser("Tool to probe")
+        self.data, self.split = chooser("Studies", letters=8), chooser("Split", letters=6)
+        self.labels, self.model = chooser("Labels", letters=6), chooser("Tool", letters=6)
         self.data.setPlaceholderText("Add studies first")
         self.start = button("Check the studies", self._check, "primary")
         self.outcome, self._results = Banner(), scrolling()

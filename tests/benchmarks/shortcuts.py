@@ -1,6 +1,6 @@
 """The shortcut checks of data: real packs, false findings, intervals, copies and cost.
 
-    python tests/benchmarks/shortcuts.py [packs] [chance] [copies] [cost]
+    python tests/benchmarks/shortcuts.py [packs] [shuffled] [chance] [copies] [cost]
 
 shortcut_models.py measures the probes.
 """
@@ -26,6 +26,7 @@ from overread.operations.shortcuts.examining import examine_overlap, examine_tra
 from overread.shortcuts import association
 from overread.shortcuts.copies import near_pairs
 from overread.shortcuts.targets import Target, with_any_finding
+from overread.store.workspace import Workspace
 from support.shared import SHARED
 
 CHESTS = ("cxr-nih", "cxr-pneumonia", "cxr-tb")
@@ -41,6 +42,29 @@ def packs():
             print(pack, checked.headline)
             for finding in checked.findings:
                 print(f"  {finding.title}. {finding.evidence}")
+
+
+def shuffled():
+    """Real traits, with each patient's label dealt to another."""
+    generator = np.random.default_rng(SEED)
+    with tempfile.TemporaryDirectory() as folder, Session(Path(folder)) as session:
+        for pack, column in (("cxr-tb", "tuberculosis"), ("cxr-nih", "Effusion")):
+            source = SHARED / "data" / pack
+            session.run("data add", folder=source, name=pack, labels=source / "labels.csv")
+            cases = Workspace(Path(folder)).datasets.cases(pack)
+            traits = {
+                at.image.sha256: image_traits(_picture(Image.open(source / at.file).convert("L")))
+                for at in cases
+            }
+            names = [at.patient for at in cases]
+            _, first, patients = np.unique(names, return_index=True, return_inverse=True)
+            labels = np.array([int(cases[at].cells[column]) for at in first])
+            false = 0
+            for _ in range(200):
+                targets = [Target(column, generator.permutation(labels)[patients])]
+                checks = examine_traits(cases, traits, targets, patients, 0, modality="other")[0]
+                false += any(at.verdict == "predicts" for at in checks)
+            print(f"{pack}, shuffled: a trait predicts in {false} of 200")
 
 
 def simulated(generator, studies, findings):
@@ -170,6 +194,6 @@ def cost():
 
 
 if __name__ == "__main__":
-    for part in (packs, chance, copies, cost):
+    for part in (packs, shuffled, chance, copies, cost):
         if part.__name__ in sys.argv or not sys.argv[1:]:
             part()

@@ -30,7 +30,9 @@ def probe_finding(probes: Sequence[Probe], tolerance: float) -> Finding | None:
         f"1,000; {sample_size(probe.turned)}.",
         *(words.probe_text(other) for other in followed if other is not probe),
     ]
+    title = f"Shortcut: the model follows {_FOLLOWED[probe.name]}"
     if [each.name for each in followed] == ["pasted_marker"]:
+        title = "Possible shortcut: a burned-in marker turns the model's decisions"
         evidence.append("The model may have learnt such a marker, or may mistake it for disease.")
     error: Error | None = None
     if probe.raises_score is not None:
@@ -42,7 +44,7 @@ def probe_finding(probes: Sequence[Probe], tolerance: float) -> Finding | None:
         verdict="breaks" if _turned(probe) > tolerance else "worse",
         harm=_turned(probe),
         error=error,
-        title=f"Shortcut: the model follows {_FOLLOWED[probe.name]}",
+        title=title,
         message=words.probe_text(probe),
         evidence=" ".join(evidence),
         remedy="Retrain with markers and borders blanked, or put on every class alike. Until "

@@ -122,6 +122,7 @@ def _verification(result: Verification) -> Iterator[str]:
 def _demo(result: DemoFinished) -> Iterator[str]:
     yield from (f"{name}: {standing}" for name, standing in result.tools.items())
     yield f"Audit of a classifier trained on phantoms: {result.headline}.\n{result.summary}"
+    yield f"Its two versions: {result.versions}.\nA new mobile unit: {result.new_unit}."
     yield f"{result.planned_by}\nReport: {result.report}"
 
 

@@ -74,6 +74,9 @@ def write_later_studies(folder: Path, count: int, seed: int) -> Iterator[int]:
         for index, study in enumerate(_plan_studies(count, seed))
     ]
     yield from _write_all(folder, later)
+    with (folder / "units.csv").open("w", newline="", encoding="utf-8") as file:
+        rows = ((at.accession, "mobile" if at.station is _MOBILE else "rooms") for at in later)
+        csv.writer(file).writerows([("Accession Number", "split"), *rows])
 
 
 def _write_all(folder: Path, studies: list[_Study]) -> Iterator[int]:

@@ -10,18 +10,22 @@ from overread.domain.wording import planner_text
 from overread.jobs.tasks import MakeDemoStudies, TrainDemoModel
 from overread.operations.assistant import chosen_assistant
 from overread.operations.auditing import RunAudit, audit
+from overread.operations.comparing.comparing import CompareModels, compare_models
 from overread.operations.data import AddData, add_data
-from overread.operations.demo_drift import ensure_drift
+from overread.operations.demo_drift import ensure_drift, explain_the_unit
 from overread.operations.demo_tools import ensure_tools
 from overread.operations.models import AddModel, add_model
 from overread.operations.operation import Context, Request, operation
 from overread.operations.planning import Plan, plan
 from overread.operations.reports import ExportReport, export_report
+from overread_models.card_file import read_card
 
 MODEL_NAME = "Demo consolidation model"
 DATA_NAME = "Demo chest phantoms"
 CONTEXT = "Chest radiographs from mobile units, a miss is worse than a false flag"
 _STUDIES = 160
+# The first version has the same weights, and flags too readily.
+_FIRST_THRESHOLD = 0.1
 
 
 class RunDemo(Request):
@@ -41,6 +45,10 @@ class DemoFinished(Record):
     report: Path
     tools: dict[str, str]
     """Each simulated tool, and where its monitor stands."""
+    versions: str
+    """How the classifier's two versions compare."""
+    new_unit: str
+    """The shifts that explain a new unit's films."""
 
 
 @operation("demo", asking_approves=True)
@@ -53,8 +61,10 @@ def run_demo(context: Context, request: RunDemo) -> DemoFinished:
         tools = ensure_tools(context, folder / "results")
         _ensure_studies(context, folder / "studies")
         _ensure_model(context, folder / "model")
+        versions = _compare_versions(context)
         result = context.run(audit, RunAudit(model=MODEL_NAME, data=DATA_NAME, plan=planned()))
     tools[MODEL_NAME] = ensure_drift(context, MODEL_NAME, DATA_NAME, folder / "later")
+    new_unit = explain_the_unit(context, MODEL_NAME, DATA_NAME)
     out = folder / f"audit-{result.run}.pdf"
     context.run(export_report, ExportReport(run=result.run, out=out, workstation_key=True))
     return DemoFinished(
@@ -66,6 +76,8 @@ def run_demo(context: Context, request: RunDemo) -> DemoFinished:
         planned_by=planner_text(result.plan),
         report=out,
         tools=tools,
+        versions=versions,
+        new_unit=new_unit,
     )
 
 
@@ -83,4 +95,18 @@ def _ensure_model(context: Context, folder: Path) -> None:
     if not context.workspace.tools.find(MODEL_NAME):
         list(context.workers.stream(TrainDemoModel(folder), context.job))
         weights = folder / "phantom-classifier.safetensors"
-        context.run(add_model, AddModel(file=weights, name=MODEL_NAME))
+        card = read_card(weights.with_suffix(".toml"))
+        eager = card.model_copy(update={"thresholds": {card.findings[0]: _FIRST_THRESHOLD}})
+        context.run(add_model, AddModel(file=weights, name=MODEL_NAME, card=eager))
+        context.run(add_model, AddModel(file=weights, name=MODEL_NAME, new_version=True))
+
+
+def _compare_versions(context: Context) -> str:
+    request = CompareModels(
+        model=MODEL_NAME,
+        against=f"{MODEL_NAME}@1",
+        data=DATA_NAME,
+        shift=("contrast=0.9,0.75",),
+        metric=("auroc",),
+    )
+    return context.run(compare_models, request).headline

@@ -74,6 +74,18 @@ def test_every_format_scores_as_on_the_cpu_and_names_its_device(tmp_path, form):
     assert scorer.device_name.startswith("cpu (onnxruntime" if "onnx" in form else GPU)
 
 
+@pytest.mark.parametrize("name", ["resnet18", "densenet121", "efficientnet_b0"])
+def test_a_fused_network_scores_on_the_gpu_as_the_plain_one_on_the_cpu(tmp_path, name):
+    network = settled(torchvision.models.get_model(name, num_classes=2))
+    SAVERS["state dict"](network, tmp_path / "model")
+    scorer = open_scorer(tmp_path / "model", card(architecture=name), GPU, accelerate=True)
+    scores = scorer.score(IMAGES, [""] * len(IMAGES), CLEAN, 0)
+    assert np.abs(scores - network(IMAGES).softmax(1).numpy()).max() < 1e-4
+    assert scorer.acceleration.startswith("batch norm fused")
+    placed = {(each.device.type, each.dtype) for each in scorer.module.parameters()}
+    assert placed == {(GPU, torch.float32)}
+
+
 @pytest.mark.skipif(GPU != "cuda", reason="Only CUDA can be given a memory allowance.")
 @pytest.mark.parametrize(("megabytes", "ends_on"), [(250, "cuda"), (10, "cpu, after cuda")])
 def test_out_of_memory_halves_the_batch_then_falls_back_and_says_so(megabytes, ends_on):

@@ -10,12 +10,13 @@ from overread.audit.breaking_points import is_upward
 from overread.audit.evidence import Evidence
 from overread.audit.verdicts import ResultIndex
 from overread.domain.audit import CLASS_OF, Cell, Example, Finding
+from overread.domain.plan import AuditPlan
 
 _EXAMPLES = 3
 
 
 def shift_findings(
-    evidence: Evidence, cells: list[Cell], results: ResultIndex
+    evidence: Evidence, plan: AuditPlan, cells: list[Cell], results: ResultIndex
 ) -> Iterator[Finding]:
     """One for each shift, direction, label and kind of error that fails at any level."""
     sweeps = defaultdict(list)
@@ -35,7 +36,7 @@ def shift_findings(
             harm=_mean_fall([each for each in sweep if each.plausible or not cell.plausible]),
             error=cell.error,
             title=sentences.title(cell),
-            message=sentences.message(cell, failing, results),
+            message=sentences.message(cell, failing, results, plan),
             evidence=sentences.evidence(cell, results),
             examples=_examples(evidence, cell),
         )
@@ -54,7 +55,7 @@ def _examples(evidence: Evidence, cell: Cell) -> tuple[Example, ...]:
         (before.truth == kind) & (before.called == kind) & (after.called != kind)
     )
     moves = np.abs(after.scores - before.scores)[failed]
-    typical = failed[np.argsort(np.abs(moves - np.median(moves)), kind="stable")[:_EXAMPLES]]
+    typical = failed[np.lexsort((moves, np.abs(moves - np.median(moves))))[:_EXAMPLES]]
     shown = (
         evidence.scores.to_show(evidence.card, case, cell.condition, cell.label)
         for case in before.cases[typical]

@@ -2,8 +2,8 @@
 
 from overread.audit.verdicts import ALPHA, ResultIndex
 from overread.domain import catalogue, wording
-from overread.domain.audit import Cell, Error, Result
-from overread.domain.plan import CLEAN
+from overread.domain.audit import CLASS_OF, Cell, Error, Result
+from overread.domain.plan import CLEAN, AuditPlan
 from overread_models.card import means_no_finding
 
 _EFFECTS: dict[Error, str] = {
@@ -21,10 +21,12 @@ def title(cell: Cell) -> str:
     return f"{wording.condition_text(cell.condition)}: the model {effect}"
 
 
-def message(cell: Cell, others: list[Cell], results: ResultIndex) -> str:
+def message(cell: Cell, others: list[Cell], results: ResultIndex, plan: AuditPlan) -> str:
     """`others` are the failing levels of the same shift in the same direction, mildest first."""
     shift = catalogue.shift(cell.shift)
     sentences = [_effect(cell, results)]
+    if (floor := plan.floor(cell.label, cell.measure)) and _falls_below(floor, cell, results):
+        sentences.append(f"Its {cell.measure} falls below the required {floor * 100:.10g}%.")
     if cell.plausible:
         sentences.append(f"This level is met in practice. {shift.cause}")
     elif shift.plausible is None:
@@ -33,8 +35,8 @@ def message(cell: Cell, others: list[Cell], results: ResultIndex) -> str:
         sentences.append("This level is beyond everyday variation.")
     if others[0] is not cell:
         sentences.append(f"The model is already measurably worse at {_level(others[0])}.")
-    worst = min(others, key=lambda other: other.change.value or 0.0)
-    if worst is not cell:
+    worst = max(others, key=lambda other: _error_rate(other, results))
+    if _error_rate(worst, results) > _error_rate(cell, results) + 1e-9:
         errors = wording.per_thousand(_error_rate(worst, results))
         kind = wording.ERROR_WORDS[cell.error].capitalize()
         sentences.append(f"{kind} reach {errors} at {_level(worst)}.")
@@ -44,17 +46,18 @@ def message(cell: Cell, others: list[Cell], results: ResultIndex) -> str:
 def evidence(cell: Cell, results: ResultIndex) -> str:
     change = wording.change(cell.change, "sensitivity")
     size = wording.sample_size(cell.change)
+    if is_sample := _is_sample(cell, results):
+        size = f"settled on a random {size}"
     if cell.p_adjusted is None:
         kind = "flags" if cell.error == "lost" else "clear results"
-        return f"Share of baseline {kind} that stand: {change}; {size}."
+        return f"The share of baseline {kind} that stand changes by {change}; {size}."
     before, after = (
         wording.figure(results[condition, cell.label, cell.measure], cell.measure)
         for condition in (CLEAN, cell.condition)
     )
     fall = f"falls from {before} to {after}, a change of {change}"
-    if cell.change.n < results[CLEAN, cell.label, cell.measure].n:
+    if is_sample:
         fall = f"is {after}, a change of {change} from the same studies unchanged"
-        size = f"settled on a random {size}"
     p_value = "p < 0.001" if cell.p_adjusted < 0.001 else f"p = {cell.p_adjusted:.3f}"
     of_class = f" for {wording.label_text(cell.label)}" if means_no_finding(cell.label) else ""
     basis = "" if cell.p_adjusted < ALPHA else ", but the whole interval is beyond the limit"
@@ -104,17 +107,31 @@ def _errors(result: Result) -> str:
 def _effect(cell: Cell, results: ResultIndex) -> str:
     name = wording.finding_name(cell.label)
     after = wording.per_thousand(_error_rate(cell, results))
+    # A sample's own rate before the shift can be far from the baseline's, which is printed nearby.
+    sample = f", in a random sample of {cell.change.n:,}" if _is_sample(cell, results) else ""
     if cell.error == "lost":
-        return f"Of 1,000 studies flagged for {name}, {after} lose their flag."
+        return f"Of 1,000 studies flagged for {name}, {after} lose their flag{sample}."
     if cell.error == "new":
-        return f"Of 1,000 studies not flagged for {name}, {after} gain a flag."
-    # Of the same studies, which for a cell that stopped early are not all the baseline's.
+        return f"Of 1,000 studies not flagged for {name}, {after} gain a flag{sample}."
     before = wording.per_thousand(round(_error_rate(cell, results) + (cell.change.value or 0.0), 9))
     among = "with" if cell.error == "missed" else "without"
     return (
         f"{wording.ERROR_WORDS[cell.error].capitalize()} rise from {before} to {after} per "
-        f"1,000 studies {among} {name}."
+        f"1,000 studies {among} {name}{sample}."
     )
+
+
+def _is_sample(cell: Cell, results: ResultIndex) -> bool:
+    if cell.p_adjusted is not None:
+        return cell.change.n < results[CLEAN, cell.label, cell.measure].n
+    rate = results[CLEAN, cell.label, "flag_rate"]
+    flagged = round((rate.value or 0.0) * rate.n)
+    return cell.change.n < (flagged if CLASS_OF[cell.measure] else rate.n - flagged)
+
+
+def _falls_below(floor: float, cell: Cell, results: ResultIndex) -> bool:
+    before, after = (results[at, cell.label, cell.measure] for at in (CLEAN, cell.condition))
+    return (after.value or 0.0) < floor <= (before.value or 0.0)
 
 
 def _error_rate(cell: Cell, results: ResultIndex) -> float:

@@ -24,7 +24,7 @@ _GROWTH = 1.2
 _WORTH_SKIPPING = 1.15
 # With these, `_margin` is a little wider than the interval that the analysis will report.
 _Z, _SKEW = 2.33, 1.2
-_USUALLY_ENOUGH = 70
+_USUALLY_ENOUGH_TIMES_LIMIT = 7
 
 
 def look_sizes(population: int) -> Iterator[int]:
@@ -44,16 +44,27 @@ def early_penalty(population: int) -> float:
     )
 
 
-def usual_sample(population: int) -> int:
-    """For estimating the time. It is a rule of thumb, and decides nothing."""
-    return min(population, _USUALLY_ENOUGH + population // 6)
+def usual_share(classes: Integers, plan: AuditPlan) -> float:
+    """Of the studies, for estimating the time. It is a rule of thumb, and decides nothing."""
+    required = {CLASS_OF[floor.measure] for floor in plan.floors}
+    needed = np.zeros(len(classes))
+    for column, kind in product(classes.T, (0, 1, UNKNOWN)):
+        if (members := column == kind).any():
+            share = 1 if kind in required else _usually_enough(plan) / members.sum() + 1 / 6
+            needed[members] = np.maximum(needed[members], min(1, share))
+    return float(needed.mean())
+
+
+def _usually_enough(plan: AuditPlan) -> int:
+    return max(_FIRST_LOOK, round(_USUALLY_ENOUGH_TIMES_LIMIT / plan.tolerance))
 
 
 class Sampler:
     """Call `next_studies`, score them, and give their calls to `look`, until `finished`.
 
     `classes` is studies x findings: the labels or, without any, the baseline's calls. Studies of
-    UNKNOWN class decide nothing, and are sampled for as long as the others are.
+    UNKNOWN class decide nothing, and are sampled for as long as the others are. Those that are not
+    in `order` are never asked for.
     """
 
     def __init__(
@@ -139,7 +150,7 @@ class Sampler:
         left = np.zeros(self._classes.shape[1], dtype=int)
         for key, members in self._members.items():
             size = self._size[key]
-            likely = min(len(members), max(_USUALLY_ENOUGH, 2 * size))
+            likely = min(len(members), max(_usually_enough(self._plan), 2 * size))
             left[key[0]] += self._open[key].sum() * (likely - size)
         return int(left.max())
 

@@ -113,7 +113,9 @@ def _without_labels(evidence: Evidence, plan: AuditPlan, places: list[_Place]) -
                 replace(kept, values=kept.values - 1, undefined_because=why), resampling
             )
             verdict = _holds_or_inconclusive(change, plan.tolerance)
-            if _is_beyond(change.high, plan.tolerance):
+            # At a limit of 10%, one patient in ten changes: a lone one who does shows nothing.
+            could_be_chance = plan.tolerance**change.patients >= ALPHA
+            if _is_beyond(change.high, plan.tolerance) and not could_be_chance:
                 verdict = "breaks"
             cells.append(_cell(evidence, plan, condition, label, measure, verdict, change))
     return cells

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
+from overread_models.runner import FAULTS
+
 # Of the largest output. Reordering float32 sums moves it by about a millionth.
 _TOLERANCE = 1e-4
 
@@ -23,7 +25,7 @@ def accelerated(network: nn.Module, inputs: Tensor, *, on_cpu: bool) -> tuple[nn
             steps.append("weights packed")
         with torch.inference_mode():
             expected, got = network(inputs), faster(inputs)
-    except (RuntimeError, AttributeError, TypeError):
+    except FAULTS:
         return network, "not fused, as the network does not allow it"
     if not (got - expected).abs().max() <= _TOLERANCE * expected.abs().max():
         return network, "not fused, as that changed its outputs"

@@ -50,8 +50,9 @@ def balanced_accuracy(counts: Floats) -> Floats:
 def mcc(counts: Floats) -> Floats:
     true, called, total = counts.sum(axis=2), counts.sum(axis=1), _total(counts)
     covariance = _correct(counts).sum(axis=1) * total - (true * called).sum(axis=1)
-    spreads = (total**2 - (true**2).sum(axis=1)) * (total**2 - (called**2).sum(axis=1))
-    return _ratio(covariance, np.sqrt(np.maximum(spreads, 0)))
+    # Each with its own total, so that a single class gives exactly 0 whatever the rounding.
+    spreads = [each.sum(axis=1) ** 2 - (each**2).sum(axis=1) for each in (true, called)]
+    return _ratio(covariance, np.sqrt(np.maximum(spreads[0] * spreads[1], 0)))
 
 
 def weighted_kappa(counts: Floats) -> Floats:

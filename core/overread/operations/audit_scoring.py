@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from overread.audit.stopping import Sampler, usual_sample
+from overread.audit.stopping import Sampler, usual_share
 from overread.domain.plan import AuditPlan
 from overread.domain.record import Booleans, Integers
 from overread.domain.scores import Scores, flags
@@ -22,6 +22,8 @@ class AuditScoring:
     table: ScoreTable
     plan: AuditPlan
     studies: Studies
+    whole: list[int]
+    """The studies that have all their images. The others will be left out, so settle nothing."""
     truth: Integers | None
     """Studies x findings."""
     seed: int
@@ -39,10 +41,7 @@ class AuditScoring:
             return self.passes_at_most
         if not any(self.table.passes_for(wanted) for wanted, _ in self._steps()):
             return 0
-        # Without labels, the sizes of the two classes are not known yet.
-        classes = np.arange(len(self.studies)) % 2 if self.truth is None else self.truth[:, 0]
-        sizes = np.unique(classes, return_counts=True)[1].tolist()
-        skipped = (1 - sum(map(usual_sample, sizes)) / len(self.studies)) * self.table.slices
+        skipped = (1 - self._usual_share) * self.table.slices
         baseline, *shifted = self.table.passes_by_condition(~self._nothing()).tolist()
         return int(baseline + sum(max(0, round(each - skipped)) for each in shifted))
 
@@ -55,6 +54,12 @@ class AuditScoring:
     def _scores_everything(self) -> bool:
         return self.exhaustive or not self.plan.shifts or not self.studies
 
+    @property
+    def _usual_share(self) -> float:
+        # Without labels, the sizes of the two classes are not known yet.
+        halves = np.arange(len(self.studies))[:, None] % 2
+        return usual_share(halves if self.truth is None else self.truth, self.plan)
+
     def _steps(self) -> Iterator[tuple[Booleans, float]]:
         """What to score next, with the passes likely to follow. Score each before asking again."""
         if self._scores_everything:
@@ -63,8 +68,8 @@ class AuditScoring:
         passes_a_study = self.table.slices / len(self.studies)
         classes = self.truth
         if classes is None:
-            likely = 2 * usual_sample(len(self.studies) // 2) * (len(self.plan.conditions) - 1)
-            yield self._baseline(), likely * passes_a_study
+            likely = self._usual_share * self.table.slices * (len(self.plan.conditions) - 1)
+            yield self._baseline(), likely
             classes = self._calls(np.arange(len(self.studies)))[0].astype(np.int8)
         sampler = self._sampler(classes)
         while not sampler.finished:
@@ -83,11 +88,13 @@ class AuditScoring:
         self._used = None if used.all() else used[:, study_of_case]
 
     def _sampler(self, classes: Integers) -> Sampler:
-        first = [self.table.cases[members[0]] for members in self.studies]
-        patients = np.unique([case.patient for case in first], return_inverse=True)[1]
+        cases = self.table.cases
+        patients = np.unique([cases[at[0]].patient for at in self.studies], return_inverse=True)[1]
         # By content, so that the names and the order of the files change nothing.
-        by_hash = np.argsort([case.image.sha256 for case in first], kind="stable")
-        order = np.random.default_rng([self.seed, _ORDER_STREAM]).permutation(by_hash)
+        hashes = [sorted(cases[at].image.sha256 for at in members) for members in self.studies]
+        by_content = sorted(self.whole, key=lambda at: (hashes[at], patients[at], *classes[at]))
+        generator = np.random.default_rng([self.seed, _ORDER_STREAM])
+        order = generator.permutation(np.array(by_content, dtype=int))
         return Sampler(classes, patients, order, self.plan, labelled=self.truth is not None)
 
     def _calls(self, studies: Integers) -> Booleans:

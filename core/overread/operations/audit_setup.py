@@ -16,7 +16,7 @@ from overread.operations.score_gathering import ScoreTable
 from overread.operations.score_recipes import recipe
 from overread.operations.selection import Selection, select
 from overread.operations.shortcuts.examining import TRAITS_VERSION
-from overread.operations.studies import group_studies, study_reference
+from overread.operations.studies import broken_studies, group_studies, study_reference
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,18 @@ def set_up(context: Context, request: AuditSubject) -> AuditSetup:
     notes = (f"{catalogue.shift(at).title} was not tested: {why}." for at, why in dropped.items())
     kept = tuple(at for at in plan.shifts if at.name not in dropped)
     plan = settle(plan.model_copy(update={"shifts": kept}), labelled=brief.labelled)
-    levels = (at for at in plan.conditions[1:] if cannot_act(at.shift, card, cases, [at.level]))
+    levels = (
+        at
+        for at in plan.conditions[1:]
+        if _is_identity(at) or cannot_act(at.shift, card, cases, [at.level])
+    )
     return AuditSetup(model, selection, plan, frozenset(levels), tuple(notes))
+
+
+def _is_identity(condition: Condition) -> bool:
+    return (
+        condition.level is not None and condition.level == catalogue.shift(condition.shift).identity
+    )
 
 
 def scoring_for(context: Context, request: AuditSubject, setup: AuditSetup) -> AuditScoring:
@@ -59,4 +69,8 @@ def scoring_for(context: Context, request: AuditSubject, setup: AuditSetup) -> A
     studies = group_studies(table.cases, per_image=request.per_image)
     reference = study_reference(card, request.reference(table.selection, card), studies)
     truth = reference.values if reference else None
-    return AuditScoring(context, table, plan, studies, truth, request.seed, request.exhaustive)
+    broken = set() if request.per_image else broken_studies(setup.selection, table.faults)
+    whole = [at for at, own in enumerate(studies) if table.cases[own[0]].study not in broken]
+    return AuditScoring(
+        context, table, plan, studies, whole, truth, request.seed, request.exhaustive
+    )

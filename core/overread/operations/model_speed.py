@@ -17,6 +17,11 @@ _KEY = "speed"
 _PASSES_WORTH_TIMING = 1000
 _SECONDS_WORTH_SAYING = 10
 _START_SECONDS = 6
+_PROBE_PASSES = 400
+# Uncompressed. Compressed files take longer.
+_SECONDS_TO_READ_A_PIXEL = 1.1e-8
+# With fewer, the time of a run says more about reading its files than about the model.
+_PASSES_A_SLICE_WORTH_REMEMBERING = 5
 
 
 class AuditTime(Record):
@@ -37,7 +42,7 @@ def estimate_time(context: Context, scoring: AuditScoring) -> AuditTime:
     speed = _speed(context, scoring.table)
     scoring.table.batch_size = speed.batch_size
     most, likely = scoring.passes_at_most, scoring.passes_likely
-    longest, usual = (_START_SECONDS + at / speed.scores_per_second for at in (most, likely))
+    longest, usual = (_seconds(scoring, passes, speed) for passes in (most, likely))
     text = f"About {_duration(usual)} for {likely:,} scores."
     if _duration(usual) != _duration(longest):
         text = f"About {_duration(usual)}; {_duration(longest)} if no test can stop early."
@@ -53,9 +58,9 @@ def estimate_time(context: Context, scoring: AuditScoring) -> AuditTime:
 
 @contextmanager
 def timed(context: Context, scoring: AuditScoring) -> Iterator[None]:
-    """Says how long a large job will take, and remembers its real speed for the next."""
-    table = scoring.table
-    if scoring.passes_likely < _PASSES_WORTH_TIMING:
+    """Says how long a job will take, and remembers the real speed of a large one for the next."""
+    table, likely = scoring.table, scoring.passes_likely
+    if not likely or (likely < _PASSES_WORTH_TIMING and not _known_speed(context, table)):
         yield
         return
     expected = estimate_time(context, scoring)
@@ -63,20 +68,37 @@ def timed(context: Context, scoring: AuditScoring) -> Iterator[None]:
         context.job.announce(expected.text)
     began = time.monotonic()
     yield
-    if table.batch_size and table.passes >= _PASSES_WORTH_TIMING:
+    enough = max(_PASSES_WORTH_TIMING, _PASSES_A_SLICE_WORTH_REMEMBERING * table.slices)
+    if table.batch_size and table.passes >= enough:
         _remember(
             context, table, Speed(table.batch_size, table.passes / (time.monotonic() - began))
         )
 
 
+def _seconds(scoring: AuditScoring, passes: int, speed: Speed) -> float:
+    if not passes:
+        return _START_SECONDS
+    table = scoring.table
+    pixels = float(np.mean([case.image.rows * case.image.columns for case in table.cases]))
+    reading = min(passes, table.slices) * pixels * _SECONDS_TO_READ_A_PIXEL
+    probing = _PROBE_PASSES if scoring.plan.probes else 0
+    return _START_SECONDS + reading + (passes + probing) / speed.scores_per_second
+
+
 def _speed(context: Context, table: ScoreTable) -> Speed:
-    known = context.workspace.score_cache.get(speed_recipe(table.model.version, table.model.device))
-    if _KEY in known:
-        batch_size, rate = known[_KEY][0].tolist()
-        return Speed(int(batch_size), rate)
+    if known := _known_speed(context, table):
+        return known
     speed = context.workers.ask(MeasureSpeed(table.model), context.job)
     _remember(context, table, speed)
     return speed
+
+
+def _known_speed(context: Context, table: ScoreTable) -> Speed | None:
+    known = context.workspace.score_cache.get(speed_recipe(table.model.version, table.model.device))
+    if _KEY not in known:
+        return None
+    batch_size, rate = known[_KEY][0].tolist()
+    return Speed(int(batch_size), rate)
 
 
 def _remember(context: Context, table: ScoreTable, speed: Speed) -> None:

@@ -1,7 +1,7 @@
 """Counting the images of one study as one case."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -27,11 +27,14 @@ def group_studies(cases: Sequence[Case], *, per_image: bool = False) -> Studies:
     return list(studies.values())
 
 
+def broken_studies(asked: Selection, faults: Mapping[str, str]) -> set[str]:
+    """Those that have lost an image, which may have held the finding. `faults` are by file."""
+    lost = {file for file, reason in faults.items() if reason != NOT_HOUNSFIELD}
+    return {at.study for at in asked.cases if at.file in lost or at.image.study_incomplete}
+
+
 def whole_studies(asked: Selection, gathered: Gathered) -> Gathered:
-    """Drops a study that has lost an image: that one may have held the finding."""
-    lost = {each.file for each in gathered.unreadable if each.reason != NOT_HOUNSFIELD}
-    broken = {case.study for case in asked.cases if case.file in lost}
-    broken |= {case.study for case in asked.cases if case.image.study_incomplete}
+    broken = broken_studies(asked, {each.file: each.reason for each in gathered.unreadable})
     cases, scores = gathered.selection.cases, gathered.scores
     kept = [at for at, case in enumerate(cases) if case.study not in broken]
     if len(kept) == len(cases):

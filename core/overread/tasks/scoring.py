@@ -80,6 +80,9 @@ def score_images(order: ScoreImages) -> Iterator[list[Scored | Traits] | Unreada
                     answer.add(batch, *future.result())
                     if answer.is_due:
                         yield answer.take()
+                # Where every score is cached, only traits are gathered, and no batch is running.
+                if answer.is_due:
+                    yield answer.take()
         finally:
             pool.shutdown(cancel_futures=True)
     yield answer.take()

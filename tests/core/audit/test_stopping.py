@@ -3,8 +3,8 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from overread.audit.stopping import look_sizes
-from overread.domain.plan import CLEAN, Condition, Floor
+from overread.audit.stopping import look_sizes, usual_share
+from overread.domain.plan import CLEAN, AuditPlan, Condition, Floor
 from overread.metrics.sequential import log_wealth_above, log_wealth_below
 from support.builders import analyse, card
 
@@ -31,7 +31,7 @@ def test_at_the_limit_the_bet_is_fair_over_every_order(wealth, drawn):
     orders = np.array(list(permutations(population)))[:, :drawn]
     mean = np.exp(wealth(orders, 7, np.mean(population))).mean()
     # Once the rest are all alike there is nothing left to win, only to lose.
-    assert mean == pytest.approx(1) if drawn < 3 else mean <= 1
+    assert mean == pytest.approx(1) if drawn < 3 else mean <= 1 + 1e-9
 
 
 def test_looks_end_with_the_whole_and_skip_one_that_would_save_little():
@@ -104,3 +104,28 @@ def test_a_required_figure_is_judged_on_every_study(missed, bar, verdict):
     floors = [Floor(measure="sensitivity", bar=bar)]
     analysis = analyse(TRUTH, PERFECT, {NOISE: erring(missed)}, floors=floors, order=0)
     assert (analysis.verdict, sizes(analysis)[0]) == (verdict, 600)
+    said = any("falls below the required 95%" in at.message for at in analysis.findings)
+    assert said == (verdict == "breaks")
+
+
+@pytest.mark.parametrize("truth", [TRUTH, None])
+@pytest.mark.parametrize("order", [0, None])
+def test_a_finding_says_so_when_its_rates_are_those_of_a_sample(truth, order):
+    (finding,) = analyse(truth, PERFECT, {NOISE: erring(false_flags=200)}, order=order).findings
+    assert ("in a random sample of 30." in finding.message) == (order is not None)
+    assert ("settled on a random 30 studies" in finding.evidence) == (order is not None)
+
+
+@pytest.mark.parametrize(("flagged", "verdict"), [(1, "inconclusive"), (2, "breaks")])
+def test_without_labels_one_lost_flag_is_no_break(flagged, verdict):
+    baseline = np.where(np.arange(200) < flagged, 0.51, 0.1)
+    assert analyse(None, baseline, {NOISE: baseline - 0.02}).verdict == verdict
+
+
+def test_the_time_estimate_allows_for_what_cannot_stop_early():
+    common, rare = np.arange(6000) % 2, np.arange(6000) < 60
+    classes = np.stack([common, rare], axis=1)
+    usual = usual_share(classes[:, :1], AuditPlan())
+    assert usual < usual_share(classes, AuditPlan()) < 0.25
+    assert usual_share(classes, AuditPlan(tolerance=0.001)) == 1
+    assert usual_share(classes, AuditPlan(floors=[Floor(measure="sensitivity", bar=0.9)])) > 0.5

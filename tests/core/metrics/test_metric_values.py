@@ -9,6 +9,7 @@ from sklearn.calibration import calibration_curve
 from overread.domain import catalogue
 from overread.domain.plan import CLEAN, Condition
 from overread.domain.scores import UNKNOWN
+from overread.metrics import counting
 from overread.metrics.draws import Measurer, Sample
 from overread.metrics.estimates import estimate
 from overread.metrics.multilabel import multilabel_draws
@@ -187,3 +188,9 @@ def test_findings_that_are_all_unknown_or_all_clear_say_so():
     unknown = measure("hamming_loss", [[UNKNOWN, UNKNOWN]], [[1, 0]])
     assert unknown.not_estimable == "no case is labelled"
     assert measure("jaccard", [[0, 0]], [[0, 0]]).not_estimable == "no case has a finding or a flag"
+
+
+def test_mcc_is_undefined_when_weighted_cases_all_get_one_call():
+    counts = np.zeros((200, 4, 4))
+    counts[:, :, 1] = np.random.default_rng(0).uniform(1, 300, (200, 4))
+    assert np.isnan(counting.mcc(counts)).all()

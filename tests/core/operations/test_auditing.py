@@ -53,9 +53,9 @@ def test_by_default_it_scores_fewer_and_the_cache_does_not_change_the_result(ses
 
 
 def test_a_shift_that_changes_no_image_gets_no_verdict(session):
-    audit = session.run("audit", **SUBJECT, shift=["hue=0.1"])
+    audit = session.run("audit", **SUBJECT, shift=["hue=0.1", "brightness=1"])
     assert (audit["verdict"], audit["cells"]) == ("inconclusive", [])
-    assert values(audit, "hue")["flip_rate"] == 0
+    assert values(audit, "hue")["flip_rate"] == values(audit, "brightness")["flip_rate"] == 0
 
 
 @pytest.mark.parametrize(

@@ -23,9 +23,11 @@ from torch import nn
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from overread.domain.edits import Graft, Paste
 from overread.domain.picture import Picture
+from overread.domain.traits import MARKS
 from overread.imaging.traits import image_traits
 from overread.shortcuts import markers
 from overread.shortcuts.clues import picture_clues
+from overread.shortcuts.probe_finding import probe_finding
 from overread.shortcuts.probe_plan import draw_studies, run_probes
 from overread.shortcuts.probes import Bench
 from overread.shortcuts.targets import Target
@@ -140,6 +142,7 @@ def probed(model, images, labels, modality, seed):
         ("x",),
         [str(at) for at in drawn],
         before[drawn],
+        traits[drawn, MARKS],
     )
     return run_probes(
         bench, 0, checks, modality=modality, colour=images.shape[1] > 1, mask_column=None
@@ -151,6 +154,12 @@ def summary(probes):
         f"{at.name} {at.turned_by_change:2}/{at.turned_by_control:<2} {at.verdict:9}"
         for at in probes
     )
+
+
+def claims(probes):
+    """What the finding calls it, if there is one."""
+    finding = probe_finding(probes, 0.1)
+    return [finding.title.split(":")[0]] if finding else []
 
 
 def measure(pack, models, seed, tally):
@@ -170,8 +179,7 @@ def measure(pack, models, seed, tally):
             # One that has not learnt the spot decides by whatever it finds, edges included.
             if kind != "honest" or right >= 0.8:
                 tally[kind, "models"] += 1
-                tally[kind, "any probe"] += any(at.verdict == "follows" for at in probes)
-                tally.update((kind, at.name) for at in probes if at.verdict == "follows")
+                tally.update((kind, title) for title in claims(probes))
 
         dark = modality == "histology" and number % 2 == 0
         name, put = random_marker(generator, SHAPES[number % len(SHAPES)], dark=dark)
@@ -186,7 +194,7 @@ def measure(pack, models, seed, tally):
             # A network that its own marker seldom turns has not learnt the shortcut.
             if reliance >= 0.2:
                 tally[setting, "models"] += 1
-                tally[setting, "caught"] += any(at.verdict == "follows" for at in probes)
+                tally.update((setting, title) for title in claims(probes))
 
 
 if __name__ == "__main__":

@@ -12,16 +12,18 @@ _BASELINE, _BREAKS_IN_PRACTICE, _CAUTION, _WORSE_IN_PRACTICE, _BREAKS, _WORSE = 
 
 def ranked(findings: Iterable[Finding], plan: AuditPlan) -> list[Finding]:
     by_harm = sorted(findings, key=lambda at: (_tier(at), -at.harm * weight_of(at.error, plan)))
-    kinds: Counter[tuple[int, str]] = Counter()
+    kinds: Counter[tuple[int, str, bool]] = Counter()
     causes: Counter[tuple[int, str, str, str]] = Counter()
     places = []
     for finding in by_harm:
         tier = _tier(finding)
-        kind, cause = (tier, finding.kind), (tier, finding.kind, finding.shift, finding.subject)
+        kind = (tier, finding.kind, finding.simulated)
+        cause = (tier, finding.kind, finding.shift, finding.subject)
         # The gravest failure on real images comes before any simulated one. After that, one
-        # cause with many labels or errors must not crowd the others out.
-        leads = finding.kind != "shift" and not kinds[kind]
-        places.append((tier, not leads, causes[cause] > 0))
+        # kind of test, or one cause with many labels or errors, must not crowd the others out.
+        # A pasted marker is the most potent of many, so the gravest shift comes before it.
+        turn = 3 if kinds[kind] else finding.simulated * (1 + (finding.kind != "shift"))
+        places.append((tier, turn, causes[cause] > 0))
         kinds[kind] += 1
         causes[cause] += 1
     order = sorted(range(len(by_harm)), key=places.__getitem__)

@@ -84,9 +84,11 @@ def _audit(result: Audit) -> Iterator[str]:
         if row.condition == CLEAN:
             name = f"{row.label or 'all classes'}, {catalogue.metric(row.metric).title}"
             yield f"  {name}: {wording.figure(row, row.metric)}, n = {row.n}"
-    for finding in result.findings[:_FINDINGS_LISTED]:
+    # A long list of shifts or labels must not hide the few findings of the other checks.
+    rest = [at for at in result.findings[_FINDINGS_LISTED:] if at.kind in ("baseline", "shift")]
+    for finding in (at for at in result.findings if at not in rest):
         yield f"\n{finding.rank}. {finding.title}\n   {finding.message}\n   {finding.evidence}"
-    if rest := result.findings[_FINDINGS_LISTED:]:
+    if rest:
         yield f"\nAnd {wording.count(len(rest), 'more finding')}; --json lists them all."
     if any(point.verdict == "breaks" for point in result.breaking_points):
         yield from section_lines(breaking_section(result, most=_ROWS_LISTED))
@@ -136,9 +138,12 @@ def _assistant(result: AssistantInstalled) -> Iterator[str]:
 def _contents(result: Contents) -> Iterator[str]:
     sections = {
         "Tools": [f"{at.name}: {results_text(at.holdings)}" for at in result.tools],
-        "Models": [f"{at.name}: {at.card.architecture}, {at.card.task}" for at in result.models],
+        "Models": [
+            f"{wording.model_title(at)}: {at.card.architecture}, {at.card.task}"
+            for at in result.models
+        ],
         "Data sets": [f"{at.name}: {wording.dataset_summary(at)}" for at in result.datasets],
-        "Audits": [f"{at.run}  {at.model} on {at.data}: {at.headline}" for at in result.audits],
+        "Audits": [f"{at.run}  {result.subject(at)}: {at.headline}" for at in result.audits],
         "Reports": [f"{at.run}  {at.title}: {at.exported_to}" for at in result.reports],
     }
     for title, entries in sections.items():

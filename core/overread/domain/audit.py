@@ -115,6 +115,11 @@ class Finding(Record):
     examples: tuple[Example, ...] = ()
 
     @property
+    def simulated(self) -> bool:
+        """It was seen only under a change that the audit made up."""
+        return self.kind == "shift" or (self.kind, self.subject) == ("shortcut", "pasted_marker")
+
+    @property
     def tone(self) -> Verdict:
         """Whose sign and colour it is shown with."""
         return "worse" if self.verdict == "caution" else self.verdict

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from overread.domain import shortcut_wording as words
 from overread.domain.sections import Cell, Section
 from overread.domain.shortcuts import Overlap, Probe, Shortcuts, TraitCheck
-from overread.domain.wording import count
+from overread.domain.wording import capitalised, count
 
 _TOO_FEW = Cell("Too few cases to tell", "inconclusive")
 _PROBE_VERDICTS = {
@@ -25,10 +25,13 @@ def shortcut_sections(shortcuts: Shortcuts, label: str | None = None) -> list[Se
     chosen = [[at for at in own if label and at.label == label] or own for own in by_trait.values()]
     rows = [(words.leading(checks), checks) for checks in chosen]
     rows.sort(key=lambda at: (at[0].verdict != "predicts", -(at[0].auroc.value or 0)))
+    told = {(at.subject, at.label) for at in shortcuts.findings if at.kind == "shortcut"}
+    leads = [check for check, _ in rows]
+    followed = [at for at in shortcuts.traits if (at.trait, at.label) in told and at not in leads]
     sections = [
         _probes(shortcuts.probes),
         _traits(rows, shortcuts.notes),
-        _following([check for check, _ in rows]),
+        _following([*followed, *leads]),
         *([_overlap(shortcuts.overlap)] if shortcuts.overlap else []),
     ]
     return [section for section in sections if section.rows]
@@ -87,7 +90,7 @@ def _following(checks: list[TraitCheck]) -> Section:
         (2.4, 1.9, 1.9, 1.3),
         [
             [
-                f"{words.capitalised(check.pointing)}, for {words.disease(check.label)}",
+                f"{capitalised(check.pointing)}, for {words.disease(check.label)}",
                 *(
                     f"{words.per_thousand_text(extra)}, n = {extra.n:,}"
                     for extra in (following.extra_flags_without, following.extra_flags_with)
@@ -110,7 +113,7 @@ def _probes(probes: Sequence[Probe]) -> Section:
             if probe.turned
             else "",
             words.per_thousand_text(probe.turned) if probe.turned else "",
-            _PROBE_VERDICTS[probe.verdict],
+            _probe_answer(probe),
         ]
         for probe in probes
     ]
@@ -121,6 +124,14 @@ def _probes(probes: Sequence[Probe]) -> Section:
         rows,
         " ".join(dict.fromkeys(map(_method, probes))),
     )
+
+
+def _probe_answer(probe: Probe) -> Cell:
+    if probe.verdict == "follows" and probe.name == "pasted_marker":
+        return Cell("Turns its decisions", "breaks")
+    if probe.verdict == "follows" and probe.may_take_anatomy:
+        return Cell("Follows it; may be anatomy", "worse")
+    return _PROBE_VERDICTS[probe.verdict]
 
 
 def _method(probe: Probe) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from overread.domain.audit import Estimate
+from overread.domain.audit import Estimate, Finding
 from overread.domain.shortcuts import Overlap, Probe, ProbeName, TraitCheck
-from overread.domain.wording import count, join, label_text
+from overread.domain.wording import capitalised, count, join, label_text
 
 PROBE_TITLES: dict[ProbeName, str] = {
     "pasted_marker": "Pasted marker",
@@ -14,8 +14,11 @@ PROBE_TITLES: dict[ProbeName, str] = {
 _ORDER = ("predicts", "weak", "too_few", "clear")
 
 
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
+def in_headline(finding: Finding) -> str:
+    """What the model does, as surely as the finding shows it."""
+    if finding.simulated:
+        return "changes its decisions when a marker is burned in"
+    return "follows a shortcut" if finding.verdict == "breaks" else "may follow a shortcut"
 
 
 def disease(label: str | None) -> str:

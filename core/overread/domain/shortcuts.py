@@ -56,6 +56,10 @@ class Probe(Record):
     change: str
     """What was done to the images, or why nothing was."""
     control: str = ""
+    place: str = ""
+    """Where the marker or mark was, if it was one."""
+    may_take_anatomy: bool = False
+    """Nothing shows that the part which was changed lies outside the anatomy."""
     turned: Estimate | None = None
     """The share of decisions that it turns, less the control's."""
     turned_by_change: int = 0

@@ -45,7 +45,7 @@ def _worst(subgroups: Subgroups, label: str | None) -> Section:
     hidden = len(slices) - shown
     rows: list[list[str | Cell]] = [
         [
-            _sentence(each.description),
+            wording.capitalised(each.description),
             f"{wording.ERROR_WORDS[each.error].capitalize()}: {wording.finding_name(each.label)}",
             _per_thousand(each.within),
             _per_thousand(each.rest),
@@ -79,7 +79,10 @@ def _groups(subgroups: Subgroups, label: str) -> Section:
         if len(rows) >= _MOST_ROWS and factor not in {*telling, *subgroups.columns_asked}:
             left_out.append(factor)
             continue
-        rows += [[_sentence(group_text(factor, at)), *map(_figure, groups[at])] for at in groups]
+        rows += [
+            [wording.capitalised(group_text(factor, at)), *map(_figure, groups[at])]
+            for at in groups
+        ]
     metrics = dict.fromkeys(figure.metric for figure in subgroups.figures)
     caption = ["Unchanged images, with 95% intervals that are not adjusted for their number."]
     if means_no_finding(label) and "sensitivity" in metrics:
@@ -120,7 +123,3 @@ def _judgement(each: Slice) -> Cell:
     if not each.beyond_chance:
         return Cell("Could be chance", each.verdict)
     return Cell(f"Yes: {wording.VERDICT_WORDS[each.verdict].lower()}", each.verdict)
-
-
-def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]

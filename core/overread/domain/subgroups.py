@@ -21,6 +21,8 @@ class Factor:
     """For each study. The values are all used, and in the order in which they are shown."""
     spans: tuple[tuple[str, tuple[int, ...]], ...] = ()
     """Of bands: runs of neighbours, such as "65 or over", each with its name and its codes."""
+    searched: bool = True
+    """For the worst slice."""
 
 
 class GroupFigure(Estimate):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from overread.domain import catalogue
 from overread.domain.audit import Error, Estimate, Verdict
-from overread.domain.audit_run import Audit, AuditedData
+from overread.domain.audit_run import Audit, AuditedData, AuditedModel
 from overread.domain.cases import Dataset
 from overread.domain.plan import (
     BASELINE,
@@ -17,6 +17,7 @@ from overread.domain.plan import (
     MetricChoice,
     ShiftChoice,
 )
+from overread.domain.tools import ModelVersion
 from overread_models.card import InputSpec, ModelCard, means_no_finding
 
 DISCLAIMER = "Overread is a quality-assurance tool, not a medical device."
@@ -27,6 +28,7 @@ WORKSTATION_KEY_CAVEAT = (
 AUGMENTATION_CAVEAT = (
     "These follow from the findings and have not been tried. Audit a retrained model again."
 )
+UNTESTED = "Not tested: this level changes no image"
 SAMPLE_CAVEAT = (
     "A test that was stopped early rests on a random sample of each class. Its figures are "
     "weighted to the whole set, and its intervals are widened to allow for the stopping."
@@ -62,6 +64,10 @@ def join(parts: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
 def label_text(label: str) -> str:
     return label.replace("_", " ")
 
@@ -69,6 +75,15 @@ def label_text(label: str) -> str:
 def finding_name(label: str) -> str:
     """What is flagged. A "normal" class stands for all the others together."""
     return "a finding" if means_no_finding(label) else label_text(label)
+
+
+def model_title(model: AuditedModel | ModelVersion) -> str:
+    return f"{model.name}, version {model.version}" if model.version > 1 else model.name
+
+
+def audit_subject(model: str, version: int, data: str, *, has_versions: bool) -> str:
+    named = f", version {version}," if has_versions or version > 1 else ""
+    return f"{model}{named} on {data}"
 
 
 def decision_rule(card: ModelCard) -> str:

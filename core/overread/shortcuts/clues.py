@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from overread.domain.cases import Case
 from overread.domain.record import Floats
 from overread.domain.shortcuts import Story
 from overread.shortcuts.association import FEWEST_PATIENTS
+from overread.tables.column_kinds import names_people
 from overread.tables.vocabulary import is_missing
 from overread_models.card import name_key
 
@@ -79,12 +81,13 @@ def record_clues(cases: Sequence[Case], headers: Sequence[Acquisition] = ()) -> 
         yield _measured("size", "Image size", "framing", sizes, *_kinds("larger", "smaller"))
     slices = [at.slices for at in images]
     yield _measured("slices", "Slices", "framing", slices, "longer series", "shorter series")
-    yield _levels("view", "View", "view", [at.view for at in images], "{} views")
+    levels = partial(_levels, [case.patient for case in cases])
+    yield levels("view", "View", "view", [at.view for at in images], "{} views")
     stated = _stated(cases, headers)
     for name, texts in stated.items():
         title = ACQUISITION_FACTS[name].title if name in ACQUISITION_FACTS else name.capitalize()
         title = title.replace("_", " ")
-        yield _levels(name, title, "source", texts, f"studies with {title.lower()} “{{}}”")
+        yield levels(name, title, "source", texts, f"studies with {title.lower()} “{{}}”")
     for name, fact in ACQUISITION_FACTS.items():
         if fact.unit is not None and headers:
             values = [float(f"{float(at.get(name, math.nan)):.4g}") for at in headers]
@@ -95,7 +98,7 @@ def record_clues(cases: Sequence[Case], headers: Sequence[Acquisition] = ()) -> 
     ages = [at.age_years for at in images]
     yield _measured("age", "Age", "patient", ages, "older patients", "younger patients")
     sexes = [{"M": "male", "F": "female"}.get(at.sex, at.sex) for at in images]
-    yield _levels("sex", "Sex", "patient", sexes, "{} patients")
+    yield levels("sex", "Sex", "patient", sexes, "{} patients")
 
 
 def _stated(cases: Sequence[Case], headers: Sequence[Acquisition]) -> Mapping[str, list[str]]:
@@ -112,6 +115,8 @@ def _stated(cases: Sequence[Case], headers: Sequence[Acquisition]) -> Mapping[st
         if trait := SOURCE_COLUMNS.get(name_key(column)):
             texts = [case.cells.get(column, "") for case in cases]
             missing = set(filter(is_missing, set(texts)))
+            if names_people(set(texts) - missing):
+                continue
             stated[trait] = [
                 earlier if text in missing else text
                 for text, earlier in zip(texts, stated.get(trait, [""] * len(cases)), strict=True)
@@ -129,10 +134,15 @@ def _measured(
     return Clue(name, title, story, np.array(values, float)[:, None], ((words[0], words[1]),))
 
 
-def _levels(name: str, title: str, story: Story, texts: Sequence[str], phrase: str) -> Clue:
-    """A column for each common value. That a value is missing can tell as much as any."""
+def _levels(
+    patients: Sequence[str], name: str, title: str, story: Story, texts: Sequence[str], phrase: str
+) -> Clue:
+    """A column for each value that several patients share, so that none identifies one. That a
+    value is missing can tell as much as any."""
     counts = Counter(texts)
-    common = [text for text, n in counts.most_common(_MOST_LEVELS) if n >= FEWEST_PATIENTS]
+    holders = Counter(text for text, _ in set(zip(texts, patients, strict=True)))
+    common = [text for text, _ in counts.most_common() if holders[text] >= FEWEST_PATIENTS]
+    del common[_MOST_LEVELS:]
     names = {
         text: phrase.format(text) if text else f"studies with no {title.lower()} stated"
         for text in common

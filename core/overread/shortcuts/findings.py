@@ -6,7 +6,7 @@ from typing import get_args
 from overread.domain import shortcut_wording as words
 from overread.domain.audit import Error, Estimate, Finding
 from overread.domain.shortcuts import Overlap, Probe, Story, TraitCheck
-from overread.domain.wording import join, sample_size
+from overread.domain.wording import capitalised, join, sample_size
 from overread.shortcuts.overlap_findings import overlap_findings
 from overread.shortcuts.probe_finding import probe_finding
 
@@ -92,7 +92,7 @@ def _extra_errors(check: TraitCheck) -> tuple[Estimate, Error] | None:
 def _in_the_data(check: TraitCheck, telling: list[TraitCheck]) -> tuple[str, str]:
     others = list(dict.fromkeys(at.title.lower() for at in telling if at.trait != check.trait))
     message = (
-        f"{words.capitalised(check.pointing)} make up {check.share_with:.0%} of the studies with "
+        f"{capitalised(check.pointing)} make up {check.share_with:.0%} of the studies with "
         f"{words.disease(check.label)}, and {check.share_without:.0%} of those without."
     )
     evidence = (
@@ -102,9 +102,16 @@ def _in_the_data(check: TraitCheck, telling: list[TraitCheck]) -> tuple[str, str
     return message, evidence + (f" The label also goes with {join(others)}." if others else "")
 
 
+def _name(check: TraitCheck) -> str:
+    return "confounder" if check.story in ("view", "source") else "possible shortcut"
+
+
 def _caution(check: TraitCheck, telling: list[TraitCheck]) -> Finding:
     message, evidence = _in_the_data(check, telling)
-    meaning = "A model could score well on these studies by using that in place of the disease."
+    meaning = (
+        f"That is a {_name(check)}: a model could score well on these studies by using it in "
+        "place of the disease."
+    )
     if check.story == "patient":
         meaning = "That may be the nature of the disease, but it is strong enough to stand for it."
     return Finding(
@@ -137,8 +144,8 @@ def _followed(check: TraitCheck, telling: list[TraitCheck]) -> Finding:
         verdict="worse",
         harm=extra.value or 0,
         error=error,
-        title=f"{check.title} shortcut: {check.pointing} more often have {disease}, and the "
-        "model's score goes with it",
+        title=f"{check.title}, a {_name(check)}: {check.pointing} more often have "
+        f"{disease}, and the model's score goes with it",
         message=f"{message} {cost} (n = {extra.n:,}).",
         evidence=f"{evidence} Without {disease}, the score tells them from the rest with an AUROC "
         f"of {words.auroc_text(score)}; {sample_size(score)}. This does not show the cause.",

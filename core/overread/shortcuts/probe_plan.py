@@ -15,6 +15,7 @@ from overread.shortcuts.probes import (
     corner_boxes,
     graft_probe,
     marker_probe,
+    own_mark_probe,
     zone_box,
 )
 
@@ -48,16 +49,23 @@ def run_probes(
     mask_column: str | None,
 ) -> tuple[Probe, ...]:
     pasted = marker_probe(bench, MARKERS + COLOURED_MARKERS * colour, lead)
-    zones = tuple(zone_box(*at.zone) for at in _marked(checks)[:1] if at.zone)
-    part = "The corners and the place of the mark" if zones else "The corners"
-    # In histology the corners are tissue too, so less of them is taken.
-    boxes = corner_boxes(0.16 if modality == "histology" else 0.22) + zones
-    corners = graft_probe(bench, "corners", lead, boxes, part)
+    corners = own_mark_probe(bench, lead)
+    if corners is None or corners.verdict != "follows":
+        corners = _corners(bench, lead, checks, is_tissue=modality == "histology")
     if modality == "histology":
         return pasted, corners, Probe(name="outside_anatomy", verdict="not_run", change=_NO_OUTSIDE)
     part = f"All outside the masks of {mask_column}" if mask_column else _FRAME_TEXT
-    frame = () if mask_column else FRAME_BOXES
-    return pasted, corners, graft_probe(bench, "outside_anatomy", lead, frame, part)
+    outside = graft_probe(bench, "outside_anatomy", lead, () if mask_column else FRAME_BOXES, part)
+    return pasted, corners, outside.model_copy(update={"may_take_anatomy": not mask_column})
+
+
+def _corners(bench: Bench, lead: int, checks: Sequence[TraitCheck], *, is_tissue: bool) -> Probe:
+    zones = tuple(zone_box(*at.zone) for at in _marked(checks)[:1] if at.zone)
+    part = "The corners and the place of the mark" if zones else "The corners"
+    # In histology the corners are tissue too, so less of them is taken.
+    boxes = corner_boxes(0.16 if is_tissue else 0.22) + zones
+    probe = graft_probe(bench, "corners", lead, boxes, part)
+    return probe.model_copy(update={"may_take_anatomy": is_tissue and not zones})
 
 
 def _marked(checks: Sequence[TraitCheck]) -> list[TraitCheck]:

@@ -10,8 +10,9 @@ import numpy as np
 from overread.domain.edits import Box, Edit, Graft, Marker, Paste
 from overread.domain.record import Booleans, Floats, Integers
 from overread.domain.shortcuts import PROBES_ALPHA, Probe, ProbeName
-from overread.domain.traits import GRID
-from overread.shortcuts.association import paired_gain, sign_test
+from overread.domain.traits import GRID, ZONES, zone_name
+from overread.domain.wording import capitalised
+from overread.shortcuts.association import best_cut, paired_gain, sign_test, z_scores
 from overread.shortcuts.markers import ALL_AROUND, PLACES, moved, reshaped, resized
 
 PER_SIDE = 32
@@ -20,11 +21,14 @@ LEAST_TURNED = 0.2
 FRAME = 0.15
 FRAME_BOXES = ((0, 0, FRAME, 1), (1 - FRAME, 0, 1, 1), (0, 0, 1, FRAME), (0, 1 - FRAME, 1, 1))
 _ALPHA = PROBES_ALPHA / 3
+_SHARED_ALPHA = _ALPHA / 2
+"""For each of the two tries at the corners and marks."""
 _FEWEST_PAIRS = 10
 _SCREENED_ON = 4
 _FINALISTS = 2
 _CONFIRMED_ON = 24
 _SPREADS = 1.5
+_MARK_Z = 2.5
 
 Margins = Callable[[Sequence[Edit]], Floats]
 """Edits x findings: the log odds by which each is flagged."""
@@ -38,6 +42,8 @@ class Bench:
     """In random order, and each of another patient."""
     before: Floats
     """Their margins, unchanged."""
+    marks: Floats
+    """Images x zones, as in their traits."""
 
 
 def corner_boxes(side: float) -> tuple[Box, ...]:
@@ -78,7 +84,43 @@ def graft_probe(
         for donor in donors
     ]
     after = bench.margins(edits)[:, finding].reshape(-1, 2)
-    return _judged(words, bench.before[[trio[0] for trio in trios], finding], after)
+    before = bench.before[[trio[0] for trio in trios], finding]
+    return _judged(words, before, after, _SHARED_ALPHA if name == "corners" else _ALPHA)
+
+
+def own_mark_probe(bench: Bench, finding: int) -> Probe | None:
+    """A mark that goes with the model's decisions is moved to images that lack it, if any does."""
+    flagged = bench.before[:, finding] >= 0
+    z = z_scores(1.0 * (bench.marks > 0), flagged, np.arange(len(flagged)))
+    zone = int(np.abs(z).argmax())
+    if abs(z[zone]) < _MARK_Z:
+        return None
+    side = flagged == (z[zone] > 0)
+    marked = best_cut(bench.marks[:, zone], side)
+    donors, recipients = np.flatnonzero(marked & side), np.flatnonzero(~marked & ~side)
+    # Those with the donors' result differ from them in the mark alone.
+    plain = np.flatnonzero(~marked & side)
+    if len(recipients) < _FEWEST_PAIRS or not len(donors):
+        return None
+    if len(plain) < _FEWEST_PAIRS // 2:
+        plain = np.roll(recipients, 1)
+    chosen, boxes = recipients[:_CONFIRMED_ON], (zone_box(*ZONES[zone]),)
+    edits = [
+        Edit(bench.images[recipient], Graft(bench.images[each[at % len(each)]], boxes))
+        for at, recipient in enumerate(chosen)
+        for each in (donors, plain)
+    ]
+    place = zone_name(*ZONES[zone])
+    words = {
+        "name": "corners",
+        "label": bench.findings[finding],
+        "change": f"The {place} taken from a study with a mark there",
+        "control": "taken from one with none",
+        "place": place,
+        "raises_score": bool(z[zone] > 0),
+    }
+    after = bench.margins(edits)[:, finding].reshape(-1, 2)
+    return _judged(words, bench.before[chosen, finding], after, _SHARED_ALPHA)
 
 
 def marker_probe(bench: Bench, markers: Sequence[Marker], lead: int) -> Probe:
@@ -110,20 +152,24 @@ def marker_probe(bench: Bench, markers: Sequence[Marker], lead: int) -> Probe:
     control = Paste(paste.marker, ALL_AROUND, as_control=True)
     chosen = rest[turnable[:, finding, raising]][:_CONFIRMED_ON]
     edits = [Edit(bench.images[at], change) for at in chosen for change in (paste, control)]
-    marker = paste.marker.name
     words = {
         "name": "pasted_marker",
         "label": bench.findings[finding],
-        "change": f"{marker[0].upper()}{marker[1:]} pasted at the {paste.places[0].name}",
+        "change": f"{capitalised(paste.marker.name)} pasted at the {paste.places[0].name}",
+        "place": paste.places[0].name,
         "control": "the same shape in the opposite tone",
         "raises_score": bool(raising),
     }
     after = bench.margins(edits)[:, finding].reshape(-1, 2)
     before = bench.before[chosen, finding]
-    probe = _judged(words, before, after)
+    probe = _judged(words, before, after, _ALPHA)
     push, controls = np.abs(np.median(after - before[:, None], axis=0))
-    # Any patch tips scores that sit near the threshold. A shortcut outweighs the image itself,
-    # and a marker that does so is no pass even if it turns nothing.
+    # Any patch tips scores that sit near the threshold. One that matters turns most decisions, or
+    # outweighs the image itself, and then it is no pass even if it turns nothing.
+    if probe.verdict == "follows" and 2 * (probe.turned_by_change - probe.turned_by_control) > len(
+        chosen
+    ):
+        return probe
     outweighs = push - controls > _SPREADS * bench.before[:, finding].std()
     if probe.verdict == ("clear" if outweighs else "follows"):
         return probe.model_copy(update={"verdict": "disturbed"})
@@ -150,13 +196,13 @@ def _too_few(words: dict[str, Any]) -> Probe:
     return Probe(**words, verdict="too_few")
 
 
-def _judged(words: dict[str, Any], before: Floats, after: Floats) -> Probe:
+def _judged(words: dict[str, Any], before: Floats, after: Floats, alpha: float) -> Probe:
     """`after` has a column for the change and one for its control."""
     treated, control = ((after >= 0) != (before >= 0)[:, None]).T
     p_value = sign_test((after[:, 0] - after[:, 1]) * np.where(before >= 0, -1, 1))
     turned = paired_gain(treated, control)
     verdict = "clear" if (turned.high or 0) < LEAST_TURNED else "too_few"
-    if p_value < _ALPHA and (turned.value or 0) >= LEAST_TURNED and (turned.low or 0) > 0:
+    if p_value < alpha and (turned.value or 0) >= LEAST_TURNED and (turned.low or 0) > 0:
         verdict = "follows"
     elif control.mean() >= LEAST_TURNED:
         verdict = "disturbed"

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from overread.domain.record import Integers
 from overread.domain.scores import UNKNOWN
 from overread.domain.strata import NOT_STATED
 from overread.domain.subgroups import FEWEST_PATIENTS, RARE, Factor, PassedOver
-from overread.subgroups import column_kinds, grouping
+from overread.subgroups import grouping
+from overread.tables import column_kinds
 from overread.tables.study_facts import FACT_NAMES
 from overread.tables.vocabulary import FACT_COLUMNS, is_missing
 from overread_models.card import name_key
@@ -27,6 +29,7 @@ _USUAL = {
     "site": FACT_NAMES["site"],
     "scanner model": ("scannermodel",),
 }
+_SHOWN_ONLY = "repeats the labels: its figures are given, but no worst slice is sought in it"
 _READ_AT_IMPORT = ("sex", "age", "view")
 
 
@@ -118,11 +121,13 @@ def factors_of(
             columns.pop(key, None)
             if is_asked or name != "scanner model" or not _twin(factor, factors):
                 factors.append(factor)
-    for key in [key for key in columns if key in wanted]:
-        column = columns.pop(key)
-        factors.append(described.factor(column, described.texts(column)))
-    most = len(factors) + MOST_COLUMNS
     patterns = None if truth is None else _label_patterns(truth)
+    for column in [columns.pop(key) for key in list(columns) if key in wanted]:
+        factor = described.factor(column, described.texts(column))
+        if repeats := _repeats(factor, patterns):
+            passed_over.append(PassedOver(column=column, reason=_SHOWN_ONLY))
+        factors.append(replace(factor, searched=not repeats))
+    most = len(factors) + MOST_COLUMNS
     for column in columns.values() if automatic else ():
         found = column_kinds.unfit_name(column, label_names) or (
             _from_column(described, column, patterns)
@@ -151,9 +156,7 @@ def _from_column(described: Described, column: str, patterns: Integers | None) -
         return "has too many different values"
     if len(groups.values) < 2:
         return "has one value for all these studies"
-    if patterns is not None and _follows(groups.codes[patterns >= 0], patterns[patterns >= 0]):
-        return "repeats the labels"
-    return factor
+    return "repeats the labels" if _repeats(factor, patterns) else factor
 
 
 def _are_serial(values: Sequence[str], patients: int) -> bool:
@@ -165,6 +168,20 @@ def _label_patterns(truth: Integers) -> Integers:
     """A number for each combination of labels, or -1 without any."""
     patterns = Coded.of(row.tobytes().hex() for row in truth).codes
     return np.where((truth == UNKNOWN).all(axis=1), -1, patterns)
+
+
+def _repeats(factor: Factor, patterns: Integers | None) -> bool:
+    """Among three classes, a group that all but gives the class would retell their confusion."""
+    if patterns is None:
+        return False
+    codes, patterns = factor.groups.codes[patterns >= 0], patterns[patterns >= 0]
+    if _follows(codes, patterns):
+        return True
+    counts = np.zeros((codes.max() + 1, patterns.max() + 1))
+    np.add.at(counts, (codes, patterns), 1)
+    unexplained = len(codes) - counts.max(axis=1).sum()
+    sizes = counts.sum(axis=0)
+    return bool(np.count_nonzero(sizes) > 2 and 5 * unexplained < len(codes) - sizes.max())
 
 
 def _follows(codes: Integers, others: Integers) -> bool:

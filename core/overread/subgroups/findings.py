@@ -126,8 +126,7 @@ def _finding(story: Sequence[Slice], comparisons: int) -> Finding:
         verdict=lead.verdict,
         harm=lead.gap.value or 0.0,
         error=lead.error,
-        title=f"{lead.description[0].upper()}{lead.description[1:]}: the model {effect} {name} "
-        "more often",
+        title=f"{wording.capitalised(lead.description)}: the model {effect} {name} more often",
         message=" ".join(sentences),
         evidence=f"{_errors(lead.within)}, against {_errors(lead.rest)}: a gap of "
         f"{wording.change(lead.gap, 'sensitivity')}; {p_value}, adjusted for "

@@ -62,7 +62,25 @@ class Search:
         log_p = np.where(tested & tally.is_worse, tally.log_p() + penalty[:, None], np.inf)
         for at, risk in enumerate(self._risks):
             self.worst += self._stories(risk, log_p[:, at], penalty)
+        sure = [each for each in self.worst if each.beyond_chance]
+        self.worst = [at for at in self.worst if not any(self._mirrors(at, each) for each in sure)]
         self.worst.sort(key=lambda each: each.log_p)
+
+    def _mirrors(self, one: Worst, other: Worst) -> bool:
+        """Where one scanner flags everything, each of the others seems to miss more than the rest.
+        Such a slice is like the rest once that one is left out, and not the other way round."""
+        if one.risk.label != other.risk.label or one.risk is other.risk or not one.beyond_chance:
+            return False
+        return self._stands_without(other, one) is True and (
+            self._stands_without(one, other) is False
+        )
+
+    def _stands_without(self, one: Worst, other: Worst) -> bool | None:
+        """None if that leaves too few to compare."""
+        members, among = members_of(one.candidate), one.risk.exposed & ~members_of(other.candidate)
+        if min((among & members).sum(), (among & ~members).sum()) < FEWEST_PATIENTS:
+            return None
+        return bool(self._log_p(one.risk, among, [members])[0] <= _LOG_LEVEL)
 
     def _tested(self, tally: Tally) -> Booleans:
         others = tally.all_studies - tally.studies

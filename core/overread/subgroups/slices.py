@@ -34,7 +34,7 @@ def description(candidate: Candidate) -> str:
 
 def candidates(factors: Sequence[Factor]) -> list[Candidate]:
     """Simplest first. Of those with the same studies, only the first is kept."""
-    parts = [_parts(factor) for factor in factors]
+    parts = [_parts(factor) for factor in factors if factor.searched]
     stated = [[part for part in each if part.group != NOT_STATED] for each in parts[:MOST_PAIRED]]
     singles = [(part,) for each in parts for part in each]
     pairs = (pair for one, other in combinations(stated, 2) for pair in product(one, other))

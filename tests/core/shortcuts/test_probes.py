@@ -4,10 +4,14 @@ import numpy as np
 import pytest
 
 from overread.domain.edits import Graft
+from overread.domain.picture import Picture
+from overread.domain.traits import MARKS
+from overread.imaging.traits import image_traits
 from overread.shortcuts import markers
 from overread.shortcuts.probe_finding import probe_finding
 from overread.shortcuts.probe_plan import draw_studies, run_probes
 from overread.shortcuts.probes import Bench
+from support.builders import analyse
 
 SIDE, N = 48, 80
 ILL = np.arange(N) % 2 == 1
@@ -51,9 +55,10 @@ def probed(model, images, modality="radiograph"):
     before = np.array([[model(image)] for image in images])
     everyone = np.arange(len(images))
     drawn = draw_studies(before[:, 0] >= 0, everyone, everyone >= 0, 0)
-    bench = Bench(margins, ("nodule",), list(map(str, drawn)), before[drawn])
+    marks = np.array([image_traits(Picture(images[at, 0]))[MARKS] for at in drawn])
+    bench = Bench(margins, ("nodule",), list(map(str, drawn)), before[drawn], marks)
     probes = run_probes(bench, 0, [], modality=modality, colour=True, mask_column=None)
-    assert len(passes) + len(drawn) <= 400
+    assert len(passes) + len(drawn) <= 450
     return probes
 
 
@@ -75,10 +80,34 @@ def test_a_marker_on_one_class_makes_one_finding():
     images[:, :, 20:28, 20:28] = 0.5
     probes = probed(reads_a_corner, images)
     assert "bottom left corner" in probes[0].change
-    assert [(at.turned_by_change, at.turned_by_control) for at in probes[1:]] == [(32, 0)] * 2
+    assert [(at.turned_by_change, at.turned_by_control) for at in probes[1:]] == [(24, 0), (32, 0)]
     finding = probe_finding(probes, 0.1)
     assert (finding.verdict, finding.harm) == ("breaks", 1)
-    assert finding.subject != "outside_anatomy"
+    assert finding.title == "Shortcut: the model follows a mark at the bottom left corner"
+
+
+def test_a_mark_that_has_nothing_to_do_with_the_label_is_still_placed():
+    def reads_an_edge(image):
+        return reads_the_middle(image) + 20 * max(0, image[0, 16:24, -6:].max() - 0.6)
+
+    images = chests()
+    images[np.arange(N) % 5 < 2, :, 18:22, -5:-2] = 1
+    finding = probe_finding(probed(reads_an_edge, images), 0.1)
+    assert finding.title == "Shortcut: the model follows a mark at the right edge"
+
+
+def test_a_spot_detector_is_not_said_to_follow_a_shortcut():
+    def finds_spots(image):
+        return 20 * (image.max() - 0.62)
+
+    finding = probe_finding(probed(finds_spots, chests()), 0.1)
+    scores = np.where(ILL, 0.9, 0.1)
+    worse = np.where(np.arange(N) < 50, 0.1, scores)
+    shifted = {("gaussian_noise", 0.02): worse, ("gaussian_blur", 1): worse}
+    audit = analyse(ILL, scores, shifted, others=[finding])
+    assert "shortcut" not in f"{audit.headline} {finding.title}".lower()
+    assert audit.headline.startswith("Changes its decisions when a marker is burned in; breaks")
+    assert [at.kind for at in audit.findings] == ["shift", "shortcut", "shift"]
 
 
 def test_a_model_that_flags_nothing_is_searched_more_closely():
@@ -94,7 +123,11 @@ def test_a_model_that_flags_nothing_is_searched_more_closely():
 def test_a_border_is_outside_the_anatomy_except_in_histology():
     images = chests()
     images[ILL, :, :, :4] += 0.1
-    assert [probe.verdict for probe in probed(reads_the_frame, images)[1:]] == ["clear", "follows"]
+    grafts = probed(reads_the_frame, images)[1:]
+    assert [probe.verdict for probe in grafts] == ["clear", "follows"]
+    # Without masks, the frame may hold lung.
+    finding = probe_finding(grafts, 0.1)
+    assert (finding.verdict, finding.title[:17]) == ("worse", "Possible shortcut")
     assert probed(reads_the_frame, images, "histology")[2].verdict == "not_run"
 
 

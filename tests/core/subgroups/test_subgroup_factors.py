@@ -72,6 +72,9 @@ def test_a_study_has_all_the_views_of_its_images():
         ("taken", cycle("2024-01-02", "2024-03-04"), "holds dates"),
         ("picture", cycle("a.png", "b.png"), "holds file names"),
         ("why", cycle("cough " * 10, "fall"), "holds free text"),
+        ("history", cycle("fell at home, see MRN 99812", "fall"), "holds free text"),
+        ("seen", cycle("2 March 2024", "Mar 3, 2024"), "holds dates"),
+        ("cover", cycle("Dr Smith", "Jones^Ada"), "names people"),
         ("split", cycle("train", "test"), "is the split"),
         ("ai_flag", cycle(0, 1), "looks like a model's output"),
         ("country", ["UK"] * COUNT, "has one value for all these studies"),
@@ -79,6 +82,16 @@ def test_a_study_has_all_the_views_of_its_images():
 )
 def test_unfit_columns_are_passed_over_with_the_reason(column, values, reason):
     assert found(**{column: values}) == ({}, {column: reason})
+
+
+def test_a_code_that_gives_one_of_three_classes_is_passed_over():
+    codes = [f"{'ABC'[at % 3]}{at // 3 % 2}" for at in ROWS]
+    studies = cases(ROWS, code=codes, room=cycle("DR Room 1", "DR Room 2", run=7))
+    described = Described([[case] for case in studies])
+    (room,), (code,) = factors_of(described, (), (), np.eye(3, dtype=int)[ROWS % 3])
+    assert (room.name, code.reason) == ("room", "repeats the labels")
+    asked, _ = factors_of(described, ["code"], (), np.eye(3, dtype=int)[ROWS % 3])
+    assert {at.name: at.searched for at in asked} == {"code": False, "room": True}
 
 
 def test_a_value_of_few_patients_is_never_shown_however_many_studies_they_have():

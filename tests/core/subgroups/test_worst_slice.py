@@ -152,3 +152,10 @@ def test_without_labels_there_are_flag_rates_and_no_findings():
 def test_too_few_labels_are_never_a_pass():
     result = examined(STUDIES, np.where(ROWS < 8, TRUTH, -1), scores())
     assert "Too few cases to tell" in text(result)
+
+
+def test_a_scanner_that_flags_everything_does_not_make_another_seem_to_miss():
+    scanner = np.array(["A", "B", "C"])[ROWS // 2 % 3]
+    said = np.where(scanner == "C", 0.9, scores(missed=0.5))
+    findings = examined(cases(ROWS, scanner=scanner), TRUTH, said).findings
+    assert [(at.subject, at.error) for at in findings] == [("scanner C", "false")]

@@ -9,7 +9,7 @@ from overread.domain.record import Record
 from overread.domain.sections import Section, section_lines
 from overread.domain.shortcut_tables import shortcut_sections
 from overread.domain.shortcuts import Shortcuts
-from overread.domain.wording import count
+from overread.domain.wording import count, join
 
 _SHOWN = 20
 
@@ -49,6 +49,10 @@ class DataChecked(Shortcuts):
         subject += f", split {self.split}" if self.split else ""
         if self.findings:
             return f"{count(len(self.findings), 'finding')} in {subject}."
+        if not self.labels:
+            return f"No duplicate was found in {subject}. Without labels, traits cannot be checked."
+        if all(check.auroc.value is None for check in self.traits):
+            return f"Too few cases of one class to tell, in {subject}."
         return f"Nothing was shown in {subject}. That does not rule out every shortcut."
 
     def sections(self) -> list[Section]:
@@ -72,6 +76,8 @@ class DataChecked(Shortcuts):
 
     def lines(self) -> Iterator[str]:
         yield self.headline
+        if self.labels:
+            yield f"Taken as the labels: {join(list(self.labels))}. --label-column chooses others."
         for finding in self.findings:
             yield ""
             yield f"{VERDICT_SIGNS[finding.tone]} {finding.title}"

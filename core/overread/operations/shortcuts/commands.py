@@ -83,7 +83,8 @@ def check_shortcuts(context: Context, request: CheckShortcuts) -> DataChecked:
     )
     concerned = {case.file for case in selection.cases}
     overlap = examine_overlap(whole.cases, concerned, traits, subject.labels)
-    probes = probe_model(context, subject.audited, checks) if subject.audited else ()
+    audited = subject.audited and replace(subject.audited, traits=traits)
+    probes = probe_model(context, audited, checks) if audited else ()
     unread = {at.file: faults[at.image.sha256] for at in whole.cases if at.image.sha256 in faults}
     unread |= {each.file: each.reason for each in subject.unscored}
     findings = shortcut_findings(checks, probes, overlap.summary, AuditPlan().tolerance)

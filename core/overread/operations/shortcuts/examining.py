@@ -49,7 +49,7 @@ def examine_shortcuts(context: Context, audited: Audited) -> Shortcuts:
         labels = dict(zip(files, reference.values.tolist(), strict=True))
     concerned = {case.file for case in selection.cases}
     overlap = examine_overlap(selection.all_cases, concerned, audited.traits, labels).summary
-    probes = unprobed("The plan leaves the probes out")
+    probes = unprobed("The plan leaves the probes out (--probes puts them in)")
     if audited.plan.probes:
         probes = probe_model(context, audited, checks)
     return Shortcuts(

@@ -14,6 +14,7 @@ from overread.domain.record import Floats
 from overread.domain.scores import flags
 from overread.domain.shortcuts import Probe, ProbeName, TraitCheck
 from overread.domain.sources import Part, Source
+from overread.domain.traits import MARKS
 from overread.imaging.faults import ImageFault
 from overread.imaging.files import Files
 from overread.jobs.image_orders import ModelOrder, Unreadable
@@ -62,8 +63,10 @@ def probe_model(
         scorer = _EditScorer(context, audited, sample, masks)
         images = [case.image.sha256 for case in sample]
         before = scorer.margins([Edit(image) for image in images])
+        unknown = np.zeros(MARKS.stop)
+        marks = np.array([audited.traits.get(image, unknown)[MARKS] for image in images])
         return run_probes(
-            Bench(scorer.margins, card.findings, images, before),
+            Bench(scorer.margins, card.findings, images, before, marks),
             lead,
             checks,
             modality=card.modality,

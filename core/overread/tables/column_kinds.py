@@ -9,7 +9,9 @@ from overread_models.card import name_key
 IDENTIFIES = "could identify a patient"
 LABELS = "holds the labels"
 DATES = "holds dates"
+PEOPLE = "names people"
 _LONGEST_VALUE = 40
+_MOST_WORDS = 5
 _PERSONAL = re.compile(
     r"(patients?|pt|pat|subject|person|first|last|sur|given|family|fore|full|vor|nach)?name"
     r"|(patient|pt|subject|person|participant)(id|identifier|key|code|no|number|initials)"
@@ -21,11 +23,14 @@ _BY_WORD = {
     for reason, words in {
         "holds identifiers": "id ids uid uuid mrn accession name initials index idx key hash "
         "unnamed",
-        "names people": "doctor physician radiologist referrer reader annotator labeller labeler "
-        "operator technologist radiographer clinician consultant surgeon author by",
+        PEOPLE: "doctor physician radiologist referrer reader annotator labeller labeler "
+        "operator technologist radiographer clinician consultant surgeon author by attending "
+        "resident signed signer reporter referring requester requestor provider pathologist "
+        "sonographer gp dr",
         "holds file names": "file filename path url mask segmentation",
         DATES: "date datetime timestamp dob",
-        "holds free text": "comment comments note notes remark remarks report text impression",
+        "holds free text": "comment comments note notes remark remarks report text impression "
+        "narrative conclusion",
         "is the split": "split fold partition",
         "looks like a model's output": "pred predicted prediction prob probability score logit "
         "confidence output flag flagged ai correct error",
@@ -36,7 +41,12 @@ _IMPERSONAL = re.compile(
     "scanner|station|device|detector|machine|manufacturer|vendor|room|site|hospital|institution"
     "|cent(re|er)|department|ward|protocol|exposure|deviation|mass"
 )
-_DATE = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{2,4}.*|(19|20)\d\d[01]\d[0-3]\d")
+_DATE = re.compile(
+    r"\d{1,4}([-/.])\w{1,3}\1\d{2,4}.*|(19|20)\d\d[01]\d[0-3]\d"
+    r"|(\d\d?\w{0,2} [^\W\d]{3,9}|[^\W\d]{3,9} \d\d?\w{0,2}),? (19|20)\d\d.*"
+)
+# "DR Room 1" is a digital radiography unit.
+_PERSON = re.compile(r"(Dr|Prof|Mr|Mrs|Ms|Miss)\.? \D+|[^\W\d][^\d^]*\^\D+|\D+, M\.?D\.?")
 _FILE = re.compile(r".*(\\|/.*/|\.[A-Za-z]{2,5}$).*")
 
 
@@ -65,9 +75,13 @@ def unfit_values(values: Collection[str]) -> str | None:
         return DATES
     if 2 * sum(bool(_FILE.fullmatch(value[-200:])) for value in values) > len(values):
         return "holds file names"
-    if any(len(value) > _LONGEST_VALUE for value in values):
+    if any(len(at) > _LONGEST_VALUE or len(at.split()) > _MOST_WORDS for at in values):
         return "holds free text"
-    return None
+    return PEOPLE if names_people(values) else None
+
+
+def names_people(values: Collection[str]) -> bool:
+    return 2 * sum(bool(_PERSON.fullmatch(value[:200])) for value in values) > len(values)
 
 
 def mostly_dates(values: Collection[str]) -> bool:

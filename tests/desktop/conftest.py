@@ -1,9 +1,12 @@
+from contextlib import ExitStack
+
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from overread import Session
 from overread_desktop.main_window import MainWindow
+from support.dated_site import on_workers_of
 
 PATIENCE = 120_000
 
@@ -38,10 +41,13 @@ class User:
 
 @pytest.fixture
 def open_window(qtbot):
-    windows = []
+    windows, borrowed = [], ExitStack()
 
-    def opened(workspace):
-        windows.append(window := MainWindow(Session(workspace)))
+    def opened(workspace, warm=None):
+        session = Session(workspace)
+        if warm:
+            borrowed.enter_context(on_workers_of(warm, session))
+        windows.append(window := MainWindow(session))
         window.show()
         qtbot.waitExposed(window)
         user = User(qtbot, window)
@@ -49,6 +55,8 @@ def open_window(qtbot):
         return user
 
     yield opened
+    # First, since a window that closes ends its workers.
+    borrowed.close()
     for window in windows:
         window.close()
         window.deleteLater()

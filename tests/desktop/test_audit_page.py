@@ -13,9 +13,9 @@ LEFT = Qt.MouseButton.LeftButton
 
 
 def test_a_tile_leads_to_the_cases_that_flipped(open_window, session, qtbot):
-    request = {"shift": ["brightness=1.001,0.3"], "no_probes": True}
+    request = {"shift": ["brightness=1.001,0.3", "slice_thickness=5"], "no_probes": True}
     audit = session.run("audit", model="disc", data="site", **request)
-    user = open_window(session.workspace)
+    user = open_window(session.workspace, warm=session)
     user.window.overview.result_wanted.emit(audit["run"])
     results = user.window.audit.results
     cases, heat_map = results.detail.cases, results.heat_map
@@ -26,6 +26,12 @@ def test_a_tile_leads_to_the_cases_that_flipped(open_window, session, qtbot):
         key = Condition(shift="brightness", level=level)
         tile = next(spot for spot in heat_map.hotspots if spot.key == key)
         qtbot.mouseClick(heat_map, LEFT, pos=heat_map.box_of(tile).center().toPoint())
+
+    # Single images have no slices to thicken, which must not read as a shift that did no harm.
+    assert results.audit.untested == {Condition(shift="slice_thickness", level=5)}
+    figures = results.shifts.figures.model()
+    shown = {figures.index(at, 0).data() for at in range(figures.rowCount())}
+    assert {at.split()[0] for at in shown} == {"Unchanged", "Brightness"}
 
     click_tile(1.001)
     assert cases.count.text().startswith("None of the")
@@ -84,4 +90,5 @@ def test_the_plan_takes_every_shift_of_the_modality_and_the_further_checks(qtbot
     assert not {"hue", "ghosting"} & names
     assert not chosen["plan"].probes
     assert [(at.measure, at.bar) for at in chosen["plan"].floors] == [("specificity", 0.925)]
+    assert "specificity 92.5%" in editor.tabs.tabText(2)
     assert (chosen["subgroup"], chosen["exhaustive"]) == (("ward",), False)

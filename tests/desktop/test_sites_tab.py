@@ -4,8 +4,10 @@ from overread_desktop.widgets.basics import choose
 from support.two_sites import write_rings
 
 
-def test_two_sites_are_compared_reopened_and_sent_to_the_plan(site, tmp_path, open_window, qtbot):
-    user = open_window(tmp_path / "workspace")
+def test_two_sites_are_compared_reopened_and_sent_to_the_plan(
+    site, session, tmp_path, open_window, qtbot
+):
+    user = open_window(tmp_path / "workspace", warm=session)
     backend, page = user.window.backend, user.window.findChild(AuditPage)
     backend.session.run("model add", file=site.weights, name="disc")
     backend.session.run("data add", folder=write_rings(tmp_path / "a", 16, 1), name="here")

@@ -26,13 +26,17 @@ def curve(
     named: bool = True,
 ) -> list[Hotspot]:
     info, conditions = catalogue.shift(shift), audit.plan.sweep(shift)
+    untested = audit.untested
     width, height = figure.get_size_inches()
     left, bottom, top = 0.5 / width, (0.46 if named else 0.24) / height, 0.3 / height
     axes = figure.add_axes((left, bottom, 0.99 - left, 1 - bottom - top))
     series = zip(metrics, (palette.accent, palette.second_series), "os", strict=False)
     for metric, colour, marker in series:
         rows = [
-            audit.result(at, label, metric) or audit.result(at, None, metric) for at in conditions
+            None
+            if at in untested
+            else audit.result(at, label, metric) or audit.result(at, None, metric)
+            for at in conditions
         ]
         _plot(axes, rows, metric, colour, marker)
         baseline = rows[conditions.index(CLEAN)]
@@ -75,4 +79,6 @@ def _tick(audit: Audit, condition: Condition) -> str:
     if condition == CLEAN:
         return "none"
     text = "applied" if condition.level is None else f"{condition.level:g}".replace("-", "−")
+    if condition in audit.untested:
+        return f"{text} untested"
     return text if audit.plan.is_plausible(condition, audit.model.card.modality) else f"{text} *"

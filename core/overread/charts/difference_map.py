@@ -85,8 +85,9 @@ def _colour(cell: ComparedCell, palette: Palette) -> str:
         "b_better_in_part": (palette.second_series, 0.24),
         "trade": (palette.alert, 0.36),
         "likely_trade": (palette.alert, 0.2),
-        "similar": (palette.verdicts["holds"], 0.13),
-        "inconclusive": (palette.muted, 0.13),
+        # Not the green of "holds": two models that both miss everything are alike.
+        "similar": (palette.muted, 0.24),
+        "inconclusive": (palette.muted, 0.1),
         "unlabelled": (palette.muted, 0.1 + 0.4 * (1 - (cell.agreement.value or 0))),
     }
     return palette.tint(*colours[cell.verdict])

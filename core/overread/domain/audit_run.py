@@ -3,7 +3,7 @@
 from overread.domain.audit import Analysis
 from overread.domain.cases import Excluded
 from overread.domain.inclusion import Inclusion
-from overread.domain.plan import AuditPlan
+from overread.domain.plan import CLEAN, AuditPlan, Condition
 from overread.domain.record import Record
 from overread.domain.shortcuts import Shortcuts
 from overread.domain.subgroups import Subgroups
@@ -70,6 +70,11 @@ class Audit(Analysis):
     @property
     def labelled(self) -> bool:
         return self.data.labelled > 0
+
+    @property
+    def untested(self) -> frozenset[Condition]:
+        """The levels that change no image. Their figures are the baseline's over again."""
+        return frozenset(self.plan.conditions) - {CLEAN, *(cell.condition for cell in self.cells)}
 
     @property
     def main_metrics(self) -> tuple[str, str]:

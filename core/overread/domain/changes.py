@@ -21,6 +21,8 @@ class Changes:
     @property
     def text(self) -> str:
         scored = wording.count(len(self.order), "scored study")
+        if not self.changed and len(self.order) == 1:
+            return "The one scored study did not change"
         if not self.changed:
             return f"None of the {scored} changed" if self.order else "No study was scored"
         return f"{self.changed:,} of {scored} changed"

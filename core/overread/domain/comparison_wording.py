@@ -17,16 +17,16 @@ OUTCOME_WORDS: dict[Outcome, str] = {
 }
 SHOWN_AS: dict[Outcome, Verdict] = {
     "a_better": "holds",
-    "b_better": "holds",
+    "b_better": "worse",
     "a_better_in_part": "inconclusive",
-    "b_better_in_part": "inconclusive",
+    "b_better_in_part": "worse",
     "trade": "worse",
     "likely_trade": "worse",
     "similar": "holds",
     "inconclusive": "inconclusive",
     "unlabelled": "inconclusive",
 }
-"""Whose sign and colour a headline takes: whether the question is settled, not who won."""
+"""Whose sign and colour a headline takes. A is the newcomer, so its loss gets no tick."""
 
 
 def signed_thousandths(share: float) -> str:
@@ -70,6 +70,7 @@ def verdict_rule(comparison: Comparison) -> str:
 
 def map_caption(comparison: Comparison, label: str) -> str:
     figures = "A's missed cases and false flags minus B's, per 1,000: below zero favours A."
+    figures += " Two that are alike may both have failed: see the breaking points."
     if comparison.baseline(label).verdict == "unlabelled":
         figures = (
             "Per 1,000 studies: those on which the two disagree, and each one's changed calls."

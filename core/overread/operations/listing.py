@@ -12,6 +12,7 @@ from overread.domain.record import Record
 from overread.domain.runs import SignedReport
 from overread.domain.settings import Settings
 from overread.domain.tools import ModelVersion
+from overread.domain.wording import audit_subject
 from overread.operations.assistant import AssistantStatus, assistant_status
 from overread.operations.fields import Argument
 from overread.operations.operation import Context, Request, operation
@@ -20,6 +21,7 @@ _SUMMARY_PATHS = {
     "run": "run",
     "created_at": "created_at",
     "model": "model.name",
+    "model_version": "model.version",
     "model_sha256": "model.sha256",
     "data": "data.name",
     "verdict": "verdict",
@@ -32,6 +34,7 @@ class AuditSummary(Record):
     run: str
     created_at: str
     model: str
+    model_version: int
     model_sha256: str
     data: str
     verdict: Verdict
@@ -51,6 +54,13 @@ class Contents(Record):
     @property
     def deployed_first(self) -> list[Tool]:
         return sorted(self.tools, key=lambda tool: (not tool.holdings.results, tool.has_model))
+
+    def subject(self, audit: AuditSummary) -> str:
+        """Its model and data. The version is named wherever there has been more than one."""
+        versions = [at.version for at in self.models if at.name == audit.model]
+        versions += [at.model_version for at in self.audits if at.model == audit.model]
+        several = max(versions) > 1
+        return audit_subject(audit.model, audit.model_version, audit.data, has_versions=several)
 
 
 class ShowAudit(Request):

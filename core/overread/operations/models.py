@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -70,6 +71,11 @@ def add_model(context: Context, request: AddModel) -> ModelAdded:
     """Add a checkpoint with its card, and prove that it runs."""
     workspace = context.workspace
     require_model_file(request.file)
+    if re.search(r"@\d+$", request.name) and not workspace.tools.find(request.name):
+        raise InputError(
+            f"'{request.name}' would be taken for a version of another model. Choose a name that "
+            "does not end in @ and a number."
+        )
     card = given_card(request.file, request.card)
     context.job.report("Checking the model")
     with temporary_folder() as folder:
@@ -103,7 +109,7 @@ def add_model(context: Context, request: AddModel) -> ModelAdded:
 
 @operation("model remove", recorded=True)
 def remove_model(context: Context, request: RemoveModel) -> Removed:
-    """Remove a model from the workspace. Its audits and reports are kept."""
+    """Remove a model, with all its versions. Its audits and reports are kept."""
     context.workspace.tools.remove(request.name)
     return Removed(removed=request.name)
 

@@ -9,6 +9,7 @@ from overread.domain.comparison import Comparison
 from overread.domain.errors import InputError
 from overread.domain.runs import SignedReport, now
 from overread.domain.signature import Verification
+from overread.domain.wording import audit_subject
 from overread.jobs.acceptance_orders import WriteAcceptanceReport
 from overread.jobs.comparison_orders import WriteComparisonReport
 from overread.jobs.order import Order
@@ -46,7 +47,7 @@ class ReportOptions(Request):
 
 class ExportReport(ReportOptions):
     run: Annotated[str, Argument("RUN", positional=True)] = Field(
-        description="the run id of an audit or an acceptance test"
+        description="the run id of an audit, a comparison or an acceptance test"
     )
     out: Annotated[UserPath, Argument("X.pdf")]
 
@@ -68,7 +69,7 @@ class Verify(Request):
 
 @operation("report", recorded=True, asking_approves=True)
 def export_report(context: Context, request: ExportReport) -> SignedReport:
-    """Write a finished audit or acceptance test as a signed PDF."""
+    """Write a finished audit, comparison or acceptance test as a signed PDF."""
     title, order = _report_of(context.workspace, request)
     check_destination(request.out, ".pdf")
     context.job.report("Writing the report")
@@ -101,8 +102,9 @@ def _report_of(workspace: Workspace, request: ExportReport) -> tuple[str, Order[
         )
     audit = workspace.runs.audit(request.run)
     files = None if request.no_images else example_images(workspace, audit)
-    title = f"Audit of {audit.model.name} on {audit.data.name}"
-    return title, WriteAuditReport(audit, files, key)
+    model, several = audit.model, bool(workspace.tools.versions(audit.model.name)[1:])
+    subject = audit_subject(model.name, model.version, audit.data.name, has_versions=several)
+    return f"Audit of {subject}", WriteAuditReport(audit, files, key)
 
 
 def keep_report(

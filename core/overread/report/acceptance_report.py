@@ -5,16 +5,16 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from reportlab.platypus import Flowable, KeepInFrame, KeepTogether, PageBreak
+from reportlab.platypus import Flowable, KeepInFrame, PageBreak
 
 from overread.charts import accuracy
 from overread.domain import acceptance_tables as tables
-from overread.domain import wording
 from overread.domain.acceptance import FEWEST_PATIENTS, RESAMPLES, Acceptance
 from overread.domain.acceptance_wording import SHOWN_AS, heading, labels_text
 from overread.domain.sections import Section
 from overread.domain.signature import Signer
 from overread.report import layout
+from overread.report.closing import signed_record
 from overread.report.layout import HEIGHT, WIDTH, facts, judged, text
 from overread.report.sections import section_parts, set_section
 
@@ -47,7 +47,7 @@ def acceptance_pdf(test: Acceptance, signer: Signer) -> bytes:
         story += _finding(test, label)
     story.append(text("Limits", "heading"))
     story += [text(limit, "bullet") for limit in (*test.notes, *_LIMITS)]
-    story.append(KeepTogether(list(_record(test, signer))))
+    story.append(_record(test, signer))
     return layout.build_pdf(story, f"Acceptance of {test}", f"Acceptance {test.run}")
 
 
@@ -100,27 +100,17 @@ def _first(section: Section, rows: int) -> Section:
     return replace(section, rows=section.rows[:rows], caption=caption)
 
 
-def _record(test: Acceptance, signer: Signer) -> Iterator[Flowable]:
+def _record(test: Acceptance, signer: Signer) -> Flowable:
     labels = test.labels
-    caveat = f" {wording.WORKSTATION_KEY_CAVEAT}" if signer.workstation_key else ""
-    yield text("Record", "heading")
-    yield facts(
-        [
-            ("Flagged by", test.decision_rule),
-            ("Label columns", ", ".join(labels.read_from) or "Stored labels"),
-            ("Label table", text(labels.sha256 or "none", "mono")),
-            ("Labels", text(labels.fingerprint, "mono")),
-            ("Overread", test.overread_version),
-            ("Signer", f"{signer.name}, issued by {signer.issuer}"),
-            ("Certificate", text(signer.fingerprint, "mono")),
-        ]
-    )
-    yield text(
-        "Hashes are SHA-256. A printed copy has no signature; check the PDF file with overread "
-        f"verify, or in a PDF reader.{caveat}",
-        "small",
-    )
+    rows: list[tuple[str, str | Flowable]] = [
+        ("Flagged by", test.decision_rule),
+        ("Label columns", ", ".join(labels.read_from) or "Stored labels"),
+        ("Label table", text(labels.sha256 or "none", "mono")),
+        ("Labels", text(labels.fingerprint, "mono")),
+        ("Overread", test.overread_version),
+    ]
+    return signed_record(rows, signer)
 
 
 def _shortened(words: str) -> str:
-    return words[:_LONGEST_QUOTE] + "…" * (len(words) > _LONGEST_QUOTE)
+    return layout.shortened(words, _LONGEST_QUOTE)

@@ -11,7 +11,8 @@ from overread.domain import wording
 from overread.domain.audit import FALSE_FINDING_SHARES
 from overread.domain.audit_run import Audit
 from overread.domain.signature import Signer
-from overread.report.layout import Content, facts, table, text
+from overread.report.closing import signed_record
+from overread.report.layout import Content, table, text
 
 _SHARES = {family: f"{share * 100:g}%" for family, share in FALSE_FINDING_SHARES.items()}
 _LIMITS = (
@@ -33,6 +34,10 @@ _LIMITS = (
     f"and {_SHARES['shortcuts']} for shortcuts.",
     "A subgroup that does worse may differ in other ways too. Only the shortcuts that are listed "
     "were looked for.",
+)
+_SEEDED = (
+    "The command gives the same figures, but does not know which levels were measured at the "
+    "other site, and so may rank the findings differently."
 )
 
 
@@ -123,30 +128,15 @@ def repetition(audit: Audit, signer: Signer) -> Iterator[Flowable]:
         ("Scoring", wording.scoring_text(audit)),
         ("Versions", ", ".join(f"{name} {at}" for name, at in origin.versions.items())),
         ("Command", text(_command(audit), "mono")),
-        ("Signer", f"{signer.name}, issued by {signer.issuer}"),
-        ("Certificate", text(signer.fingerprint, "mono")),
     ]
-    caveat = f" {wording.WORKSTATION_KEY_CAVEAT}" if signer.workstation_key else ""
-    if audit.plan.observed:
-        caveat += (
-            " The command gives the same figures, but does not know which levels were measured at "
-            "the other site, and so may rank the findings differently."
-        )
-    yield KeepTogether(
-        [
-            text("To repeat this audit", "heading"),
-            facts(rows),
-            text(
-                "Hashes are SHA-256. The signature is in the PDF file, so a printed copy has none; "
-                f"check it with overread verify, or in a PDF reader.{caveat}",
-                "small",
-            ),
-        ]
-    )
+    remark = _SEEDED * bool(audit.plan.observed)
+    yield signed_record(rows, signer, "To repeat this audit", remark)
 
 
 def _command(audit: Audit) -> str:
-    words = ["overread", "audit", "--model", audit.model.name, "--data", audit.data.name]
+    # The bare name would come to mean a later version.
+    model = f"{audit.model.name}@{audit.model.version}"
+    words = ["overread", "audit", "--model", model, "--data", audit.data.name]
     if audit.data.split:
         words += ["--split", audit.data.split]
     if audit.data.label_column:

@@ -9,12 +9,11 @@ from overread.domain.audit_run import Audit
 from overread.domain.signature import Signer
 from overread.report import audit_evidence, audit_gallery, audit_record, audit_tables
 from overread.report.audit_gallery import Illustration
-from overread.report.layout import HEIGHT, WIDTH, banner, build_pdf, facts, judged, text
+from overread.report.layout import HEIGHT, WIDTH, banner, build_pdf, facts, judged, shortened, text
 
 _TOP_FINDINGS = 3
 _NOTES_ON_PAGE_ONE = 4
 _LABELS_ON_PAGE_ONE = 6
-_LONGEST_QUOTE = 400
 
 
 def audit_pdf(audit: Audit, illustrations: Sequence[Illustration] | None, signer: Signer) -> bytes:
@@ -34,12 +33,12 @@ def audit_pdf(audit: Audit, illustrations: Sequence[Illustration] | None, signer
         *audit_record.limits(audit),
         *audit_record.repetition(audit, signer),
     ]
-    return build_pdf(story, f"Audit of {audit.model.name}", f"Audit {audit.run}")
+    return build_pdf(story, f"Audit of {wording.model_title(audit.model)}", f"Audit {audit.run}")
 
 
 def _page_one(audit: Audit, signer: Signer) -> Iterator[Flowable]:
     yield text("OVERREAD  ·  AUDIT UNDER DISTRIBUTION SHIFT", "kicker")
-    yield text(audit.model.name, "title")
+    yield text(wording.model_title(audit.model), "title")
     yield banner(
         audit.verdict, [judged(audit.verdict, audit.headline, "verdict"), text(audit.summary)]
     )
@@ -62,12 +61,12 @@ def _page_one(audit: Audit, signer: Signer) -> Iterator[Flowable]:
 
 
 def _subject(audit: Audit, signer: Signer) -> Flowable:
-    card = audit.model.card
+    card, version = audit.model.card, f"Version {audit.model.version}"
     return facts(
         [
-            ("Place of use", _shortened(audit.plan.context) or "Not described"),
-            ("Intended use", _shortened(card.intended_use) or "Not stated on the card"),
-            ("Model", _shortened(f"{card.architecture}; {wording.decision_rule(card)}")),
+            ("Place of use", shortened(audit.plan.context) or "Not described"),
+            ("Intended use", shortened(card.intended_use) or "Not stated on the card"),
+            ("Model", shortened(f"{version}, {card.architecture}; {wording.decision_rule(card)}")),
             ("Studies", wording.audited_data_text(audit.data)),
             ("Plan", wording.planner_text(audit.plan)),
             ("Scoring", wording.scoring_text(audit)),
@@ -75,7 +74,3 @@ def _subject(audit: Audit, signer: Signer) -> Flowable:
             ("Signed by", signer.name),
         ]
     )
-
-
-def _shortened(words: str) -> str:
-    return words if len(words) <= _LONGEST_QUOTE else f"{words[:_LONGEST_QUOTE]}…"

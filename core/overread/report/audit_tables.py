@@ -61,7 +61,7 @@ def figures(audit: Audit) -> Iterator[Flowable]:
     if len(audit.model.card.findings) > _LABELS_WITH_FULL_TABLES:
         yield text(f"For each shift and label: overread show {audit.run} --json", "small")
         return
-    conditions, chosen = audit.plan.conditions[1:], audit.plan.metrics
+    conditions, chosen = audit.plan.without(audit.untested).conditions[1:], audit.plan.metrics
     if len(conditions) > _LEVELS_IN_FULL:
         breaking = {condition_of(at) for at in audit.breaking_points if at.verdict == "breaks"}
         conditions, chosen = (

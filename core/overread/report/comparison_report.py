@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from reportlab.lib.units import inch
-from reportlab.platypus import Flowable, KeepInFrame, KeepTogether, PageBreak
+from reportlab.platypus import Flowable, KeepInFrame, PageBreak
 
 from overread.charts.difference_map import ROW_HEIGHT, difference_map
 from overread.domain import comparison_tables as tables
@@ -13,11 +13,11 @@ from overread.domain import comparison_wording, wording
 from overread.domain.comparison import Comparison
 from overread.domain.signature import Signer
 from overread.report import layout
+from overread.report.closing import signed_record
 from overread.report.layout import HEIGHT, WIDTH, facts, judged, text
 from overread.report.sections import section_parts, set_section
 
 _NOTES_ON_PAGE_ONE = 4
-_LONGEST_QUOTE = 400
 _ROWS_IN_A_MAP = 8
 _LIMITS = (
     "Each model is judged at its own threshold. One that is better here may only be set "
@@ -36,7 +36,7 @@ def comparison_pdf(comparison: Comparison, signer: Signer) -> bytes:
         story += _finding(comparison, label)
     story.append(text("Method and limits", "heading"))
     story += [text(each, "bullet") for each in (*_method(comparison), *comparison.notes, *_LIMITS)]
-    story.append(KeepTogether(list(_record(comparison, signer))))
+    story.append(_record(comparison, signer))
     return layout.build_pdf(story, f"Comparison of {comparison}", f"Comparison {comparison.run}")
 
 
@@ -51,7 +51,7 @@ def _page_one(comparison: Comparison, signer: Signer) -> Iterator[Flowable]:
     about = [
         ("Studies", comparison_wording.studies_text(comparison)),
         ("Labels", comparison.data.label_source),
-        ("For use in", context[:_LONGEST_QUOTE] + "…" * (len(context) > _LONGEST_QUOTE)),
+        ("For use in", layout.shortened(context)),
         ("Plan", wording.planner_text(comparison.plan)),
         ("Date", f"{made:%Y-%m-%d %H:%M %Z}"),
         ("Signed by", signer.name),
@@ -108,26 +108,15 @@ def _method(comparison: Comparison) -> Iterator[str]:
         )
 
 
-def _record(comparison: Comparison, signer: Signer) -> Iterator[Flowable]:
-    caveat = f" {wording.WORKSTATION_KEY_CAVEAT}" if signer.workstation_key else ""
-    hashes = [
+def _record(comparison: Comparison, signer: Signer) -> Flowable:
+    rows: list[tuple[str, str | Flowable]] = [
         (f"{letter}'s {name}", text(sha256, "mono"))
         for letter, side in (("A", comparison.a), ("B", comparison.b))
         for name, sha256 in (("weights", side.model.sha256), ("scores", side.scores_sha256))
     ]
-    yield text("Record", "heading")
-    yield facts(
-        [
-            *hashes,
-            ("Studies", text(comparison.data.sha256, "mono")),
-            ("Seed", str(comparison.seed)),
-            ("Overread", comparison.overread_version),
-            ("Signer", f"{signer.name}, issued by {signer.issuer}"),
-            ("Certificate", text(signer.fingerprint, "mono")),
-        ]
-    )
-    yield text(
-        "Hashes are SHA-256. A printed copy has no signature; check the PDF file with overread "
-        f"verify, or in a PDF reader.{caveat}",
-        "small",
-    )
+    rows += [
+        ("Studies", text(comparison.data.sha256, "mono")),
+        ("Seed", str(comparison.seed)),
+        ("Overread", comparison.overread_version),
+    ]
+    return signed_record(rows, signer)

@@ -29,6 +29,7 @@ _MARGIN = 18 * mm
 WIDTH, HEIGHT = A4[0] - 2 * _MARGIN, A4[1] - 2 * _MARGIN
 _CHART_DPI = 220
 _LEAST_PART_OF_A_ROW = 60
+_LONGEST_QUOTE = 400
 
 Content = str | Flowable | list[Flowable]
 
@@ -63,6 +64,10 @@ def text(words: str, style: str = "body") -> Paragraph:
     chosen = _STYLES[style]
     bullet = "•" if style == "bullet" else None
     return Paragraph(markup(words, chosen.fontName), chosen, bulletText=bullet)
+
+
+def shortened(words: str, longest: int = _LONGEST_QUOTE) -> str:
+    return words[:longest] + "…" * (len(words) > longest)
 
 
 def judged(verdict: Verdict, words: str, style: str) -> Paragraph:

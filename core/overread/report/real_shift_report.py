@@ -1,6 +1,6 @@
 """The PDF of a comparison of two data sets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from reportlab.platypus import Flowable, KeepTogether
 
@@ -9,6 +9,7 @@ from overread.domain import real_shift_wording as words
 from overread.domain.real_shift import DataComparison
 from overread.domain.signature import Signer
 from overread.report import layout
+from overread.report.closing import signed_record
 from overread.report.layout import WIDTH, facts, judged, text
 from overread.report.sections import set_section
 
@@ -46,7 +47,7 @@ def data_comparison_pdf(
             story.append(text(f"{info.title}. {info.cause} {info.remedy}", "bullet"))
     story.append(text("Limits", "heading"))
     story += [text(limit, "bullet") for limit in (*comparison.notes, *words.LIMITS)]
-    story.append(KeepTogether(list(_record(comparison, signer))))
+    story.append(_record(comparison, signer))
     return layout.build_pdf(story, f"Comparison of {comparison}", f"Comparison {comparison.run}")
 
 
@@ -66,24 +67,14 @@ def _examples(comparison: DataComparison, pictures: Pictures | None) -> list[Flo
     return [KeepTogether([heading, layout.side_by_side(cells, len(titles)), caption])]
 
 
-def _record(comparison: DataComparison, signer: Signer) -> Iterator[Flowable]:
-    rows, columns = comparison.input.size
-    caveat = f" {wording.WORKSTATION_KEY_CAVEAT}" if signer.workstation_key else ""
-    yield text("Record", "heading")
-    yield facts(
-        [
-            ("Images", f"{rows} × {columns} px. {wording.intensity_text(comparison.input)}"),
-            ("Modality", comparison.modality),
-            ("Shifts on offer", ", ".join(comparison.shifts_tried)),
-            ("Seed", str(comparison.seed)),
-            ("Images and settings", text(comparison.fingerprint, "mono")),
-            ("Overread", comparison.overread_version),
-            ("Signer", f"{signer.name}, issued by {signer.issuer}"),
-            ("Certificate", text(signer.fingerprint, "mono")),
-        ]
-    )
-    yield text(
-        "Hashes are SHA-256. A printed copy has no signature; check the PDF file with overread "
-        f"verify, or in a PDF reader.{caveat}",
-        "small",
-    )
+def _record(comparison: DataComparison, signer: Signer) -> Flowable:
+    height, width = comparison.input.size
+    rows: list[tuple[str, str | Flowable]] = [
+        ("Images", f"{height} × {width} px. {wording.intensity_text(comparison.input)}"),
+        ("Modality", comparison.modality),
+        ("Shifts on offer", ", ".join(comparison.shifts_tried)),
+        ("Seed", str(comparison.seed)),
+        ("Images and settings", text(comparison.fingerprint, "mono")),
+        ("Overread", comparison.overread_version),
+    ]
+    return signed_record(rows, signer)

@@ -44,7 +44,7 @@ class Tools:
             return model
         stem, _, number = name.rpartition("@")
         if not (versions := {str(each.version): each for each in self.versions(stem)}):
-            raise self._unknown(name)
+            raise unknown_name("model", name, [model.name for model in self.all()], "model add")
         if number not in versions:
             raise InputError(f"'{stem}' has no version '{number}'. It has: {', '.join(versions)}.")
         return versions[number]
@@ -74,7 +74,8 @@ class Tools:
     def remove(self, name: str) -> None:
         """Only the weights, of every version. The tool stays if anything else is kept for it."""
         if not (versions := self.versions(name)):
-            raise self._unknown(name)
+            whole = self.get(name).name
+            raise InputError(f"Versions are only removed together. Remove '{whole}' for them all.")
         for model in versions:
             note("spare blob", model.sha256)
         with self._database.transaction() as connection:
@@ -88,9 +89,6 @@ class Tools:
             note("spare blob", model.sha256)
         with self._database.transaction() as connection:
             connection.execute("DELETE FROM tools WHERE name = ?", (name,))
-
-    def _unknown(self, name: str) -> InputError:
-        return unknown_name("model", name, [model.name for model in self.all()], "model add")
 
     def _version(self, row: sqlite3.Row) -> ModelVersion:
         return ModelVersion(

@@ -23,16 +23,26 @@ def draw_pairs(order: DrawPairs) -> Iterator[PngPair | str]:
     for source, index in order.slices:
         preview = PreviewShift(source, index, order.spec, conditions, order.seed)
         try:
-            original, shifted = map(_image, preview_shift(preview))
+            original, shifted = preview_shift(preview)
         except InputError as error:
             yield str(error)
             continue
         if side := order.thumbnail_side:
-            for image in (original, shifted):
-                image.thumbnail((side, side))
+            yield PngPair(_thumbnail(original, side), _thumbnail(shifted, side))
         else:
-            original, shifted = _enlarged(original), _marked(_enlarged(shifted))
-        yield PngPair(_png(original), _png(shifted))
+            yield PngPair(printed(original, simulated=False), printed(shifted, simulated=True))
+
+
+def printed(picture: Picture, *, simulated: bool) -> bytes:
+    """As a PNG that will leave Overread, where a shifted image must not pass for a real one."""
+    image = _enlarged(_image(picture))
+    return _png(_marked(image) if simulated else image)
+
+
+def _thumbnail(picture: Picture, side: int) -> bytes:
+    image = _image(picture)
+    image.thumbnail((side, side))
+    return _png(image)
 
 
 def _image(picture: Picture) -> Image.Image:

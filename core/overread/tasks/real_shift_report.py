@@ -1,10 +1,10 @@
 from collections.abc import Iterator
 
-from overread.imaging.photo import png_bytes
 from overread.jobs.real_shift_orders import PictureDifference, WriteDataComparisonReport
 from overread.jobs.tasks import SignedPdf
 from overread.report.real_shift_report import data_comparison_pdf
 from overread.report.signing import sign_pdf
+from overread.tasks.gallery import printed
 from overread.tasks.real_shift import picture_difference
 from overread.tasks.reporting import load_key
 
@@ -14,6 +14,9 @@ def write_report(order: WriteDataComparisonReport) -> Iterator[SignedPdf]:
     pictures = None
     if order.sources is not None:
         rows = picture_difference(PictureDifference(comparison, order.sources))
-        pictures = [list(map(png_bytes, row)) for row in rows]
+        pictures = [
+            [printed(each, simulated=0 < at < len(row) - 1) for at, each in enumerate(row)]
+            for row in rows
+        ]
     pdf = data_comparison_pdf(comparison, pictures, key.identity)
     yield SignedPdf(sign_pdf(pdf, key, f"Overread comparison {comparison.run}"), key.identity)

@@ -12,6 +12,7 @@ from overread.domain.wording import WORKSTATION_KEY_CAVEAT
 from overread.operations.reports import export_report
 from overread_desktop.backend import Backend
 from overread_desktop.dialogs.form import FormDialog
+from overread_desktop.widgets.banner import Banner
 from overread_desktop.widgets.basics import label
 from overread_desktop.widgets.path_field import PathField
 
@@ -86,13 +87,16 @@ class ExportReportDialog(SignDialog):
         run: str,
         on_done: Callable[[SignedReport], object],
         kind: str = "audit",
+        *,
+        has_images: bool = True,
     ) -> None:
         super().__init__(parent, backend, f"overread-{kind}-{run}.pdf")
         self._run, self._on_done = run, on_done
         self.images = QCheckBox("Include example images")
         self.images.setChecked(True)
-        self.form.addRow("", self.images)
-        self.form.addRow("", label("Leave them out if patient details are burned in.", "small"))
+        if has_images:
+            self.form.addRow("", self.images)
+            self.form.addRow("", label("Leave them out if patient details are burned in.", "small"))
 
     def send(self) -> None:
         arguments = {
@@ -102,3 +106,14 @@ class ExportReportDialog(SignDialog):
             **self.key_arguments(),
         }
         self.run("Signing the report", export_report, arguments, self._on_done)
+
+
+def sign_run(
+    parent: QWidget, backend: Backend, notice: Banner, run: str, kind: str, *, has_images: bool
+) -> None:
+    """Opens the dialog, and then says in `notice` where the report is."""
+
+    def announce(report: SignedReport) -> None:
+        notice.say("holds", f"Signed and saved as {report.exported_to}")
+
+    ExportReportDialog(parent, backend, run, announce, kind, has_images=has_images).open()

@@ -74,12 +74,16 @@ class OverviewPage(Page):
         for placed in old.values():
             self._grid.removeWidget(placed)
         models = {model.name: model for model in contents.models}
-        audits = {(at.model, at.model_sha256): at for at in reversed(contents.audits)}
+        # Two versions may share their weights, and differ in their threshold.
+        audits = {
+            (at.model, at.model_version, at.model_sha256): at for at in reversed(contents.audits)
+        }
         for position, tool in enumerate(contents.deployed_first):
             card = old.pop(tool.name, None) or ToolCard(self.backend, tool.name, self._actions)
             self.cards[tool.name], model = card, models.get(tool.name)
             self._grid.addWidget(card, *divmod(position, _COLUMNS))
-            card.show_tool(tool, model, audits.get((model.name, model.sha256)) if model else None)
+            audit = audits.get((model.name, model.version, model.sha256)) if model else None
+            card.show_tool(tool, model, audit)
             if self.isVisible():
                 card.summarise()
         for card in old.values():

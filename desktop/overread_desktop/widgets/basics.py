@@ -105,6 +105,7 @@ def set_content(area: QScrollArea, content: QWidget) -> None:
     # Later, because one of the old buttons may be what asked for this.
     if old := area.takeWidget():
         old.setParent(area)
+        old.hide()
         old.deleteLater()
     content.setObjectName("scrolled")
     area.setWidget(content)

@@ -13,6 +13,9 @@ from overread.domain.errors import ApprovalRequired, InputError
 from overread.domain.plan import CLEAN, Condition
 from overread.jobs.comparison_orders import CompareCalls
 from overread.operations.comparing.showing import ShowComparison, show_comparison
+from overread.operations.drifting.study_results import version_name
+from overread.operations.listing import list_contents
+from overread.operations.operation import Request
 from overread.tasks.comparison import compare_calls
 from overread_models.card import ModelCard
 from support.site import CARD
@@ -160,7 +163,8 @@ def test_two_versions_are_audited_compared_and_signed(session, site, tmp_path):
     with pytest.raises(ApprovalRequired):
         session.run("model add", file=second, name="twin", new_version=True)
     session.run("model add", file=second, name="twin", new_version=True, yes=True)
-    options = {"model": "twin", "data": "site", "shift": ["gaussian_noise=0.1"], "metric": ["f1"]}
+    options = {"model": "twin", "data": "site", "metric": ["f1"]}
+    options["shift"] = ["gaussian_noise=0.1", "hue=0.1"]
     for against, why in (("twin@2", "Both are version 2"), ("twin@3", "It has: 1, 2")):
         with pytest.raises(InputError, match=why):
             session.run("compare-models", against=against, **options)
@@ -174,13 +178,18 @@ def test_two_versions_are_audited_compared_and_signed(session, site, tmp_path):
     assert auroc["a"]["value"] == pytest.approx(roc_auc_score(truth, scores))
     audits = [session.run("show", run=result[side]["audit"]) for side in "ab"]
     assert [each["model"]["version"] for each in audits] == [2, 1]
-    assert audits[0]["plan"] == audits[1]["plan"] == result["plan"]
+    assert audits[1]["plan"] == result["plan"]
+    assert [cell["shift"] for cell in result["cells"][1:]] == ["gaussian_noise"], "hue, on grey"
+    listed = "\n".join(lines(session.execute(list_contents, Request())))
+    assert f"{result['b']['audit']}  twin, version 1, on site" in listed
+    names = {version_name(session._engine.workspace.tools.get(f"twin@{at}")) for at in (1, 2)}
+    assert len(names) == 2, "the monitor must see a change of threshold"
     assert all(each["provenance"]["exhaustive"] for each in audits)
     assert session.run("verify", file=pdf)["intact"]
     stored = session.execute(show_comparison, ShowComparison(run=result["run"]))
     assert "twin@1 is better" in next(lines(stored))
 
-    with pytest.raises(InputError, match="no model named 'twin@1'"):
+    with pytest.raises(InputError, match="only removed together"):
         session.run("model remove", name="twin@1", yes=True)
     session.run("model remove", name="twin", yes=True)
     with pytest.raises(InputError, match="no model named 'twin@1'"):

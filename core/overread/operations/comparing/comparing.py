@@ -65,7 +65,10 @@ def compare_models(context: Context, request: CompareModels) -> ComparisonFinish
     # An audit leaves out a shift that cannot act on its model's input, such as hue on grey.
     tested = {choice.name for choice in second.plan.shifts}
     in_both = tuple(choice for choice in first.plan.shifts if choice.name in tested)
-    plan = first.plan.model_copy(update={"shifts": in_both})
+    # A level that changes no image would only repeat the comparison on unchanged images.
+    plan = first.plan.model_copy(update={"shifts": in_both}).without(
+        first.untested & second.untested
+    )
     paired = pair_audits(workspace, selection, (first, second), plan.conditions, shared)
     conditions = {
         at: at == CLEAN or plan.is_plausible(at, models[0].card.modality) for at in plan.conditions

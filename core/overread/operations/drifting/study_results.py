@@ -52,7 +52,9 @@ def name_studies(file: ToolFile, cases: Sequence[Case]) -> NamedStudies:
 
 def version_name(model: ModelVersion) -> str:
     stated = str((model.card.model_extra or {}).get("version", "")).strip()
-    return f"{stated} ({model.sha256[:8]})" if stated else f"weights {model.sha256[:8]}"
+    # A later version may have the same weights and another threshold.
+    mark = model.sha256[:8] + f"@{model.version}" * (model.version > 1)
+    return f"{stated} ({mark})" if stated else f"weights {mark}"
 
 
 def results_of(

@@ -119,7 +119,8 @@ class AddModelDialog(QDialog):
         elif self.step == NAME:
             name, card = self.naming.final(self._card(), self.check)
             card = self.check.marked(card) if self.check else card
-            run("Adding a tool", add_model, {**file, "card": card, "name": name}, self._added)
+            naming = {"name": name, "new_version": self.naming.new_version.isChecked()}
+            run("Adding a tool", add_model, {**file, "card": card, **naming}, self._added)
         else:
             self._advance()
 
@@ -175,6 +176,7 @@ class AddModelDialog(QDialog):
         datasets = self._backend.contents.datasets if self._backend.contents else ()
         self.images.preview.offer(datasets)
         self.checking.offer(datasets)
+        self.naming.know(self._backend.contents.models if self._backend.contents else ())
         self._set_buttons()
 
     def _add_studies(self) -> None:

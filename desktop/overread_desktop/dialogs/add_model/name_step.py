@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from overread.domain.card_check import CardCheck
@@ -9,6 +11,7 @@ from overread.domain.card_suggestion import (
 )
 from overread.domain.errors import InputError
 from overread.domain.preparations import input_text
+from overread.domain.tools import ModelVersion
 from overread.domain.wording import decision_rule, label_text
 from overread.operations.card_check.proof import not_ruled_out
 from overread_desktop.dialogs.add_model.check_step import VERDICTS
@@ -26,9 +29,12 @@ class NameStep(QWidget):
         self.verdict, self.guesses = Banner(), Banner()
         self.anyway = QCheckBox("Add it although the check warns")
         self.confirmed = QCheckBox("The model's author has confirmed these")
+        self.new_version = QCheckBox()
         self._warned = False
-        form = new_form()
+        self._newest: dict[str, int] = {}
+        self._form = form = new_form()
         form.addRow("Name", self.name)
+        form.addRow("", self.new_version)
         form.addRow("Its outputs", self._outputs)
         form.addRow("Its call", self._rule)
         form.addRow("Its images", self._input)
@@ -36,8 +42,14 @@ class NameStep(QWidget):
             column(form, self.verdict, self.anyway, self.guesses, self.confirmed, STRETCH, gap=12)
         )
         self.setFocusProxy(self.name)
+        self.name.textChanged.connect(self._match_name)
+
+    def know(self, models: Sequence[ModelVersion]) -> None:
+        self._newest = {model.name: model.version for model in models}
+        self._match_name()
 
     def summarise(self, card: ModelCard, check: CardCheck | None) -> None:
+        self._match_name()
         self._outputs.setText(", ".join(map(label_text, card.labels)))
         self._rule.setText(f"It {decision_rule(card)}.")
         self._input.setText(f"It gets them {input_text(card.input)}.")
@@ -66,7 +78,18 @@ class NameStep(QWidget):
                 "'Add it although the check warns'."
             )
         guesses = [] if self.confirmed.isChecked() else _guesses(card, check)
-        return self.name.text() or self.name.placeholderText(), with_guesses(card, guesses)
+        return self._name(), with_guesses(card, guesses)
+
+    def _name(self) -> str:
+        return (self.name.text() or self.name.placeholderText()).strip()
+
+    def _match_name(self) -> None:
+        newest = self._newest.get(self._name(), 0)
+        self.new_version.setText(
+            f"A tool has this name. Add this as its version {newest + 1}, which new audits will use"
+        )
+        self.new_version.setChecked(False)
+        self._form.setRowVisible(self.new_version, bool(newest))
 
 
 def _guesses(card: ModelCard, check: CardCheck | None) -> list[str]:

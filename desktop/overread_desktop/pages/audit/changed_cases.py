@@ -2,6 +2,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from overread.domain.plan import CLEAN, Condition
+from overread.domain.wording import UNTESTED
 from overread.operations.viewing import AuditScores
 from overread_desktop.backend import Backend
 from overread_desktop.pages.audit.case_pair import CasePair
@@ -54,6 +55,9 @@ class ChangedCases(QWidget):
         if condition == CLEAN:
             self.count.setText("Unchanged images")
             self.message.setText("Choose a level to see the cases that it changed.")
+        elif condition in scores.audit.untested:
+            self.count.setText(UNTESTED)
+            self.message.setText("Notes says why.")
         else:
             self.count.setText(changes.text)
             self.message.setText(

@@ -53,7 +53,7 @@ class AuditPage(Page):
     def show_contents(self, contents: Contents) -> None:
         for step in (self.plan, self.sites, self.versus, self.data_checks):
             step.show_contents(contents)
-        refill(self.runs, ((_run_title(audit), audit.run) for audit in contents.audits))
+        refill(self.runs, ((_run_title(at, contents), at.run) for at in contents.audits))
         self.steps.setTabEnabled(RESULTS, bool(contents.audits))
 
     def start_for(self, model: str) -> None:
@@ -97,6 +97,6 @@ class AuditPage(Page):
         self.export_wanted.emit(self.runs.currentData())
 
 
-def _run_title(audit: AuditSummary) -> str:
+def _run_title(audit: AuditSummary, contents: Contents) -> str:
     time = wording.local_time(audit.created_at).split()[1]
-    return f"{VERDICT_SIGNS[audit.verdict]} {audit.run}, {time}  ·  {audit.model} on {audit.data}"
+    return f"{VERDICT_SIGNS[audit.verdict]} {audit.run}, {time}  ·  {contents.subject(audit)}"

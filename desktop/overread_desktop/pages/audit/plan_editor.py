@@ -30,6 +30,7 @@ _WORSE_ERRORS = {
     "Rank false flags higher": "false_flag",
     "Rank both errors alike": "equal",
 }
+_CHECKS = "Further checks"
 _EDITED = "The user then edited the plan."
 _EXHAUSTIVE_TIP = (
     "Otherwise each level is scored on a growing random sample, until its verdict is settled. "
@@ -53,7 +54,8 @@ class PlanEditor(QWidget):
         self.tabs = QTabWidget()
         for table, title in ((self.shifts, "Shifts to test"), (self.metrics, "Metrics to measure")):
             self.tabs.addTab(holder(column(table, row(table.add_button, STRETCH))), title)
-        self.tabs.addTab(self.checks, "Further checks")
+        self.tabs.addTab(self.checks, _CHECKS)
+        self.checks.changed.connect(self._recall_floors)
         self.tolerance = QDoubleSpinBox(decimals=1, minimum=0.5, maximum=50, suffix=" points")
         self.tolerance.setAccessibleName("Fall that counts as breaking")
         self.worse_error = chooser("The worse error", _WORSE_ERRORS.items(), letters=20)
@@ -93,6 +95,8 @@ class PlanEditor(QWidget):
         self.tolerance.setValue(plan.tolerance * 100)
         choose(self.worse_error, plan.worse_error)
         self.problem.hide()
+        self.tabs.setCurrentIndex(0)
+        self._recall_floors()
         self.changed.emit()
 
     def arguments(self) -> dict[str, Any]:
@@ -112,6 +116,12 @@ class PlanEditor(QWidget):
             )
         choices = {"plan": plan, "exhaustive": self.exhaustive.isChecked()}
         return choices | ({"subgroup": self.checks.ticked} if self.checks.ticked else {})
+
+    def _recall_floors(self) -> None:
+        """They outlast a plan, and decide verdicts from a tab that may not be open."""
+        bars = ", ".join(f"{at.measure} {at.bar * 100:g}%" for at in self.checks.floors)
+        title = f"{_CHECKS} (requires {bars})" if bars else _CHECKS
+        self.tabs.setTabText(self.tabs.indexOf(self.checks), title)
 
     def _submit(self) -> None:
         # Taking the focus commits a cell that is still being typed in.

@@ -28,10 +28,10 @@ def findings_list(
             column(heading, label(finding.message), label(finding.evidence, "small"), gap=2)
         )
     if not entries:
-        others = "No finding for this label; others have some."
-        return holder(
-            column(label(others if audit.findings else wording.no_findings_text(audit)), STRETCH)
-        )
+        return holder(column(label(wording.no_findings_text(audit)), STRETCH))
+    if rest := len(audit.findings) - len(findings):
+        lesser = wording.count(rest, "lesser finding")
+        entries.append(column(label(f"And {lesser} for other labels: choose one above.", "muted")))
     return holder(column(*entries, STRETCH, gap=14, margin=4))
 
 

@@ -23,6 +23,8 @@ from overread_desktop.widgets.basics import (
     set_content,
 )
 
+_ALWAYS_LISTED = 20
+
 
 class Results(QWidget):
     def __init__(self, backend: Backend) -> None:
@@ -80,8 +82,11 @@ class Results(QWidget):
         assert self.audit
         assert self._scores
         audit, name = self.audit, self.finding.currentData()
-        findings = [at for at in audit.findings if at.label in (name, None)]
-        kinds = [at.kind for at in findings]
+        kinds = [at.kind for at in audit.findings if at.label in (name, None)]
+        # Nobody should have to try each label in turn to find the worst.
+        findings = [
+            at for at in audit.findings if at.label in (name, None) or at.rank <= _ALWAYS_LISTED
+        ]
         set_content(self.findings, readings.findings_list(audit, findings, self._show_evidence))
         self._count(self.findings, len(findings))
         subgroups = subgroup_sections(audit.subgroups, name)
@@ -108,6 +113,9 @@ class Results(QWidget):
         self.detail.setVisible(self._has_shifts and not wide)
 
     def _show_evidence(self, finding: Finding) -> None:
+        if finding.label not in (self.finding.currentData(), None):
+            choose(self.finding, finding.label)
+            self._show_finding()
         if finding.kind == "shift":
             self.shifts.show_view(HEAT_MAP)
             self.detail.show_condition(Condition(shift=finding.shift, level=finding.level))

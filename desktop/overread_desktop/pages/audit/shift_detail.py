@@ -40,7 +40,7 @@ class ShiftDetail(QFrame):
         self.cases = ChangedCases(backend)
         self.setLayout(
             column(
-                row(self.shift, self.measure),
+                row((self.shift, 6), (self.measure, 7)),
                 (self.curve, 3),
                 row(label("Level", "muted"), (self.slider, 1), self.level),
                 self.figures,
@@ -116,7 +116,7 @@ class ShiftDetail(QFrame):
         self.level.setText("unchanged" if condition == CLEAN else text)
         results = (
             audit.result(condition, finding, metric) or audit.result(condition, None, metric)
-            for metric in self._metrics()
+            for metric in (() if condition in audit.untested else self._metrics())
         )
         self.figures.setText(
             "    ".join(

@@ -66,7 +66,9 @@ class ShiftViews(QWidget):
         self.heat_map.draw(partial(_heat_map, rows) if rows else None)
         self._map_area.verticalScrollBar().setValue(0)
         self.breaking.fill(section, breaking_points(audit, name))
-        self.figures.fill(FIGURE_COLUMNS, [at for at in audit.results if at.label in (name, None)])
+        untested = audit.untested
+        results = (at for at in audit.results if at.label in (name, None))
+        self.figures.fill(FIGURE_COLUMNS, [at for at in results if at.condition not in untested])
         scoring = wording.scoring_text(audit)
         sampled = any(cell.stopped_early for cell in audit.cells)
         self._captions = (

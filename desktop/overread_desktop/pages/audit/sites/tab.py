@@ -4,14 +4,13 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from overread.domain import real_shift_wording as words
 from overread.domain.real_shift import DataComparison
-from overread.domain.runs import SignedReport
 from overread.domain.wording import local_time
 from overread.operations.listing import Contents
 from overread.operations.operation import Request
 from overread.operations.real_shift.comparing import CompareData, compare_data
 from overread.operations.real_shift.stored import latest_comparison
 from overread_desktop.backend import Backend
-from overread_desktop.dialogs.export_report import ExportReportDialog
+from overread_desktop.dialogs.export_report import sign_run
 from overread_desktop.pages.audit.sites.form import SitesForm
 from overread_desktop.pages.audit.sites.pictures import Pictures
 from overread_desktop.widgets.banner import Banner
@@ -118,8 +117,5 @@ class SitesTab(QWidget):
             self.audit_wanted.emit(shown.data.name, shown.target.name)
 
     def _export(self) -> None:
-        def announce(report: SignedReport) -> None:
-            self.notice.say("holds", f"Signed and saved as {report.exported_to}")
-
         if shown := self.comparison:
-            ExportReportDialog(self, self._backend, shown.run, announce, "comparison").open()
+            sign_run(self, self._backend, self.notice, shown.run, "comparison", has_images=True)

@@ -5,10 +5,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QPlainTextEdit
 
 from overread.operations.listing import Contents
+from overread_desktop.pages.audit.study_choice import StudyChoice
 from overread_desktop.widgets.basics import button, chooser, column, label, refill
 
-_FIND_LABELS, _IGNORE_LABELS = "find", "ignore"
-_COLUMN = "column:"
+_PLAN_LIST_PIXELS = 520
 
 
 class VersusForm(QFrame):
@@ -20,11 +20,13 @@ class VersusForm(QFrame):
         super().__init__()
         self.setObjectName("card")
         self.setFixedWidth(250)
-        self._contents: Contents | None = None
         self.a, self.b = chooser("Model A"), chooser("Model B")
-        self.data, self.split, self.labels = chooser("Studies"), chooser("Split"), chooser("Labels")
+        self._studies = studies = StudyChoice()
+        self.data, self.split, self.labels = studies.data, studies.split, studies.labels
         self.plan = chooser("Plan")
-        self.data.setPlaceholderText("Add studies first")
+        self.plan.view().setMinimumWidth(_PLAN_LIST_PIXELS)
+        for box in (self.a, self.b):
+            box.setPlaceholderText("Add a tool first")
         self.context = QPlainTextEdit(
             placeholderText="Where will it be used? No patient details.", tabChangesFocus=True
         )
@@ -33,7 +35,8 @@ class VersusForm(QFrame):
         self._hint = label(role="small")
         self.setLayout(
             column(
-                *(label("Model A", "strong"), self.a, label("Model B", "strong"), self.b),
+                *(label("Model A: the new one", "strong"), self.a),
+                *(label("Model B: the one in use", "strong"), self.b),
                 *(label("Studies", "strong"), self.data, self.split, self.labels),
                 *(label("Plan", "strong"), self.plan, (self.context, 1)),
                 self.compare,
@@ -46,48 +49,30 @@ class VersusForm(QFrame):
         self._match_choices()
 
     def show_contents(self, contents: Contents) -> None:
-        self._contents = contents
         models = list(_versions(contents))
         refill(self.a, models)
         refill(self.b, models)
         if self.a.currentData() == self.b.currentData() and models[1:]:
             self.b.setCurrentIndex(int(self.a.currentIndex() == 0))
-        refill(self.data, ((each.name, each.name) for each in contents.datasets))
-        earlier = ((f"As {at.run}: {at.model} on {at.data}", at.run) for at in contents.audits)
+        self._studies.offer(contents.datasets)
+        earlier = ((f"As {at.run}: {contents.subject(at)}", at.run) for at in contents.audits)
         refill(self.plan, [("Plan from the description", ""), *earlier])
         self._match_choices()
 
     def arguments(self) -> dict[str, Any]:
-        labels, earlier = self.labels.currentData(), self.plan.currentData()
+        earlier = self.plan.currentData()
         return {
             "model": self.a.currentData(),
             "against": self.b.currentData(),
-            "data": self.data.currentData(),
-            "split": self.split.currentData() or None,
-            "label_column": labels.removeprefix(_COLUMN) if labels.startswith(_COLUMN) else None,
-            "no_labels": labels == _IGNORE_LABELS,
+            **self._studies.arguments(),
             "from_audit": earlier or None,
             "context": "" if earlier else self.context.toPlainText().strip(),
         }
 
     def _match_choices(self) -> None:
-        datasets = self._contents.datasets if self._contents else ()
-        chosen = next((each for each in datasets if each.name == self.data.currentData()), None)
-        splits, columns = (chosen.splits, chosen.columns) if chosen else ({}, ())
-        refill(self.split, [("All studies", ""), *((f"Split {name}", name) for name in splits)])
-        refill(
-            self.labels,
-            [
-                ("Labels: match by name" if columns else "No labels", _FIND_LABELS),
-                *((f"Labels: column {name}", _COLUMN + name) for name in columns),
-                ("Ignore the labels", _IGNORE_LABELS),
-            ],
-        )
-        self.split.setEnabled(bool(splits))
-        self.labels.setEnabled(bool(columns))
         self.context.setEnabled(not self.plan.currentData())
         are_two = self.a.currentData() != self.b.currentData()
-        self.compare.setEnabled(are_two and chosen is not None)
+        self.compare.setEnabled(are_two and self._studies.dataset is not None)
         self._hint.setText(
             "Both models score every image at every level, which takes longer than two audits."
             if are_two

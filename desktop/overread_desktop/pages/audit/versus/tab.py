@@ -1,10 +1,7 @@
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QWidget
 
 from overread.domain.comparison import Comparison
 from overread.domain.errors import InputError
-from overread.domain.runs import SignedReport
 from overread.domain.wording import label_text, local_time
 from overread.operations.comparing.comparing import compare_models
 from overread.operations.comparing.showing import (
@@ -15,10 +12,9 @@ from overread.operations.comparing.showing import (
 )
 from overread.operations.listing import Contents
 from overread.operations.operation import Request
-from overread.operations.reports import export_report
 from overread.operations.session import build_request
 from overread_desktop.backend import Backend
-from overread_desktop.dialogs.export_report import SignDialog
+from overread_desktop.dialogs.export_report import sign_run
 from overread_desktop.pages.audit.versus.form import VersusForm
 from overread_desktop.pages.audit.versus.outcome import outcome_view
 from overread_desktop.widgets.banner import Banner
@@ -111,23 +107,8 @@ class VersusTab(QWidget):
         )
 
     def _sign(self) -> None:
-        def announce(report: SignedReport) -> None:
-            self.notice.say("holds", f"Signed and saved as {report.exported_to}")
-
-        if self.comparison:
-            SignComparisonDialog(self, self._backend, self.comparison.run, announce).open()
-
-
-class SignComparisonDialog(SignDialog):
-    def __init__(
-        self, parent: QWidget, backend: Backend, run: str, on_done: Callable[[SignedReport], object]
-    ) -> None:
-        super().__init__(parent, backend, f"overread-comparison-{run}.pdf")
-        self._run, self._on_done = run, on_done
-
-    def send(self) -> None:
-        arguments = {"run": self._run, "out": self.destination(), **self.key_arguments()}
-        self.run("Signing the report", export_report, arguments, self._on_done)
+        if shown := self.comparison:
+            sign_run(self, self._backend, self.notice, shown.run, "comparison", has_images=False)
 
 
 def _advice() -> QWidget:

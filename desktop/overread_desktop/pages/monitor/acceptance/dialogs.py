@@ -1,19 +1,15 @@
-"""Fixing criteria, starting an acceptance test, and signing one."""
+"""Fixing criteria, and starting an acceptance test."""
 
-from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from overread.domain.errors import InputError
 from overread.domain.inventory import Tool
-from overread.domain.runs import SignedReport
 from overread.domain.wording import local_time
 from overread.operations.accepting.accepting import accept
 from overread.operations.accepting.criteria import AcceptanceHistory, set_criteria
-from overread.operations.reports import export_report
 from overread_desktop.backend import Backend
-from overread_desktop.dialogs.export_report import SignDialog
 from overread_desktop.dialogs.form import FormDialog
 from overread_desktop.pages.monitor.acceptance.criteria_editor import CriteriaEditor
 from overread_desktop.pages.monitor.performance.dialogs import WAYS_OF_CHOOSING
@@ -137,15 +133,3 @@ def _standing(history: AcceptanceHistory) -> str:
     if (fixed := history.in_force) is None:
         return "No criteria are fixed, so the report will say that these came with the labels."
     return f"Fixed on {local_time(fixed.set_at)}. If you change them here, the report says so."
-
-
-class SignAcceptanceDialog(SignDialog):
-    def __init__(
-        self, parent: QWidget, backend: Backend, run: str, on_done: Callable[[SignedReport], object]
-    ) -> None:
-        super().__init__(parent, backend, f"overread-acceptance-{run}.pdf")
-        self._run, self._on_done = run, on_done
-
-    def send(self) -> None:
-        arguments = {"run": self._run, "out": self.destination(), **self.key_arguments()}
-        self.run("Signing the report", export_report, arguments, self._on_done)

@@ -3,16 +3,12 @@ from PySide6.QtWidgets import QWidget
 from overread.domain.acceptance import Acceptance, EarlierRun
 from overread.domain.acceptance_wording import heading
 from overread.domain.inventory import Tool
-from overread.domain.runs import SignedReport
 from overread.domain.wording import join, local_time
 from overread.operations.accepting.accepting import ShowAcceptance, show_acceptance
 from overread.operations.accepting.criteria import AcceptanceHistory, ShowCriteria, show_criteria
 from overread_desktop.backend import Backend
-from overread_desktop.pages.monitor.acceptance.dialogs import (
-    AcceptDialog,
-    CriteriaDialog,
-    SignAcceptanceDialog,
-)
+from overread_desktop.dialogs.export_report import sign_run
+from overread_desktop.pages.monitor.acceptance.dialogs import AcceptDialog, CriteriaDialog
 from overread_desktop.pages.monitor.acceptance.outcome import outcome_view
 from overread_desktop.pages.monitor.panel import ToolPanel
 from overread_desktop.widgets.banner import Banner
@@ -137,11 +133,8 @@ class AcceptancePanel(ToolPanel):
             AcceptDialog(self, self.backend, self.tool, self.history).open()
 
     def _sign(self) -> None:
-        def announce(report: SignedReport) -> None:
-            self.notice.say("holds", f"Signed and saved as {report.exported_to}")
-
         if self.test:
-            SignAcceptanceDialog(self, self.backend, self.test.run, announce).open()
+            sign_run(self, self.backend, self.notice, self.test.run, "acceptance", has_images=False)
 
 
 def _title(run: EarlierRun) -> str:

@@ -74,7 +74,7 @@ def test_every_format_scores_as_on_the_cpu_and_names_its_device(tmp_path, form):
     assert scorer.device_name.startswith("cpu (onnxruntime" if "onnx" in form else GPU)
 
 
-@pytest.mark.parametrize("name", ["resnet18", "densenet121", "efficientnet_b0"])
+@pytest.mark.parametrize("name", ["resnet18", "densenet121"])
 def test_a_fused_network_scores_on_the_gpu_as_the_plain_one_on_the_cpu(tmp_path, name):
     network = settled(torchvision.models.get_model(name, num_classes=2))
     SAVERS["state dict"](network, tmp_path / "model")

@@ -21,7 +21,7 @@ def accelerated(network: nn.Module, inputs: Tensor, *, on_cpu: bool) -> tuple[nn
         faster = copy.deepcopy(network).requires_grad_(False)
         if _fold_batch_norms(faster, inputs[:1]):
             steps.append("batch norm fused")
-        if on_cpu and torch.backends.mkldnn.is_available() and _pack_convolutions(faster):  # type: ignore[no-untyped-call]
+        if on_cpu and torch.backends.mkldnn.is_available() and _pack_convolutions(faster):
             steps.append("weights packed")
         with torch.inference_mode():
             expected, got = network(inputs), faster(inputs)
@@ -62,7 +62,7 @@ def _convolutions_before_norms(network: nn.Module, image: Tensor) -> list[tuple[
         if type(layer) is nn.Conv2d or _is_plain_norm(layer)
     }
     hooks = [layer.register_forward_hook(listen) for layer in layers.values()]
-    with torch.enable_grad():  # type: ignore[no-untyped-call]
+    with torch.enable_grad():
         uses = _uses(network(image.clone().requires_grad_()).grad_fn)
     for hook in hooks:
         hook.remove()

@@ -114,7 +114,11 @@ class AuditScoring:
 
         def report() -> None:
             self._shown = max(self._shown, self.table.passes / max(total, 1))
-            self.context.job.report(SCORING, self._shown)
+            if self.table.passes:
+                self.context.job.report(SCORING, self._shown)
+            else:
+                # A stage of its own, or loading the model would inflate the time left.
+                self.context.job.report("Starting the model")
 
         self.table.fill(wanted, report)
 

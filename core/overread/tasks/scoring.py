@@ -38,6 +38,8 @@ from overread.tasks.images import reading
 
 _SECONDS_BETWEEN_ANSWERS = 0.5
 _MOST_IN_AN_ANSWER = 256
+# For each score. With a GPU or a small model, this is most of the time.
+_SECONDS_TO_SHIFT_AND_STORE = 0.001
 _loaded: dict[tuple[str, str, str], Scorer] = {}
 """The latest model, as one run sends several orders."""
 
@@ -93,7 +95,7 @@ def measure_speed(order: MeasureSpeed) -> Iterator[Speed | Progress]:
     scorer = loaded_scorer(order.model)
     with lanes_for(scorer.device) as lanes:
         rate = tune_batch_size(scorer, order.model.version.card.input.size)
-    yield Speed(scorer.batch_size, rate * lanes)
+    yield Speed(scorer.batch_size, 1 / (1 / (rate * lanes) + _SECONDS_TO_SHIFT_AND_STORE))
 
 
 def preview_shift(order: PreviewShift) -> Iterator[Picture]:

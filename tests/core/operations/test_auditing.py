@@ -45,6 +45,7 @@ def test_by_default_it_scores_fewer_and_the_cache_does_not_change_the_result(ses
     full = session.run("audit", exhaustive=True, **request)
     again = session.run("audit", **request)
     assert expected["scores_at_most"] == full["provenance"]["scores_possible"] == 360
+    assert expected["scores_per_second"] < 1000
     assert quick["provenance"]["scores_computed"] < 300
     assert [cell["verdict"] for cell in quick["cells"]] == ["breaks"] * 2
     assert [cell["verdict"] for cell in full["cells"]] == ["breaks"] * 2

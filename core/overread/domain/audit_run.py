@@ -1,13 +1,23 @@
 """A finished audit as it is stored: its analysis, and what it was run on."""
 
+from typing import Any
+
+from pydantic import model_validator
+
+from overread.domain import catalogue
 from overread.domain.audit import Analysis
 from overread.domain.cases import Excluded
 from overread.domain.inclusion import Inclusion
-from overread.domain.plan import CLEAN, AuditPlan, Condition
+from overread.domain.plan import BASELINE, CLEAN, AuditPlan, Condition
 from overread.domain.record import Record
 from overread.domain.shortcuts import Shortcuts
 from overread.domain.subgroups import Subgroups
 from overread_models.card import ModelCard
+
+_EARLIER = (
+    "This audit was made before Overread looked for breaking points, subgroups and shortcuts, and "
+    "its tests had the whole 5% chance of a false finding. Run it again to have those checks."
+)
 
 
 class AuditedModel(Record):
@@ -66,6 +76,30 @@ class Audit(Analysis):
     shortcuts: Shortcuts
     notes: tuple[str, ...]
     provenance: Provenance
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_an_earlier_audit(cls, stored: Any) -> Any:
+        """Runs are never rewritten. These scored every study, and had no further checks."""
+        if not isinstance(stored, dict) or "breaking_points" in stored:
+            return stored
+        origin = stored["provenance"]
+        scores = origin["scores_computed"] + origin["scores_from_cache"]
+        return stored | {
+            "findings": [
+                {"kind": "baseline" if at["shift"] == BASELINE else "shift"} | at
+                for at in stored["findings"]
+            ],
+            "advice": [
+                {"title": catalogue.shift(at["shift"]).title} | at for at in stored["advice"]
+            ],
+            "breaking_points": (),
+            "subgroups": Subgroups(),
+            "shortcuts": Shortcuts(),
+            "plan": stored["plan"] | {"probes": False},
+            "provenance": origin | {"exhaustive": True, "scores_possible": scores},
+            "notes": (_EARLIER, *stored["notes"]),
+        }
 
     @property
     def labelled(self) -> bool:

@@ -1,9 +1,11 @@
+from collections.abc import Iterable
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QWidget
 
 from overread.domain.audit import Verdict
 from overread.domain.palette import VERDICT_SIGNS
-from overread_desktop.widgets.basics import button, column, label, mark, row
+from overread_desktop.widgets.basics import STRETCH, Part, button, column, holder, label, mark, row
 
 
 class Banner(QFrame):
@@ -34,3 +36,13 @@ class Banner(QFrame):
 
     def complain(self, message: str) -> None:
         self.say("breaks", message)
+
+
+def under_verdict(verdict: Verdict, headline: str, detail: str, parts: Iterable[Part]) -> QWidget:
+    """A result to scroll through, with its verdict on top."""
+    banner = Banner()
+    layout = column(banner, *parts, STRETCH, gap=10)
+    layout.setContentsMargins(0, 0, 4, 0)
+    view = holder(layout)
+    banner.say(verdict, headline, detail)
+    return view

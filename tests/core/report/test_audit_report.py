@@ -1,3 +1,4 @@
+import json
 import shlex
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ from pypdf import PdfReader
 
 from overread.cli.parser import build_parser
 from overread.cli.printing import lines
+from overread.domain.audit_run import Audit
 from overread.domain.wording import number
 from overread.operations.listing import ShowAudit, show_audit
 from support.pdf import pdf_text
@@ -57,6 +59,22 @@ def test_the_printed_command_repeats_the_audit(session, reported):
     assert (again["results"], again["findings"]) == (audit["results"], audit["findings"])
     for choice in ("worse_error", "floors", "probes"):
         assert again["plan"][choice] == audit["plan"][choice]
+
+
+def test_an_audit_stored_before_subgroups_and_shortcuts_still_opens(session, reported):
+    stored = session.run("show", run=reported[0]["run"])
+
+    def less(record, *keys):
+        return {key: value for key, value in record.items() if key not in keys}
+
+    earlier = less(stored, "breaking_points", "subgroups", "shortcuts") | {
+        "findings": [less(at, "kind") for at in stored["findings"] if at["kind"] == "shift"],
+        "advice": [less(at, "title") for at in stored["advice"] if at["shift"] == "gaussian_noise"],
+        "provenance": less(stored["provenance"], "exhaustive", "scores_possible"),
+    }
+    printed = "\n".join(lines(Audit.model_validate_json(json.dumps(earlier))))
+    assert earlier["findings"][0]["message"] in printed
+    assert "Run it again to have those checks" in printed
 
 
 def test_users_text_stays_text_in_embedded_fonts(reported):

@@ -10,8 +10,8 @@ from overread.domain import comparison_tables as tables
 from overread.domain.comparison import ComparedCell, Comparison
 from overread.domain.comparison_wording import SHOWN_AS, map_caption, studies_text, verdict_rule
 from overread_desktop.backend import Backend
-from overread_desktop.widgets.banner import Banner
-from overread_desktop.widgets.basics import STRETCH, Part, card, column, holder, label
+from overread_desktop.widgets.banner import under_verdict
+from overread_desktop.widgets.basics import Part, card, label
 from overread_desktop.widgets.chart_view import ChartView
 from overread_desktop.widgets.section_card import section_card
 
@@ -22,12 +22,8 @@ _ROW_PIXELS = 54
 
 
 def outcome_view(backend: Backend, comparison: Comparison, finding: str) -> QWidget:
-    verdict = Banner()
-    layout = column(verdict, *_parts(backend, comparison, finding), STRETCH, gap=10)
-    layout.setContentsMargins(0, 0, 4, 0)
-    view = holder(layout)
-    verdict.say(SHOWN_AS[comparison.verdict], comparison.headline, comparison.summary)
-    return view
+    parts, tone = _parts(backend, comparison, finding), SHOWN_AS[comparison.verdict]
+    return under_verdict(tone, comparison.headline, comparison.summary, parts)
 
 
 def _parts(backend: Backend, comparison: Comparison, finding: str) -> Iterator[Part]:

@@ -12,8 +12,8 @@ from overread.domain.acceptance_wording import SHOWN_AS, labels_text, named
 from overread.domain.sections import Section
 from overread.domain.wording import count
 from overread_desktop.backend import Backend
-from overread_desktop.widgets.banner import Banner
-from overread_desktop.widgets.basics import STRETCH, Part, card, column, holder, label, row
+from overread_desktop.widgets.banner import under_verdict
+from overread_desktop.widgets.basics import Part, card, label, row
 from overread_desktop.widgets.chart_view import ChartView
 from overread_desktop.widgets.section_card import section_card
 
@@ -26,12 +26,8 @@ _CRITERIA_SHOWN = 6
 
 
 def outcome_view(backend: Backend, test: Acceptance, finding: str) -> QWidget:
-    verdict = Banner()
-    layout = column(verdict, *_parts(backend, test, finding), STRETCH, gap=10)
-    layout.setContentsMargins(0, 0, 4, 0)
-    view = holder(layout)
-    verdict.say(SHOWN_AS[test.verdict], test.headline, test.summary)
-    return view
+    parts = _parts(backend, test, finding)
+    return under_verdict(SHOWN_AS[test.verdict], test.headline, test.summary, parts)
 
 
 def _parts(backend: Backend, test: Acceptance, finding: str) -> Iterator[Part]:

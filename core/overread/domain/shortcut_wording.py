@@ -11,6 +11,8 @@ PROBE_TITLES: dict[ProbeName, str] = {
     "corners": "Corners and marks",
     "outside_anatomy": "Outside the anatomy",
 }
+SHOWN = "Shortcut:"
+"""Begins the title of a finding whose cause an experiment has shown."""
 _ORDER = ("predicts", "weak", "too_few", "clear")
 
 
@@ -18,7 +20,7 @@ def in_headline(finding: Finding) -> str:
     """What the model does, as surely as the finding shows it."""
     if finding.simulated:
         return "changes its decisions when a marker is burned in"
-    return "follows a shortcut" if finding.verdict == "breaks" else "may follow a shortcut"
+    return "follows a shortcut" if finding.title.startswith(SHOWN) else "may follow a shortcut"
 
 
 def disease(label: str | None) -> str:

@@ -9,6 +9,7 @@ from overread.domain.wording import sample_size
 from overread.shortcuts.probes import LEAST_TURNED
 from overread_models.card import means_no_finding
 
+_MOST = 0.5
 _RETRAIN = (
     "Retrain with markers and borders blanked, or put on every class alike. Until then, test the "
     "model on images from each machine that will feed it."
@@ -27,6 +28,8 @@ def probe_finding(probes: Sequence[Probe], tolerance: float) -> Finding | None:
         f"1,000; {sample_size(probe.turned)}.",
         *(words.probe_text(other) for other in followed if other is not probe),
     ]
+    # A frame that may hold anatomy breaks a model only if it counts for more than the middle.
+    bar = max(tolerance, _MOST) if probe.may_take_anatomy else tolerance
     error: Error | None = None
     if probe.raises_score is not None:
         error = "new" if probe.raises_score != means_no_finding(probe.label or "") else "lost"
@@ -34,7 +37,7 @@ def probe_finding(probes: Sequence[Probe], tolerance: float) -> Finding | None:
         kind="shortcut",
         subject=probe.name,
         label=probe.label,
-        verdict="breaks" if _turned(probe) > tolerance and not probe.may_take_anatomy else "worse",
+        verdict="breaks" if _turned(probe) > bar else "worse",
         harm=_turned(probe),
         error=error,
         title=title,
@@ -74,7 +77,7 @@ def _claim(probe: Probe) -> tuple[str, str, str]:
         part = "the image's corners or edge, where markers are burned in"
     else:
         part = "what lies outside the anatomy, such as borders or markers"
-    return f"Shortcut: the model follows {part}", "", _RETRAIN
+    return f"{words.SHOWN} the model follows {part}", "", _RETRAIN
 
 
 def _turned(probe: Probe) -> float:

@@ -5,6 +5,7 @@ import pytest
 
 from overread.domain.edits import Graft
 from overread.domain.picture import Picture
+from overread.domain.shortcut_wording import in_headline
 from overread.domain.traits import MARKS
 from overread.imaging.traits import image_traits
 from overread.shortcuts import markers
@@ -127,7 +128,9 @@ def test_a_border_is_outside_the_anatomy_except_in_histology():
     assert [probe.verdict for probe in grafts] == ["clear", "follows"]
     # Without masks, the frame may hold lung.
     finding = probe_finding(grafts, 0.1)
-    assert (finding.verdict, finding.title[:17]) == ("worse", "Possible shortcut")
+    assert (finding.verdict, in_headline(finding)) == ("breaks", "may follow a shortcut")
+    turned = grafts[1].turned.model_copy(update={"value": 0.4})
+    assert probe_finding([grafts[1].model_copy(update={"turned": turned})], 0.1).verdict == "worse"
     assert probed(reads_the_frame, images, "histology")[2].verdict == "not_run"
 
 

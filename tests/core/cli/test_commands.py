@@ -92,7 +92,7 @@ def test_with_json_an_error_is_an_object_too(overread):
 def test_one_changed_byte_fails_verification(overread, tmp_path):
     status, out, _ = overread(f"{AUDIT} --shift gaussian_noise=0.2 --exhaustive --report r.pdf")
     assert status == 0
-    assert "1. Image noise (SD 0.2)" in out
+    assert ". Image noise (SD 0.2): the model" in out
     assert f"Report: {tmp_path / 'r.pdf'}" in out
     for line, trusted in (("verify r.pdf", True), ("verify r.pdf --workspace elsewhere", False)):
         status, out, _ = overread(f"{line} --json")

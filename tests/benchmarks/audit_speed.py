@@ -7,6 +7,7 @@ python tests/benchmarks/audit_speed.py resume    an audit that is killed, and ru
 
 import io
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import harmonic_mean
 
 import onnxruntime
 import torch
@@ -26,8 +28,9 @@ from overread.inference.devices import lanes_for
 
 SHIFTS = [f"--shift={name}" for name in ("gaussian_noise", "rotation", "scatter", "jpeg")]
 AUDIT = ("audit", *SUBJECT, "--exhaustive", "--assistant=none", "--device=cpu")
-LOOP_IMAGES = 640
+LOOP_IMAGES = 480
 WARM_UP = 2
+ROUNDS = 3
 
 
 def rate(network, batch, lanes=1, layout=torch.contiguous_format):
@@ -65,24 +68,32 @@ def forward_loops():
         session = onnx_runtime(network, torch.get_num_threads())
         rates["ONNX Runtime, batch 4, a batch a core"] = rate(session, 4, lanes)
         network.to(memory_format=torch.channels_last)
-        fused = accelerated(network, torch.rand(2, 3, 224, 224), on_cpu=True)[0]
+        fused = accelerated(network, torch.rand(2, 3, 224, 224), on_cpu=False)[0]
         for batch in (4, 8):
             speed = rate(fused, batch, lanes, torch.channels_last)
-            rates[f"fused and packed torch, batch {batch}, a batch a core"] = speed
+            rates[f"fused channels-last torch, batch {batch}, a batch a core"] = speed
     return rates
 
 
 def loops(folder):
+    """The loops run before and after each audit, as a shared processor's speed wanders."""
     add_pack(folder)
-    before = forward_loops()
-    audit, seconds = overread(folder, *AUDIT, "--split=audit", *SHIFTS)
-    rates = {name: (before[name] + again) / 2 for name, again in forward_loops().items()}
-    origin = audit["provenance"]
-    whole = origin["scores_computed"] / seconds
-    print(f"{origin['devices']}: {origin['scores_computed']:,} scores in {seconds:.0f} s")
+    timings, wholes = [forward_loops()], []
+    for _ in range(ROUNDS):
+        shutil.rmtree(folder / "work/cache", ignore_errors=True)
+        audit, seconds = overread(folder, *AUDIT, "--split=audit", *SHIFTS)
+        origin = audit["provenance"]
+        wholes.append(origin["scores_computed"] / seconds)
+        print(f"{origin['devices']}: {origin['scores_computed']:,} scores in {seconds:.0f} s")
+        timings.append(forward_loops())
+    whole = harmonic_mean(wholes)
     print(f"the whole command, cold cache: {whole:.1f} a second")
-    for name, each in rates.items():
-        print(f"{name}: {each:.1f} a second; the command makes {whole / each:.2f} times that")
+    for name in timings[0]:
+        rates = [each[name] for each in timings]
+        print(
+            f"{name}: {harmonic_mean(rates):.1f} a second ({min(rates):.0f} to {max(rates):.0f}); "
+            f"the command makes {whole / harmonic_mean(rates):.2f} times that"
+        )
 
 
 def start(folder, *arguments):

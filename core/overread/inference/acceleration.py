@@ -1,35 +1,67 @@
 """The same network in the same precision, with less work for each image."""
 
 import copy
+import io
+import warnings
 from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from overread_models.runner import FAULTS
+from overread_models.card import Loading
+from overread_models.errors import ModelError
+from overread_models.network import Hints, count_parameters
+from overread_models.runner import FAULTS, Runner
 
 # Of the largest output. Reordering float32 sums moves it by about a millionth.
 _TOLERANCE = 1e-4
+# Exporting holds several copies of the weights at once.
+_MOST_PARAMETERS_TO_EXPORT = 60_000_000
 
 
 def accelerated(network: nn.Module, inputs: Tensor, *, on_cpu: bool) -> tuple[nn.Module, str]:
-    """A faster copy and what was done to it; or the network itself, if their outputs differ."""
-    steps = []
-    try:
-        faster = copy.deepcopy(network).requires_grad_(False)
-        if _fold_batch_norms(faster, inputs[:1]):
-            steps.append("batch norm fused")
-        if on_cpu and torch.backends.mkldnn.is_available() and _pack_convolutions(faster):
-            steps.append("weights packed")
-        with torch.inference_mode():
-            expected, got = network(inputs), faster(inputs)
-    except FAULTS:
-        return network, "not fused, as the network does not allow it"
-    if not (got - expected).abs().max() <= _TOLERANCE * expected.abs().max():
-        return network, "not fused, as that changed its outputs"
-    return (faster, ", ".join(steps)) if steps else (network, "")
+    """A faster copy and how it runs; or the network itself, if no copy gives its outputs."""
+    with torch.no_grad():
+        expected = network(inputs)
+    ways: dict[str, Callable[[nn.Module, Tensor], nn.Module]] = {"batch norm fused": _fused}
+    if on_cpu and count_parameters(network) <= _MOST_PARAMETERS_TO_EXPORT:
+        ways = {"float32, compiled by ONNX Runtime": _compiled, **ways}
+    for name, make in ways.items():
+        with suppress(ModelError, ImportError, *FAULTS):
+            # Made from one image and tried on several, in case the batch size was built in.
+            if (faster := make(network, inputs[:1])) is network:
+                return network, ""
+            with torch.no_grad():
+                if (faster(inputs) - expected).abs().max() <= _TOLERANCE * expected.abs().max():
+                    return faster, name
+    return network, "not accelerated, as no faster copy gave the same outputs"
+
+
+def _compiled(network: nn.Module, image: Tensor) -> nn.Module:
+    """ONNX Runtime fuses norms and activations, and keeps its own layout from layer to layer."""
+    from overread_models.onnx_graphs import read_onnx
+
+    graph, sides = io.BytesIO(), {"images": {0: "batch"}}
+    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+        # The newer exporter takes ten times as long. This one leaves the mode that it found.
+        torch.onnx.export(
+            network.eval(),
+            (image,),
+            graph,  # type: ignore[arg-type]
+            dynamo=False,
+            input_names=["images"],
+            dynamic_axes=sides,
+        )
+    return Runner(read_onnx(graph.getvalue(), lambda name: b"", Hints()), Loading())
+
+
+def _fused(network: nn.Module, image: Tensor) -> nn.Module:
+    faster = copy.deepcopy(network).requires_grad_(False)
+    return faster if _fold_batch_norms(faster, image) else network
 
 
 def _fold_batch_norms(network: nn.Module, image: Tensor) -> int:
@@ -88,34 +120,3 @@ def _uses(last_step: Any) -> Counter[Any]:
             if step is not None and uses[step] == 1:
                 waiting.append(step)
     return uses
-
-
-def _pack_convolutions(network: nn.Module) -> int:
-    plain = {
-        name: layer
-        for name, layer in network.named_modules()
-        if type(layer) is nn.Conv2d
-        and layer.padding_mode == "zeros"
-        and not isinstance(layer.padding, str)
-    }
-    for name, layer in plain.items():
-        network.set_submodule(name, _PackedConvolution(layer))
-    return len(plain)
-
-
-class _PackedConvolution(nn.Module):
-    """torch otherwise rearranges the weights for oneDNN on every call."""
-
-    def __init__(self, layer: nn.Conv2d) -> None:
-        super().__init__()
-        self._shape = (layer.padding, layer.stride, layer.dilation, layer.groups)
-        self._bias = None if layer.bias is None else layer.bias.detach()
-        self._weight = torch.ops.mkldnn._reorder_convolution_weight(
-            layer.weight.detach(), *self._shape, None
-        )
-
-    def forward(self, images: Tensor) -> Tensor:
-        output: Tensor = torch.ops.mkldnn._convolution_pointwise(
-            images, self._weight, self._bias, *self._shape, "none", [], ""
-        )
-        return output

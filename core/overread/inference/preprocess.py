@@ -33,5 +33,10 @@ def to_channels(images: Tensor, spec: InputSpec) -> Tensor:
 
 def normalise(images: Tensor, spec: InputSpec) -> Tensor:
     low, high = spec.range
-    mean, std = (images.new_tensor(values).view(1, -1, 1, 1) for values in (spec.mean, spec.std))
-    return (to_channels(images, spec) * (high - low) + low - mean) / std
+    mean, std = np.array(spec.mean), np.array(spec.std)
+    # One pass over the pixels, as this is done for every score.
+    offset, gain = (
+        images.new_tensor(values).view(1, -1, 1, 1)
+        for values in ((low - mean) / std, (high - low) / std)
+    )
+    return torch.addcmul(offset, to_channels(images, spec), gain)

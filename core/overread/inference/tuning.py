@@ -11,13 +11,17 @@ from overread.inference.scorer import Scorer
 _GAIN_WORTH_HAVING = 1.08
 _MOST_STEPS = 3
 _TRIES = 3
-_ENOUGH_SECONDS = 0.4
+_ENOUGH_SECONDS = 0.15
+# A larger batch would only leave the processor's cache, and finding that out takes seconds.
+_SECONDS_THAT_HIDE_OVERHEADS = 0.05
 
 
 def tune_batch_size(scorer: Scorer, size: tuple[int, int]) -> float:
     """Doubles it, or else halves it, for as long as that helps. Gives the scores a second."""
     usual = best = scorer.batch_size
     fastest = _rate(scorer, size, usual)
+    if scorer.device.type == "cpu" and usual / fastest > _SECONDS_THAT_HIDE_OVERHEADS:
+        return fastest
     for factor in (2, 0.5):
         for _ in range(_MOST_STEPS):
             batch = int(best * factor)

@@ -48,8 +48,9 @@ def test_the_outputs_stay_and_the_original_is_untouched(build, norms_left, on_cp
     network = with_learned_norms(build())
     norms = norms_in(network)
     faster, done = accelerated(network, IMAGES[:2], on_cpu=on_cpu)
-    assert done.startswith("batch norm fused")
-    assert (norms_in(faster), norms_in(network)) == (norms_left, norms)
+    assert done == ("float32, compiled by ONNX Runtime" if on_cpu else "batch norm fused")
+    assert (norms_in(faster), norms_in(network)) == (0 if on_cpu else norms_left, norms)
+    assert not any(layer.training for layer in network.modules())
     with torch.no_grad():
         expected, got = network(IMAGES[2:]), faster(IMAGES[2:])
     assert got.dtype == torch.float32
@@ -64,5 +65,13 @@ def test_a_network_that_would_change_is_left_alone_and_says_so():
     network = with_learned_norms(Peeking())
     assert accelerated(network, IMAGES, on_cpu=False) == (
         network,
-        "not fused, as that changed its outputs",
+        "not accelerated, as no faster copy gave the same outputs",
     )
+
+
+def test_a_network_that_cannot_be_exported_is_fused_instead():
+    class Spectral(Forked):
+        def forward(self, images):
+            return torch.fft.fft(super().forward(images)).abs()
+
+    assert accelerated(with_learned_norms(Spectral()), IMAGES, on_cpu=True)[1] == "batch norm fused"

@@ -51,7 +51,8 @@ class Evidence:
         """For each case, how many it stands for in the condition's sample; 0 if it is not in it."""
         if self.scores.used is None:
             return np.ones(len(self.scores.images))
-        chance, counted = np.zeros(len(self.scores.images)), False
+        chance = np.zeros(len(self.scores.images))
+        counted = chance > 0
         for each in self.card.findings if label is None else (label,):
             used = self.scores.used[self._rows[condition], :, self.card.findings.index(each)]
             kinds = self.classes(each) - UNKNOWN

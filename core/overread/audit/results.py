@@ -118,6 +118,6 @@ class _Measuring:
     def _share(self, events: Booleans) -> Draws:
         """Of all cases, labelled or not: those for which it happened with any finding."""
         cases = np.flatnonzero(self.stands_for)
-        happened = events[cases].any(axis=1)
+        happened = np.asarray(events[cases].any(axis=1))
         sample = Sample.of_finding(cases, np.ones_like(cases), happened, happened.astype(float))
         return Measurer(sample, self.resampling, self._stream).draws("sensitivity")

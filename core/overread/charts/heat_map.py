@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from overread.charts.canvas import Hotspot
-from overread.domain import catalogue, wording
+from overread.domain import audit_wording, catalogue
 from overread.domain.audit import Cell
 from overread.domain.palette import VERDICT_SIGNS, Palette
 
@@ -70,6 +70,11 @@ def _tile(axes: Axes, cell: Cell, box: tuple[float, float, float, float], palett
         detail = f"{detail}?" if harm > 0 else "too few cases"
     if cell.stopped_early:
         axes.text(
-            left + width - 0.025, top + 0.025, wording.SAMPLE_SIGN, ha="right", va="top", size=6
+            left + width - 0.025,
+            top + 0.025,
+            audit_wording.SAMPLE_SIGN,
+            ha="right",
+            va="top",
+            size=6,
         )
     axes.text(centre, middle + 0.025, detail, ha="center", va="top", size=7 * scale)

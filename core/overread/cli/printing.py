@@ -7,7 +7,7 @@ from itertools import zip_longest
 from textwrap import wrap
 from typing import Protocol, runtime_checkable
 
-from overread.domain import catalogue, wording
+from overread.domain import audit_wording, catalogue, wording
 from overread.domain.audit_run import Audit
 from overread.domain.breaking_tables import breaking_section
 from overread.domain.cases import Dataset, Excluded
@@ -103,7 +103,7 @@ def _audit(result: Audit) -> Iterator[str]:
     yield ""
     yield from _files("Left out", result.data.unreadable)
     yield from _notes(result.notes)
-    yield " ".join(wording.scoring_notes(result))
+    yield " ".join(audit_wording.scoring_notes(result))
     yield f"{wording.planner_text(result.plan)}\nRun: {result.run}"
     if isinstance(result, AuditFinished) and result.signer:
         yield f"{_signed_by(result.signer)}\nReport: {result.report}"

@@ -45,7 +45,7 @@ def _most_suspicious(card: ModelCard, scores: Floats) -> Integers:
         lead = suspicion[..., card.labels.index(card.findings[0])]
     else:
         lead = (scores * ~normal).max(axis=-1) - (scores * normal).max(axis=-1)
-    return lead.argmax(axis=-1, keepdims=True).repeat(len(card.labels), axis=-1)
+    return np.repeat(lead.argmax(axis=-1, keepdims=True), len(card.labels), axis=-1)
 
 
 def pool_labels(card: ModelCard, labels: Integers) -> Integers:

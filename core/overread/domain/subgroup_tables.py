@@ -11,7 +11,7 @@ from overread_models.card import means_no_finding
 _MOST_TABLES = 3
 _MOST_ROWS = 40
 _FEWEST_SLICES, _MOST_SLICES = 3, 12
-_TITLE = "Worst slices"
+_TITLE = "Worst groups"
 
 
 def subgroup_sections(subgroups: Subgroups, label: str | None = None) -> list[Section]:

@@ -37,7 +37,7 @@ class Resampling:
             weights = most_weights
         self._weights = generator.standard_exponential((weights, resamples + 1))
         self._weights[:, 0] = 1
-        self._stands_for = np.ones(len(self.patients))
+        self._stands_for: Floats = np.ones(len(self.patients))
         self._imagined: dict[tuple[bytes, tuple[int, ...], int], Floats] = {}
 
     def sampled(self, stands_for: Floats) -> "Resampling":

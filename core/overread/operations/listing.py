@@ -5,6 +5,7 @@ from typing import Annotated
 from overread.domain import catalogue
 from overread.domain.audit import Verdict
 from overread.domain.audit_run import Audit
+from overread.domain.audit_wording import audit_subject
 from overread.domain.cases import Dataset
 from overread.domain.catalogue import MetricInfo, ShiftInfo
 from overread.domain.inventory import Tool
@@ -12,7 +13,6 @@ from overread.domain.record import Record
 from overread.domain.runs import SignedReport
 from overread.domain.settings import Settings
 from overread.domain.tools import ModelVersion
-from overread.domain.wording import audit_subject
 from overread.operations.assistant import AssistantStatus, assistant_status
 from overread.operations.fields import Argument
 from overread.operations.operation import Context, Request, operation

@@ -5,11 +5,11 @@ from typing import Annotated
 from pydantic import Field, SecretStr
 
 from overread.domain.acceptance import Acceptance
+from overread.domain.audit_wording import audit_subject
 from overread.domain.comparison import Comparison
 from overread.domain.errors import InputError
 from overread.domain.runs import SignedReport, now
 from overread.domain.signature import Verification
-from overread.domain.wording import audit_subject
 from overread.jobs.acceptance_orders import WriteAcceptanceReport
 from overread.jobs.comparison_orders import WriteComparisonReport
 from overread.jobs.order import Order

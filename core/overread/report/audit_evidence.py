@@ -8,7 +8,7 @@ from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 
 from overread.charts.curve import curve
 from overread.charts.heat_map import ROW_HEIGHT, heat_map
-from overread.domain import wording
+from overread.domain import audit_wording, wording
 from overread.domain.audit import Cell, Finding
 from overread.domain.audit_run import Audit
 from overread.domain.breaking_tables import breaking_section
@@ -52,13 +52,13 @@ def findings(audit: Audit, after: int) -> Iterator[Flowable]:
 def heat_maps(audit: Audit) -> Iterator[Flowable]:
     if not audit.cells:
         return
-    opening = [text("Where it breaks", "heading"), text(wording.verdict_rule(audit))]
-    opening.append(text(" ".join(wording.scoring_notes(audit))))
+    opening = [text("Where it breaks", "heading"), text(audit_wording.verdict_rule(audit))]
+    opening.append(text(" ".join(audit_wording.scoring_notes(audit))))
     grids = {label: audit.grid(label) for label in dict.fromkeys(at.label for at in audit.cells)}
     in_full = sum(map(len, grids.values())) <= _ROWS_IN_FULL
     for label, grid in grids.items():
         rows = grid if in_full else list(filter(_fails, grid))[:_FAILING_ROWS_PER_LABEL]
-        caption = [wording.heat_map_caption(audit, label)] if rows else []
+        caption = [audit_wording.heat_map_caption(audit, label)] if rows else []
         if undrawn := [cells for cells in grid if cells not in rows]:
             caption.append(_undrawn_text(undrawn))
         title = text(f"{wording.label_text(label)}: levels from mild to severe", "subheading")
@@ -116,7 +116,7 @@ def curves(audit: Audit) -> Iterator[Flowable]:
     ]
     if cells:
         which = f"The first {len(cells)} of {len(subjects)}. " if subjects[len(cells) :] else ""
-        caption = text(which + wording.curve_caption(audit), "small")
+        caption = text(which + audit_wording.curve_caption(audit), "small")
         heading = [text("Level by level", "heading"), caption]
         yield KeepTogether([*heading, side_by_side(cells[:2], 2)])
     if cells[2:]:

@@ -7,7 +7,7 @@ from itertools import groupby
 from reportlab.lib.units import inch
 from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 
-from overread.domain import wording
+from overread.domain import audit_wording, wording
 from overread.domain.audit import FALSE_FINDING_SHARES
 from overread.domain.audit_run import Audit
 from overread.domain.signature import Signer
@@ -83,7 +83,7 @@ def recommendations(audit: Audit) -> Iterator[Flowable]:
             [
                 text("For the model's author: augmentations to train with", "subheading"),
                 table(("Augmentation", "Nearest torchvision transform"), rows, (3, 2)),
-                text(wording.AUGMENTATION_CAVEAT, "small"),
+                text(audit_wording.AUGMENTATION_CAVEAT, "small"),
             ]
         )
 
@@ -125,7 +125,7 @@ def repetition(audit: Audit, signer: Signer) -> Iterator[Flowable]:
             f"{'; '.join(origin.devices)}. {origin.scores_computed:,} scores computed and "
             f"{origin.scores_from_cache:,} reused from earlier runs",
         ),
-        ("Scoring", wording.scoring_text(audit)),
+        ("Scoring", audit_wording.scoring_text(audit)),
         ("Versions", ", ".join(f"{name} {at}" for name, at in origin.versions.items())),
         ("Command", text(_command(audit), "mono")),
     ]

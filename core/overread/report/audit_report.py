@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from reportlab.platypus import Flowable, KeepInFrame, PageBreak
 
-from overread.domain import wording
+from overread.domain import audit_wording, wording
 from overread.domain.audit_run import Audit
 from overread.domain.signature import Signer
 from overread.report import audit_evidence, audit_gallery, audit_record, audit_tables
@@ -45,7 +45,7 @@ def _page_one(audit: Audit, signer: Signer) -> Iterator[Flowable]:
     yield _subject(audit, signer)
     yield text("Top findings", "heading")
     if not audit.findings:
-        yield text(wording.no_findings_text(audit))
+        yield text(audit_wording.no_findings_text(audit))
     for finding in audit.findings[:_TOP_FINDINGS]:
         yield from audit_evidence.finding_text(finding)
     yield text("On unchanged images", "heading")
@@ -67,9 +67,9 @@ def _subject(audit: Audit, signer: Signer) -> Flowable:
             ("Place of use", shortened(audit.plan.context) or "Not described"),
             ("Intended use", shortened(card.intended_use) or "Not stated on the card"),
             ("Model", shortened(f"{version}, {card.architecture}; {wording.decision_rule(card)}")),
-            ("Studies", wording.audited_data_text(audit.data)),
+            ("Studies", audit_wording.audited_data_text(audit.data)),
             ("Plan", wording.planner_text(audit.plan)),
-            ("Scoring", wording.scoring_text(audit)),
+            ("Scoring", audit_wording.scoring_text(audit)),
             ("Date", audit.created_at.replace("T", " ").replace("+00:00", " UTC")),
             ("Signed by", signer.name),
         ]

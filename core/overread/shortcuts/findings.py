@@ -34,6 +34,7 @@ def shortcut_findings(
         for story in get_args(Story)
         if (telling := [at for at in traits if _matters(at) and _story(at, traits) == story])
     ]
+    stories.sort(key=lambda telling: -_auroc(_first_trait(telling)))
     probed = probe_finding(probes, tolerance)
     followed = {
         at: _followed(_first_trait(checks), telling)

@@ -29,7 +29,7 @@ _USUAL = {
     "site": FACT_NAMES["site"],
     "scanner model": ("scannermodel",),
 }
-_SHOWN_ONLY = "repeats the labels: its figures are given, but no worst slice is sought in it"
+_SHOWN_ONLY = "repeats the labels: its figures are given, but no worst group is sought in it"
 _READ_AT_IMPORT = ("sex", "age", "view")
 
 

@@ -17,10 +17,10 @@ def examine(order: ExamineSubgroups) -> Iterator[Subgroups | Progress]:
         figures += rows
         yield Progress("Measuring subgroups", done / len(order.factors))
     if order.truth is None:
-        why = "Without labels, errors cannot be counted, so no worst slice is sought."
+        why = "Without labels, errors cannot be counted, so no worst group is sought."
         yield Subgroups(figures=tuple(figures), not_searched=why)
         return
     search = Search(outcomes, order.factors)
     for share in search.run():
-        yield Progress("Seeking the worst slice", share)
+        yield Progress("Seeking the worst group", share)
     yield conclude(search, tuple(figures), order.plan)

@@ -1,8 +1,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from overread.domain.audit_wording import UNTESTED
 from overread.domain.plan import CLEAN, Condition
-from overread.domain.wording import UNTESTED
 from overread.operations.viewing import AuditScores
 from overread_desktop.backend import Backend
 from overread_desktop.pages.audit.case_pair import CasePair

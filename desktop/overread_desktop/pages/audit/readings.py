@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from overread.domain import catalogue, wording
+from overread.domain import audit_wording, catalogue, wording
 from overread.domain.audit import Finding
 from overread.domain.audit_run import Audit
 from overread.domain.palette import VERDICT_SIGNS
@@ -28,7 +28,7 @@ def findings_list(
             column(heading, label(finding.message), label(finding.evidence, "small"), gap=2)
         )
     if not entries:
-        return holder(column(label(wording.no_findings_text(audit)), STRETCH))
+        return holder(column(label(audit_wording.no_findings_text(audit)), STRETCH))
     if rest := len(audit.findings) - len(findings):
         lesser = wording.count(rest, "lesser finding")
         entries.append(column(label(f"And {lesser} for other labels: choose one above.", "muted")))
@@ -43,7 +43,7 @@ def advice_list(audit: Audit) -> QWidget:
         {
             "For the department": [f"• {each.title}: {each.text}" for each in audit.advice],
             "For the model's author: augmentations to train with": augmentations
-            and [*augmentations, wording.AUGMENTATION_CAVEAT],
+            and [*augmentations, audit_wording.AUGMENTATION_CAVEAT],
         }
     )
 
@@ -54,9 +54,9 @@ def notes_list(audit: Audit) -> QWidget:
         {
             "Read with care": [f"• {note}" for note in audit.notes],
             "Left out": [f"• {each.file}: {each.reason}" for each in data.unreadable[:50]],
-            "Studies": [f"{wording.audited_data_text(data)}. Labels: {data.label_source}."],
-            "Verdicts": [wording.verdict_rule(audit)],
-            "Scoring": wording.scoring_notes(audit),
+            "Studies": [f"{audit_wording.audited_data_text(data)}. Labels: {data.label_source}."],
+            "Verdicts": [audit_wording.verdict_rule(audit)],
+            "Scoring": audit_wording.scoring_notes(audit),
             "Plan": [
                 f"Place of use: {plan.context or 'not described'}",
                 wording.planner_text(plan),

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QSlider
 
-from overread.domain import catalogue, wording
+from overread.domain import audit_wording, catalogue, wording
 from overread.domain.audit_run import Audit
 from overread.domain.plan import CLEAN, Condition
 from overread.operations.viewing import AuditScores, telling_condition
@@ -66,7 +66,7 @@ class ShiftDetail(QFrame):
             self.measure,
             [(together.capitalize(), ""), *((wording.metric_title(at), at.name) for at in others)],
         )
-        self.curve.setToolTip(wording.curve_caption(audit))
+        self.curve.setToolTip(audit_wording.curve_caption(audit))
         self.shift.setCurrentIndex(0)
         self._sweep = []
         self._choose_worst_level()

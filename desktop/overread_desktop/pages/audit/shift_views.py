@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
 
-from overread.domain import wording
+from overread.domain import audit_wording, wording
 from overread.domain.audit import Cell
 from overread.domain.audit_run import Audit
 from overread.domain.breaking_tables import breaking_points, breaking_section
@@ -69,12 +69,12 @@ class ShiftViews(QWidget):
         untested = audit.untested
         results = (at for at in audit.results if at.label in (name, None))
         self.figures.fill(FIGURE_COLUMNS, [at for at in results if at.condition not in untested])
-        scoring = wording.scoring_text(audit)
+        scoring = audit_wording.scoring_text(audit)
         sampled = any(cell.stopped_early for cell in audit.cells)
         self._captions = (
-            f"{wording.heat_map_caption(audit, name)} {scoring}",
+            f"{audit_wording.heat_map_caption(audit, name)} {scoring}",
             section.caption,
-            wording.SAMPLE_CAVEAT if sampled else scoring,
+            audit_wording.SAMPLE_CAVEAT if sampled else scoring,
         )
         self._buttons.button(HEAT_MAP).setEnabled(bool(rows))
         self._buttons.button(BREAKING_POINTS).setEnabled(bool(section.rows))

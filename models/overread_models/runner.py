@@ -24,8 +24,9 @@ class Runner(torch.nn.Module):
     def __init__(self, network: Network, loading: Loading) -> None:
         super().__init__()
         # Faster, but other people's graphs may rely on the usual order in memory.
-        self._layout = torch.channels_last if network.architectures else torch.contiguous_format
-        if network.architectures:
+        is_own = bool(network.architectures) and any(True for _ in network.module.parameters())
+        self._layout = torch.channels_last if is_own else torch.contiguous_format
+        if is_own:
             network.module.to(memory_format=self._layout)
         self.module = network.module
         self.batch = network.batch

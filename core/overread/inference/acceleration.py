@@ -27,6 +27,8 @@ def accelerated(network: nn.Module, inputs: Tensor, *, on_cpu: bool) -> tuple[nn
     """A faster copy and how it runs; or the network itself, if no copy gives its outputs."""
     with torch.no_grad():
         expected = network(inputs)
+    if not isinstance(expected, Tensor):
+        return network, "not accelerated, as it has several outputs"
     ways: dict[str, Callable[[nn.Module, Tensor], nn.Module]] = {"batch norm fused": _fused}
     if on_cpu and count_parameters(network) <= _MOST_PARAMETERS_TO_EXPORT:
         ways = {"float32, compiled by ONNX Runtime": _compiled, **ways}

@@ -1,6 +1,7 @@
 """A network and its card, turning images into scores."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
@@ -53,9 +54,13 @@ def open_scorer(
     if network.cpu_only:
         scorer.device_name = f"cpu ({network.library} does not use the GPU)"
     if accelerate and network.architectures:
-        scorer.module, scorer.acceleration = accelerated(
-            runner, made_up_inputs(card.input), on_cpu=chosen.type == "cpu"
+        inputs = made_up_inputs(card.input)
+        faster, scorer.acceleration = accelerated(
+            network.module,
+            inputs.mT if card.loading.transposed else inputs,
+            on_cpu=chosen.type == "cpu",
         )
+        scorer.module = Runner(replace(network, module=faster), card.loading)
     return scorer
 
 

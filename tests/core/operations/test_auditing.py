@@ -128,8 +128,9 @@ def test_colour_and_grey_photographs_in_a_folder_per_class(session, tmp_path, ta
     assert session.run("data add", folder=tmp_path / "in", name=task)["labelled"] == 12
     metrics = [metric["name"] for metric in session.run("catalogue")["metrics"]]
     request = {"shift": ["hue=0.1", "jpeg=50"], "metric": metrics, "report": tmp_path / "r.pdf"}
-    audit = session.run("audit", model=task, data=task, **request)
+    audit = session.run("audit", model=task, data=task, device="cpu", **request)
     assert set(values(audit, "hue")) == set(metrics)
+    assert audit["provenance"]["devices"] == ["cpu (float32, compiled by ONNX Runtime)"]
     sizes = {row["label"]: row["n"] for row in audit["results"] if row["metric"] == "sensitivity"}
     assert sizes == dict.fromkeys(labels, 4)
     assert all(label in " ".join(pdf_text(tmp_path / "r.pdf")) for label in labels)

@@ -141,7 +141,7 @@ def test_no_identifier_reaches_a_report_log_prompt_or_bundle(site, tmp_path, pro
     reports = {path.name: everything_in_pdf(path.read_bytes()) for path in root.glob("*.pdf")}
     # Each of these holds what it should, so that finding nothing in it means something.
     assert len(reports) == 2
-    assert b"A typical failure" in reports[f"{NAME} 1.pdf"]
+    assert b"Typical failures" in reports[f"{NAME} 1.pdf"]
     assert "mobile units" in "".join(prompts)
     assert b'"source folder"' in bundled["doctor.json"]
     for text in (log, bundled["log.jsonl"]):

@@ -1,6 +1,6 @@
 """An audit's subgroups as tables."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from overread.domain import catalogue, wording
 from overread.domain.audit import Estimate
@@ -99,14 +99,10 @@ def _groups(subgroups: Subgroups, label: str) -> Section:
 
 
 def _passed_over_text(subgroups: Subgroups) -> str:
-    by_reason = defaultdict(list)
-    for each in subgroups.passed_over:
-        by_reason[each.reason].append(each.column)
-    parts = [
-        f"{', '.join(columns[:3])}{f' and {len(columns) - 3} more' * (len(columns) > 3)} ({reason})"
-        for reason, columns in by_reason.items()
-    ]
-    return f"Columns not used: {'; '.join(parts)}." if parts else ""
+    """Without their headings, which reach reports and may themselves name a patient."""
+    reasons = Counter(each.reason for each in subgroups.passed_over)
+    parts = [f"{number} ({reason})" for reason, number in reasons.items()]
+    return f"Columns not used: {'; '.join(parts)}. The JSON names them." if parts else ""
 
 
 def _figure(figure: GroupFigure) -> str:

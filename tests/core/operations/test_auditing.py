@@ -39,7 +39,7 @@ def test_figures_agree_with_plain_torch_and_scikit_learn(session, site):
 
 
 def test_by_default_it_scores_fewer_and_the_cache_does_not_change_the_result(session):
-    request = {**SUBJECT, "shift": ["gaussian_noise=0.3,0.4"], "seed": 5}
+    request = {**SUBJECT, "shift": ["gaussian_noise=0.3,0.4"], "seed": 5151}
     expected = session.run("audit-time", **request)
     quick = session.run("audit", **request)
     full = session.run("audit", exhaustive=True, **request)

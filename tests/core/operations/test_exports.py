@@ -146,7 +146,8 @@ def test_an_audit_of_volumes_states_its_rule_and_shows_the_deciding_slice(sessio
     audit = session.run("audit", model="disc", data="ct", report=tmp_path / "a.pdf", **request)
     clean = next(at for at in audit["results"] if at["metric"] == "sensitivity" and at["label"])
     assert (clean["shift"], clean["value"], clean["n"]) == ("none", 1, 12)
-    assert {example["slice"] for example in audit["findings"][0]["examples"]} == {2}
+    (blurred,) = (finding for finding in audit["findings"] if finding["kind"] == "shift")
+    assert {example["slice"] for example in blurred["examples"]} == {2}
     printed = " ".join(pdf_text(tmp_path / "a.pdf"))
     assert "A volume takes the most suspicious score of all its slices" in printed
     assert "slice 3" in printed

@@ -143,6 +143,16 @@ class Loading(BaseModel):
         return value
 
 
+class Calibration(BaseModel):
+    """A straight line on the logit of a label's score. In a multi-class model it acts on the
+    logarithm, and the scores are then scaled to add up to one."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    slope: Annotated[Number, Field(gt=0)] = 1.0
+    intercept: Number = 0.0
+
+
 class ModelCard(BaseModel):
     # Extra keys (author, version, notes) are kept; the reader refuses near-misses of real ones.
     model_config = ConfigDict(frozen=True, extra="allow")
@@ -158,6 +168,8 @@ class ModelCard(BaseModel):
     loading: Loading = Loading()
     pooling: Pooling = Pooling()
     thresholds: dict[str, Annotated[float, Field(gt=0, lt=1)]] = {}
+    calibration: dict[str, Calibration] = {}
+    """By finding. Thresholds apply to the scores that come out of it."""
 
     @field_validator("modality", "task", "output", mode="before")
     @classmethod
@@ -182,6 +194,8 @@ class ModelCard(BaseModel):
             raise ValueError("a multiclass model picks its highest score; remove [thresholds]")
         if self.task == "binary" and len(self.thresholds) > 1:
             raise ValueError("a binary model has one threshold, on the label that it flags")
+        if strangers := [name for name in self.calibration if name not in self.findings]:
+            raise ValueError(f"the calibration for '{strangers[0]}' names no label that is flagged")
         if columns := self.loading.columns:
             if not len(columns) == len(set(columns)) == len(self.labels):
                 raise ValueError("columns must give one position for each label")

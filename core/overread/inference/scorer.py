@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor
 
+from overread.domain.calibration import calibrated
 from overread.domain.errors import InputError
 from overread.domain.plan import Condition
 from overread.domain.record import Floats
@@ -182,4 +182,4 @@ def scores_from_outputs(outputs: Tensor, card: ModelCard) -> Floats:
         # A single output is the score of the finding; the other label gets the rest.
         columns = [values if label in card.findings else 1 - values for label in card.labels]
         values = torch.cat(columns, dim=1)
-    return np.asarray(values.numpy())
+    return calibrated(card, values.numpy())

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from overread.domain.errors import Cancelled
+from overread.domain.training import Curve
 
 _SECONDS_BEFORE_ESTIMATING = 1.0
 
@@ -18,6 +19,8 @@ class Progress:
     """Of the stage that the message names."""
     is_notice: bool = False
     """Worth showing at once, and keeping."""
+    curve: Curve | None = None
+    """While a network trains, all of its curve so far."""
 
 
 class Job:
@@ -35,12 +38,15 @@ class Job:
     def cancelled(self) -> bool:
         return self._cancelled.is_set()
 
-    def report(self, message: str, fraction: float | None = None) -> None:
+    def report(
+        self, message: str, fraction: float | None = None, curve: Curve | None = None
+    ) -> None:
         """Tell the user how far the job is. This is also where a cancelled job stops."""
         if self.cancelled:
             raise Cancelled
         if self._on_progress:
-            self._on_progress(Progress(message, fraction, self._seconds_left(message, fraction)))
+            left = self._seconds_left(message, fraction)
+            self._on_progress(Progress(message, fraction, left, curve=curve))
 
     def announce(self, message: str) -> None:
         if self._on_progress:

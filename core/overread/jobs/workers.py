@@ -152,7 +152,7 @@ class Workers:
                 if not isinstance(payload, Progress):
                     yield payload
                 elif not job.cancelled:
-                    job.report(payload.message, payload.fraction)
+                    job.report(payload.message, payload.fraction, payload.curve)
             settled = _ask_to_stop(worker)
             raise Cancelled
         finally:

@@ -24,15 +24,18 @@ from overread.operations import (
     settings,
 )
 from overread.operations.accepting import commands as accepting
+from overread.operations.candidates import commands as candidates
 from overread.operations.comparing import commands as comparing
 from overread.operations.declining import commands as declining
 from overread.operations.drifting import commands as drifting
 from overread.operations.monitoring import commands as monitoring
 from overread.operations.operation import Operation
 from overread.operations.real_shift import commands as real_shift
+from overread.operations.repairing import commands as repairing
 from overread.operations.results import commands as results
 from overread.operations.shortcuts import commands as shortcuts
 from overread.operations.tools import commands as tools
+from overread.operations.training import commands as training
 from overread.operations.watching import commands as watching
 
 _IN_ORDER: tuple[Operation[Any, Any], ...] = (
@@ -52,6 +55,9 @@ _IN_ORDER: tuple[Operation[Any, Any], ...] = (
     *comparing.COMMANDS,
     *real_shift.COMMANDS,
     *shortcuts.COMMANDS,
+    *training.COMMANDS,
+    *repairing.COMMANDS,
+    *candidates.COMMANDS,
     *tools.COMMANDS,
     *results.COMMANDS,
     *watching.COMMANDS,

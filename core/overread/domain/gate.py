@@ -1,0 +1,79 @@
+"""A candidate against its original, on patients that neither training nor selection touched."""
+
+from typing import Literal
+
+from overread.domain.audit import Estimate
+from overread.domain.record import Record
+from overread.domain.training import Population
+
+GateVerdict = Literal["accepted", "rejected", "inconclusive"]
+CheckKind = Literal["gain", "forgetting", "subgroups", "calibration", "audit"]
+Outcome = Literal["passed", "failed", "inconclusive", "not_applicable"]
+
+
+class GateCriteria(Record):
+    most_forgetting: float = 0.02
+    """The largest measured fall in balanced accuracy on the old population that passes."""
+    margin: float = 0.05
+    """A fall that matters. Forgetting passes only if its interval rules this out."""
+
+
+class Figure(Estimate):
+    """Of one model."""
+
+    population: Population
+    data: str
+    split: str | None
+    label: str | None
+    """None for a figure over all the findings or classes."""
+    metric: str
+
+
+class Change(Record):
+    population: Population
+    data: str
+    split: str | None
+    label: str | None
+    metric: str
+    before: Estimate
+    after: Estimate
+    change: Estimate
+    """After less before, with each patient as their own control."""
+
+    def figure(self, side: Literal["before", "after"]) -> Figure:
+        place = self.model_dump(include={"population", "data", "split", "label", "metric"})
+        return Figure(**place, **getattr(self, side).model_dump())
+
+
+class Check(Record):
+    kind: CheckKind
+    outcome: Outcome
+    criterion: str
+    text: str
+    """What was found, with its figures."""
+
+
+class Setback(Record):
+    """Something that got worse."""
+
+    kind: CheckKind
+    subject: str
+    metric: str
+    before: Estimate
+    after: Estimate
+    change: Estimate
+    shown: bool
+    """Beyond chance, allowing for the number of comparisons."""
+
+
+class Gate(Record):
+    verdict: GateVerdict
+    headline: str
+    summary: str
+    criteria: GateCriteria
+    checks: tuple[Check, ...]
+    changes: tuple[Change, ...]
+    worse: tuple[Setback, ...]
+    comparison: str | None = None
+    """The run of the audit that was made again, of both models."""
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""What becomes of a candidate: approval, rollback and export."""

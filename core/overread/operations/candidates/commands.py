@@ -1,0 +1,5 @@
+from typing import Any
+
+from overread.operations.operation import Operation
+
+COMMANDS: tuple[Operation[Any, Any], ...] = ()

@@ -1,0 +1,1 @@
+"""What training and repair share: who is learnt from, and jobs that can be resumed."""

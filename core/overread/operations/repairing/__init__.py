@@ -1,0 +1,1 @@
+"""Repairing a model, or a tool without weights."""

@@ -1,0 +1,1 @@
+"""Remedies, their choice and the gate. Pure functions of scores: no torch."""

@@ -1,0 +1,1 @@
+"""The two remedies that need nothing but scores and labels."""

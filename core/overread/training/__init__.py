@@ -1,0 +1,1 @@
+"""Fitting a network: its examples, augmentation, losses, anchors and checkpoints."""

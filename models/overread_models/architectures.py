@@ -12,6 +12,7 @@ import torch
 import torchvision
 
 from overread_models.errors import ModelError
+from overread_models.volume_networks import STOCK, VOLUME_NAMES, build_for_volumes, usual_spelling
 
 UNSET_OUTPUTS = 1009
 """Networks are built with this many outputs. No layer has that width otherwise, so it marks
@@ -44,16 +45,24 @@ class Architecture:
         return self.name if self.library == "torchvision" else f"{self.library}/{self.name}"
 
     @property
+    def is_3d(self) -> bool:
+        return self.name in VOLUME_NAMES.get(self.library, ())
+
+    @property
     def may_rescale_input(self) -> bool:
         return self.library == "torchvision" and self.name in ("inception_v3", "googlenet")
 
     def build(self, size: tuple[int, int] | None = None) -> torch.nn.Module:
         """For three channels. Only transformers are built for one size."""
+        if self.is_3d:
+            return build_for_volumes(self.name, UNSET_OUTPUTS)
         builders = {"torchvision": _from_torchvision, "timm": _from_timm, "monai": _from_monai}
         with warnings.catch_warnings(action="ignore"):
             return builders[self.library](self, size)
 
     def customs(self) -> Customs | None:
+        if self.is_3d:
+            return None
         if self.library == "torchvision":
             preset = torchvision.models.get_model_weights(self.name).DEFAULT.transforms()
             side = preset.crop_size[0]
@@ -70,11 +79,13 @@ class Architecture:
 def named(text: str) -> Iterator[Architecture]:
     """What a card's architecture may mean, in the order in which to try."""
     wanted, _, name = text.strip().rpartition("/")
-    found = False
+    name, found = usual_spelling(name), False
     for library in _LIBRARIES:
         if wanted.lower() in ("", library) and (exact := _names(library).get(name.lower())):
             found = True
             yield Architecture(library, exact)
+            if exact + STOCK in _names(library):
+                yield Architecture(library, exact + STOCK)
     if not found:
         known = [each for library in _LIBRARIES for each in _names(library).values()]
         close = difflib.get_close_matches(name.lower(), known, 1)
@@ -101,7 +112,7 @@ def _names(library: str) -> dict[str, str]:
         names = [*timm.list_models(), *timm.list_pretrained()]
     else:
         names = _MONAI_NAMES
-    return {name.lower(): name for name in names}
+    return {name.lower(): name for name in (*names, *VOLUME_NAMES.get(library, ()))}
 
 
 def _from_torchvision(architecture: Architecture, size: tuple[int, int] | None) -> torch.nn.Module:

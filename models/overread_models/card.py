@@ -60,6 +60,8 @@ class InputSpec(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     size: tuple[Side, Side]
+    depth: Annotated[int, Field(ge=2, le=1024)] | None = None
+    """The slices that a 3-D network takes. None for a 2-D one."""
     resize: Literal["stretch", "center_crop", "pad"] = "stretch"
     channels: Literal[1, 3] = 3
     intensity: Intensity = "display"
@@ -70,6 +72,26 @@ class InputSpec(BaseModel):
     std: tuple[Annotated[Number, Field(gt=0)], ...] = (1.0,)
     transform_input: bool | None = None
     """torchvision's switch of that name, which its checkpoints do not record."""
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of one channel of one input."""
+        return (self.depth, *self.size) if self.depth else self.size
+
+    @model_validator(mode="before")
+    @classmethod
+    def _three_sides_start_with_the_depth(cls, fields: object) -> object:
+        if not isinstance(fields, dict):
+            return fields
+        if not isinstance(size := fields.get("size"), list | tuple) or len(size) != 3:
+            return fields
+        if size[0] in (1, 3) or size[2] in (1, 3):
+            raise ValueError(
+                "size is [rows, columns] or [depth, rows, columns], and leaves the channels out"
+            )
+        if fields.get("depth") not in (None, size[0]):
+            raise ValueError(f"size starts with a depth of {size[0]}, and depth differs; keep one")
+        return fields | {"depth": size[0], "size": size[1:]}
 
     @field_validator("size", mode="before")
     @classmethod

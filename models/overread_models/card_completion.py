@@ -26,6 +26,7 @@ def stated_by(network: Network) -> dict[str, Any]:
     known = {
         "architecture": None if "architecture" in network.questions else network.name,
         "input.channels": network.channels,
+        "input.depth": network.depth,
     }
     stated = {key: value for key, value in known.items() if value} | network.stated
     if network.size:
@@ -36,7 +37,8 @@ def stated_by(network: Network) -> dict[str, Any]:
 
 def missing_from(network: Network) -> tuple[str, ...]:
     stated = stated_by(network)
-    return (*(key for key in _REQUIRED if key not in stated), *network.questions)
+    required = (*_REQUIRED, "input.depth") if network.is_3d else _REQUIRED
+    return (*(key for key in required if key not in stated), *network.questions)
 
 
 def complete(card: ModelCard | None, network: Network) -> tuple[ModelCard, list[str]]:

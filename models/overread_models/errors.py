@@ -16,13 +16,6 @@ def damaged(kind: str) -> ModelError:
     return ModelError(f"This {kind} is damaged or cut short. Copy or download it again.")
 
 
-def three_dimensional() -> ModelError:
-    return ModelError(
-        "This is a 3-D network, which takes a whole volume. Overread runs only 2-D networks. "
-        "Ask its author for a 2-D one."
-    )
-
-
 def gist(error: BaseException) -> str:
     """The last line of a library's message, which is where it gives the cause."""
     lines = str(error).strip().splitlines() or [type(error).__name__]

@@ -35,7 +35,7 @@ def fingerprint(state: Mapping[str, torch.Tensor]) -> str:
     for key, tensor in state.items():
         if key.endswith(".weight") and key.partition(".")[0] not in _HEADS:
             shape = list(tensor.shape)
-            if len(shape) == 4 and shape[1] <= 4:
+            if len(shape) >= 4 and shape[1] <= 4:
                 shape[1] = 0
             body.append((key, shape))
     return hashlib.sha256(json.dumps(sorted(body)).encode()).hexdigest()[:16]

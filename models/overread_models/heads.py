@@ -42,9 +42,9 @@ class Head:
 
 def fit_stem(module: nn.Module, state: StateDict) -> None:
     for name, layer in module.named_modules():
-        if isinstance(layer, nn.Conv2d) and (layer.in_channels, layer.groups) == (3, 1):
+        if isinstance(layer, nn.Conv2d | nn.Conv3d) and (layer.in_channels, layer.groups) == (3, 1):
             given = state.get(f"{name}.weight")
-            if given is not None and given.ndim == 4 and given.shape[1] != 3:
+            if given is not None and given.ndim == layer.weight.ndim and given.shape[1] != 3:
                 layer.in_channels = given.shape[1]
                 layer.weight = nn.Parameter(
                     torch.empty(len(layer.weight), given.shape[1], *layer.kernel_size)

@@ -15,6 +15,7 @@ from overread_models.errors import EXPORT_ADVICE, ModelError, damaged
 from overread_models.exported import read_exported
 from overread_models.formats import format_of
 from overread_models.inert_pickle import StandIn, read_pickle
+from overread_models.input_shapes import check_depth
 from overread_models.model_files import ModelFiles, find_model
 from overread_models.monai_cards import describe_bundle
 from overread_models.monai_config import Bundle
@@ -29,6 +30,7 @@ from overread_models.xrv import xrv_network
 def load_network(path: Path, card: ModelCard) -> Network:
     """Refuses if the card leaves open anything that would change the scores."""
     network = open_network(path, Hints.of(card))
+    check_depth(network, card.input.depth)
     if network.questions:
         raise ModelError(" ".join(network.questions.values()))
     return network

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from overread_models.errors import three_dimensional
 from overread_models.monai_config import Bundle, has_expression
 from overread_models.network import Network
 
@@ -24,9 +23,6 @@ def describe_bundle(network: Network, bundle: Bundle) -> None:
     formats = _mapping(bundle.metadata.get("network_data_format"))
     image, result = (_first(formats.get(side)) for side in ("inputs", "outputs"))
     shape = image.get("spatial_shape")
-    # Some authors count the channels in.
-    if isinstance(shape, list) and len(shape) == 3 and not (1 in shape or 3 in shape):
-        raise three_dimensional()
     stated = network.stated
     if modality := _MODALITIES.get(str(image.get("modality")).lower()):
         stated["modality"] = modality
@@ -37,7 +33,13 @@ def describe_bundle(network: Network, bundle: Bundle) -> None:
         stated["labels"] = tuple(str(names[str(at)]) for at in range(len(names)))
     if task := _task(_steps(bundle.get("postprocessing")), len(names), stated):
         stated["task"] = task
-    _describe_preparation(network, _steps(bundle.get("preprocessing")), shape)
+    if network.is_3d:
+        network.notes.append(
+            "The bundle's preparation of volumes is not read, and MONAI's readers may order the "
+            "axes otherwise than slices, rows and columns. Check the scores against its author's."
+        )
+    else:
+        _describe_preparation(network, _steps(bundle.get("preprocessing")), shape)
 
 
 @dataclass

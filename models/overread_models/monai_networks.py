@@ -7,9 +7,15 @@ import torch
 import torchvision
 
 from overread_models.checkpoints import StateDict, renamed, tensors_in, under
-from overread_models.errors import EXPORT_ADVICE, ModelError, gist, three_dimensional
+from overread_models.errors import EXPORT_ADVICE, ModelError, gist
 from overread_models.monai_config import has_expression
-from overread_models.network import Network, check_tensors, count_parameters, stem_channels
+from overread_models.network import (
+    Network,
+    check_tensors,
+    count_parameters,
+    seems_3d,
+    stem_channels,
+)
 from overread_models.state_dicts import describe_misfit, fill, misfits
 
 _CLASSES = frozenset(
@@ -45,8 +51,6 @@ def defined_network(definition: dict[str, Any], content: object) -> Network:
     target = str(definition.get("_target_"))
     name = target.rpartition(".")[2]
     options = _options(definition)
-    if options.get("spatial_dims", options.get("dim")) == 3:
-        raise three_dimensional()
     state = _tensors(content)
     check_tensors(state.values())
     if not can_be_built(definition):
@@ -71,6 +75,7 @@ def defined_network(definition: dict[str, Any], content: object) -> Network:
         parameters=count_parameters(module),
         channels=stem_channels(module.parameters()),
         channels_are_guessed=True,
+        is_3d=seems_3d(module.parameters()),
     )
 
 

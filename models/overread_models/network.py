@@ -8,7 +8,7 @@ import torch
 
 from overread_models.architectures import Architecture
 from overread_models.card import Loading, ModelCard
-from overread_models.errors import ModelError, three_dimensional
+from overread_models.errors import ModelError
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,12 @@ class Hints:
     size: tuple[int, int] | None = None
     transform_input: bool | None = None
     loading: Loading = field(default_factory=Loading)
+    depth: int | None = None
 
     @classmethod
     def of(cls, card: ModelCard) -> Self:
-        return cls(card.architecture, card.input.size, card.input.transform_input, card.loading)
+        spec = card.input
+        return cls(card.architecture, spec.size, spec.transform_input, card.loading, spec.depth)
 
 
 @dataclass
@@ -42,6 +44,10 @@ class Network:
     channels_are_guessed: bool = False
     """From its first convolution, before which it may repeat or mix them."""
     size: tuple[int, int] | None = None
+    """If it takes only one."""
+    is_3d: bool | None = None
+    """None if its file does not tell."""
+    depth: int | None = None
     """If it takes only one."""
     batch: int | None = None
     """If it takes only one."""
@@ -70,14 +76,17 @@ def count_parameters(module: torch.nn.Module) -> int:
 
 def stem_channels(tensors: Iterable[torch.Tensor]) -> int | None:
     """The input width of the first convolution, if it is an image's."""
-    first = next((each.shape[1] for each in tensors if each.ndim == 4 and len(each) > 3), None)
+    first = next((each.shape[1] for each in tensors if each.ndim in (4, 5) and len(each) > 3), None)
     return first if first in (1, 3) else None
+
+
+def seems_3d(tensors: Iterable[torch.Tensor]) -> bool | None:
+    """Flat kernels prove nothing, as a network may apply them to each slice of a volume."""
+    return any(each.ndim == 5 and min(each.shape[2:]) > 1 for each in tensors) or None
 
 
 def check_tensors(tensors: Iterable[torch.Tensor]) -> None:
     for tensor in tensors:
-        if tensor.ndim == 5 and min(tensor.shape[2:]) > 1:
-            raise three_dimensional()
         if tensor.is_floating_point() and not tensor.float().isfinite().all():
             raise ModelError(
                 "Some weights are not numbers: training diverged. Use another checkpoint."

@@ -12,7 +12,13 @@ import torch
 from overread_models.checkpoints import StateDict
 from overread_models.errors import EXPORT_ADVICE, ModelError
 from overread_models.inert_pickle import StandIn
-from overread_models.network import Network, check_tensors, count_parameters, stem_channels
+from overread_models.network import (
+    Network,
+    check_tensors,
+    count_parameters,
+    seems_3d,
+    stem_channels,
+)
 
 _KNOWN_HOMES = (
     "torch.nn.modules.",
@@ -59,6 +65,7 @@ def network_from_module(pickled: StandIn) -> Network:
         parameters=count_parameters(module),
         channels=stem_channels(module.parameters()),
         channels_are_guessed=True,
+        is_3d=seems_3d(module.parameters()),
     )
 
 

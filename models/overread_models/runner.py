@@ -25,6 +25,7 @@ class Runner(torch.nn.Module):
         super().__init__()
         # Faster, but other people's graphs may rely on the usual order in memory.
         is_own = bool(network.architectures) and any(True for _ in network.module.parameters())
+        is_own = is_own and not network.is_3d
         self._layout = torch.channels_last if is_own else torch.contiguous_format
         if is_own:
             network.module.to(memory_format=self._layout)
@@ -42,7 +43,7 @@ class Runner(torch.nn.Module):
             try:
                 with torch.no_grad():
                     for count in (1,) if batch else (1, 3):
-                        self(image.expand(count, -1, -1, -1))
+                        self(image.expand(count, *image.shape[1:]))
             except ModelError:
                 raise
             except FAULTS as fault:
@@ -55,9 +56,9 @@ class Runner(torch.nn.Module):
 
     def forward(self, images: Tensor) -> Tensor:
         if self._loading.transposed:
-            images = images.transpose(2, 3)
+            images = images.mT
         if self._network.channels_at_end:
-            images = images.permute(0, 2, 3, 1)
+            images = images.movedim(1, -1)
         if self._network.whole_numbers:
             images = images.round().to(self._network.whole_numbers)
         rows = torch.cat([self._run(part) for part in images.split(self.batch or len(images))])
@@ -73,7 +74,7 @@ class Runner(torch.nn.Module):
     def _run(self, images: Tensor) -> Tensor:
         count = len(images)
         if self.batch and count < self.batch:
-            images = torch.cat([images, images[-1:].expand(self.batch - count, -1, -1, -1)])
+            images = torch.cat([images, images[-1:].expand(self.batch - count, *images.shape[1:])])
         # TorchScript's optimiser rewrites the graph after a few calls, which moves the scores.
         with torch.jit.optimized_execution(False):  # type: ignore[attr-defined]
             result = self.module(images.contiguous(memory_format=self._layout))

@@ -13,6 +13,7 @@ from overread_models.errors import EXPORT_ADVICE, ModelError, gist
 from overread_models.fingerprints import recognise
 from overread_models.heads import Head, fit_head, fit_stem
 from overread_models.network import Hints, Network, check_tensors, count_parameters, stem_channels
+from overread_models.volume_networks import STOCK
 
 # Losses, metrics and Inception's side heads serve only training.
 _TRAINING_ONLY = re.compile(
@@ -59,9 +60,15 @@ def network_from_tensors(state: StateDict, beside: StateDict, hints: Hints, kind
         architectures=(fit.architecture,),
         channels=channels,
         size=fit.size,
+        is_3d=fit.architecture.is_3d,
         may_have_lost_squashing=fit.head.replaced and not hints.loading.head,
         notes=[fit.head.note] if fit.head.note else [],
     )
+    if fit.architecture.name.endswith(STOCK):
+        network.notes.append(
+            "The tensors are taken to be those of MONAI's ResNet with its default options. They do "
+            "not record conv1_t_stride or no_max_pool: if its author set either, ask for an export."
+        )
     if not hints.architecture:
         network.alike = tuple(candidates)
         if not _all_agree(fit, fits, channels or 3, fit.size or hints.size):

@@ -15,6 +15,7 @@ from overread_models.network import (
     check_tensors,
     count_parameters,
     saved_while_training,
+    seems_3d,
     stem_channels,
 )
 from overread_models.operators import SQUASHING, VIEWING, refused_operator, touches_the_system
@@ -60,6 +61,7 @@ def read_torchscript(archive: zipfile.ZipFile) -> Network:
         parameters=count_parameters(module) or sum(each.numel() for each in constants),
         channels=stem_channels(weights),
         channels_are_guessed=True,
+        is_3d=seems_3d(weights),
         may_fix_batch=True,
         squashings=_squashings(next(graph.outputs(), None)),
     )

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from overread.domain.errors import InputError
 
 CHANGED = "it has changed since it was added"
+NOT_A_VOLUME = "it is a single image, and the model is a 3-D network that takes a whole volume"
 NOT_HOUNSFIELD = "it is not in Hounsfield units, which the model's card asks for"
 
 

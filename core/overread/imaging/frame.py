@@ -43,7 +43,7 @@ class Frame:
             case "display":
                 return self.displayed(volume_span)
             case "min_max":
-                return self._between(self.measured, *self.span)
+                return self._between(self.measured, *((spec.depth and volume_span) or self.span))
             case "stored":
                 if self.stored_range is None:
                     raise UnusableImage("its floating-point pixels have no stored range")

@@ -28,7 +28,7 @@ def to_input_size(picture: Picture, spec: InputSpec) -> Tensor:
 
 
 def to_channels(images: Tensor, spec: InputSpec) -> Tensor:
-    return luminance(images) if spec.channels == 1 else images.expand(-1, 3, -1, -1)
+    return luminance(images) if spec.channels == 1 else images.expand(-1, 3, *images.shape[2:])
 
 
 def normalise(images: Tensor, spec: InputSpec) -> Tensor:
@@ -36,7 +36,7 @@ def normalise(images: Tensor, spec: InputSpec) -> Tensor:
     mean, std = np.array(spec.mean), np.array(spec.std)
     # One pass over the pixels, as this is done for every score.
     offset, gain = (
-        images.new_tensor(values).view(1, -1, 1, 1)
+        images.new_tensor(values).view(-1, *[1] * (images.ndim - 2))
         for values in ((low - mean) / std, (high - low) / std)
     )
     return torch.addcmul(offset, to_channels(images, spec), gain)

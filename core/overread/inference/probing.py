@@ -1,5 +1,6 @@
 """Trying a network on made-up images, to learn what its file does not say and catch its faults."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -82,9 +83,8 @@ def _check_whole_numbers(images: Tensor, dtype: torch.dtype) -> None:
 
 
 def made_up_inputs(spec: InputSpec) -> Tensor:
-    rows, columns = spec.size
-    ramp = torch.linspace(0, 1, rows * columns).view(1, rows, columns)
-    noise = torch.rand(1, rows, columns, generator=torch.Generator().manual_seed(0))
+    ramp = torch.linspace(0, 1, math.prod(spec.shape)).view(1, *spec.shape)
+    noise = torch.rand(1, *spec.shape, generator=torch.Generator().manual_seed(0))
     return normalise(torch.stack([ramp, 0.3 * noise + 0.5 * ramp.flip(1), noise.round()]), spec)
 
 
@@ -95,9 +95,9 @@ def failing_clearly(spec: InputSpec) -> Iterator[None]:
     except ModelError:
         raise
     except FAULTS as error:
-        rows, columns = spec.size
+        given = f"{' x '.join(map(str, spec.shape))} {'volume' if spec.depth else 'image'}"
         raise InputError(
-            f"The model does not run on a {rows} x {columns} image with {spec.channels} "
+            f"The model does not run on a {given} with {spec.channels} "
             f"channel(s) ({gist(error)}). Check the size and channels on its card."
         ) from error
 

@@ -1,5 +1,6 @@
 """A network and its card, turning images into scores."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -159,8 +160,8 @@ class Scorer:
 
     def _usual_batch_size(self) -> int:
         """A whole number of the model's own batches, so that little is spent on padding."""
-        rows, columns = self._card.input.size
-        size = _BATCH_SIZES[self.device.type] * min(224**2 / (rows * columns), _MOST_ENLARGEMENT)
+        pixels = math.prod(self._card.input.shape)
+        size = _BATCH_SIZES[self.device.type] * min(224**2 / pixels, _MOST_ENLARGEMENT)
         return max(1, int(size) // self.least_batch) * self.least_batch
 
 

@@ -15,13 +15,15 @@ from overread.shifts.apply import slice_name
 from overread.shifts.surroundings import Rescan, Surroundings, split_steps
 from overread_models.card import InputSpec
 
+OnFrame = Callable[[int, Frame], None]
+
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
     name: str
     """Seeds the random shifts. Names sort as their slices do."""
     pixels: Tensor
-    """1 x channels x rows x columns, in 0-1."""
+    """1 x channels x rows x columns, in 0-1. A whole volume has its depth before its rows."""
     surroundings: Surroundings
 
 
@@ -31,7 +33,7 @@ def prepared_slices(
     indices: Sequence[int],
     spec: InputSpec,
     conditions: Sequence[Condition],
-    on_frame: Callable[[int, Frame], None] = lambda index, frame: None,
+    on_frame: OnFrame = lambda index, frame: None,
 ) -> Iterator[Prepared]:
     """One for each index, with all that the conditions need. `on_frame` sees the frame of each
     index, and never a mere neighbour. No more than the thickest slab is held at once."""

@@ -68,17 +68,17 @@ def apply_shift(
 ) -> Tensor:
     """Images are count x channels x rows x columns in 0-1, before the model's normalisation.
 
-    Whole volumes are count x channels x slices x rows x columns. Each has one hash, and
-    surroundings are given for each slice, volume after volume.
+    Whole volumes are count x channels x slices x rows x columns. Each has one hash, and one
+    `Surroundings` of whole volumes.
     """
+    rescan, steps = split_steps(condition)
+    images = rescanned(images, rescan, surroundings)
     if images.ndim == 5:
         count, _, depth = images.shape[:3]
         names = [slice_name(volume, at, depth) for volume in hashes for at in range(depth)]
         slices = images.transpose(1, 2).flatten(0, 1)
-        shifted = apply_shift(slices, condition, seed, names, surroundings)
+        shifted = apply_shift(slices, condition, seed, names)
         return shifted.reshape(count, depth, *shifted.shape[1:]).transpose(1, 2)
-    rescan, steps = split_steps(condition)
-    images = rescanned(images, rescan, surroundings)
     for name, level in steps:
         info = catalogue.shift(name)
         if not (info.has_levels and level == info.identity):

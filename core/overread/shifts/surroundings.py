@@ -26,7 +26,7 @@ class Rescan(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Surroundings:
     rescans: Mapping[Rescan, Tensor] | None = None
-    """The image as each would have made it: 1 x channels x rows x columns. None for bare pixels."""
+    """The image as each would have made it, in the shape of its pixels. None for bare pixels."""
 
 
 def split_steps(condition: Condition) -> tuple[Rescan, list[tuple[str, float]]]:

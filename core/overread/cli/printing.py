@@ -136,12 +136,15 @@ def _assistant(result: AssistantInstalled) -> Iterator[str]:
 
 @lines.register
 def _contents(result: Contents) -> Iterator[str]:
+    tools = [at for at in result.tools if at.holdings.results or not result.candidate(at.name)]
     sections = {
-        "Tools": [f"{at.name}: {results_text(at.holdings)}" for at in result.tools],
+        "Tools": [f"{at.name}: {results_text(at.holdings)}" for at in tools],
         "Models": [
             f"{wording.model_title(at)}: {at.card.architecture}, {at.card.task}"
             for at in result.models
+            if not result.candidate(at.name)
         ],
+        "Candidates": [f"{at.run}  {at}" for at in result.repairs],
         "Data sets": [f"{at.name}: {wording.dataset_summary(at)}" for at in result.datasets],
         "Audits": [f"{at.run}  {result.subject(at)}: {at.headline}" for at in result.audits],
         "Reports": [f"{at.run}  {at.title}: {at.exported_to}" for at in result.reports],

@@ -6,6 +6,7 @@ from overread.domain import catalogue
 from overread.domain.audit import Verdict
 from overread.domain.audit_run import Audit
 from overread.domain.audit_wording import audit_subject
+from overread.domain.candidates import RepairSummary
 from overread.domain.cases import Dataset
 from overread.domain.catalogue import MetricInfo, ShiftInfo
 from overread.domain.inventory import Tool
@@ -14,6 +15,7 @@ from overread.domain.runs import SignedReport
 from overread.domain.settings import Settings
 from overread.domain.tools import ModelVersion
 from overread.operations.assistant import AssistantStatus, assistant_status
+from overread.operations.candidates.standing import repair_summaries
 from overread.operations.fields import Argument
 from overread.operations.operation import Context, Request, operation
 
@@ -47,6 +49,7 @@ class Contents(Record):
     models: tuple[ModelVersion, ...]
     datasets: tuple[Dataset, ...]
     audits: tuple[AuditSummary, ...]
+    repairs: tuple[RepairSummary, ...]
     reports: tuple[SignedReport, ...]
     settings: Settings
     assistant: AssistantStatus
@@ -54,6 +57,10 @@ class Contents(Record):
     @property
     def deployed_first(self) -> list[Tool]:
         return sorted(self.tools, key=lambda tool: (not tool.holdings.results, tool.has_model))
+
+    def candidate(self, name: str) -> RepairSummary | None:
+        """A candidate is among the tools and models, so that it can be scored, but is not in use."""
+        return next((at for at in self.repairs if at.holds_name and at.candidate == name), None)
 
     def subject(self, audit: AuditSummary) -> str:
         """Its model and data. The version is named wherever there has been more than one."""
@@ -75,7 +82,7 @@ class Catalogue(Record):
 
 @operation("list")
 def list_contents(context: Context, request: Request) -> Contents:
-    """List the tools, models, data sets, audits and reports in the workspace."""
+    """List the tools, models, data sets, audits, candidates and reports in the workspace."""
     workspace = context.workspace
     audits = workspace.runs.fields("audit", *_SUMMARY_PATHS.values())
     return Contents(
@@ -83,6 +90,7 @@ def list_contents(context: Context, request: Request) -> Contents:
         models=tuple(workspace.tools.all()),
         datasets=tuple(workspace.datasets.all()),
         audits=tuple(AuditSummary(**dict(zip(_SUMMARY_PATHS, at, strict=True))) for at in audits),
+        repairs=tuple(repair_summaries(workspace)),
         reports=tuple(workspace.runs.reports()),
         settings=workspace.settings(),
         assistant=assistant_status(context.engine.assistant),

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import sqlite3
 from typing import Any, TypeVar
 
 from overread.domain.audit_run import Audit
@@ -88,11 +89,17 @@ class Runs:
         return [SignedReport.model_validate_json(row["record"]) for row in rows]
 
     def _insert(self, verb: str, run: Run, request: str, result: str) -> bool:
-        sha256 = hashlib.sha256(result.encode()).hexdigest()
-        row = (run.id, run.operation, run.started_at, run.finished_at, request, result, sha256)
         with self._database.transaction() as connection:
-            query = f"{verb} INTO runs {_COLUMNS} VALUES (?, ?, ?, ?, ?, ?, ?)"
-            return connection.execute(query, row).rowcount == 1
+            return insert_run(connection, run, request, result, verb)
+
+
+def insert_run(
+    connection: sqlite3.Connection, run: Run, request: str, result: str, verb: str = "INSERT"
+) -> bool:
+    sha256 = hashlib.sha256(result.encode()).hexdigest()
+    row = (run.id, run.operation, run.started_at, run.finished_at, request, result, sha256)
+    query = f"{verb} INTO runs {_COLUMNS} VALUES (?, ?, ?, ?, ?, ?, ?)"
+    return connection.execute(query, row).rowcount == 1
 
 
 def _has_hash(result: bytes | None, sha256: str | None) -> bool:

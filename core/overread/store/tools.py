@@ -23,6 +23,17 @@ _NAMED = "(SELECT id FROM tools WHERE name = ?)"
 _REVISED = "UPDATE tools SET revision = revision + 1 WHERE name = ? AND revision > 0"
 
 
+def insert_version(connection: sqlite3.Connection, model: ModelVersion) -> None:
+    facts = (model.sha256, model.card.model_dump_json(), model.library, model.parameters)
+    try:
+        connection.execute(
+            f"INSERT INTO model_versions VALUES ({_NAMED}, ?, ?, ?, ?, ?, ?)",
+            (model.name, model.version, *facts, model.added_at),
+        )
+    except sqlite3.IntegrityError as error:
+        raise InputError(f"There is already a model named '{model.name}'.") from error
+
+
 class Tools:
     def __init__(self, database: Database, blobs: Blobs) -> None:
         self._database = database
@@ -58,16 +69,20 @@ class Tools:
         parameters: int,
         version: int = 1,
     ) -> ModelVersion:
+        model = ModelVersion(
+            name=name,
+            version=version,
+            sha256=sha256,
+            card=card,
+            library=library,
+            parameters=parameters,
+            added_at=now(),
+            weights=self._blobs.path(sha256),
+        )
         with self._database.transaction() as connection:
             # A tool that is known by its results may gain weights.
             connection.execute("INSERT OR IGNORE INTO tools (name) VALUES (?)", (name,))
-            try:
-                connection.execute(
-                    f"INSERT INTO model_versions VALUES ({_NAMED}, ?, ?, ?, ?, ?, ?)",
-                    (name, version, sha256, card.model_dump_json(), library, parameters, now()),
-                )
-            except sqlite3.IntegrityError as error:
-                raise InputError(f"There is already a model named '{name}'.") from error
+            insert_version(connection, model)
             connection.execute(_REVISED, (name,))
         return self.get(name)
 

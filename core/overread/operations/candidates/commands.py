@@ -1,5 +1,11 @@
 from typing import Any
 
+from overread.operations.candidates import approving, rolling_back, showing
 from overread.operations.operation import Operation
 
-COMMANDS: tuple[Operation[Any, Any], ...] = ()
+COMMANDS: tuple[Operation[Any, Any], ...] = (
+    showing.list_candidates,
+    showing.show_candidate,
+    approving.approve_candidate,
+    rolling_back.roll_back,
+)

@@ -1,9 +1,11 @@
 """What to repair, from what, and how."""
 
+from datetime import date
 from typing import Annotated
 
 from pydantic import Field
 
+from overread.domain.decline import ChosenBy
 from overread.domain.gate import GateCriteria
 from overread.domain.repair import Remedy
 from overread.domain.training import Anchor
@@ -43,6 +45,32 @@ class RunRepair(ReportOptions, LearningOptions):
     anchor_strength: float | None = Field(None, gt=0, description="larger holds them closer")
     replay: float | None = Field(
         None, ge=0, lt=1, description="with new data, the share of old cases in each batch"
+    )
+    labels: Annotated[UserPath | None, Argument("TABLE")] = Field(
+        None, description="for a tool: first store these labels, as `labels add` does"
+    )
+    chosen_by: ChosenBy | None = Field(
+        None, description="for a tool: how its labelled studies were chosen, as in `labels add`"
+    )
+    finding: str | None = Field(
+        None, description="for a tool: only this finding (default: those that declined, or all)"
+    )
+    from_decline: Annotated[str | None, Argument("RUN")] = Field(
+        None, description="for a tool: mend this decline (default: the latest confirmed one)"
+    )
+    since: Annotated[date | None, Argument("DATE")] = Field(
+        None, description="for a tool: the new studies are those from this day on"
+    )
+    tool_version: Annotated[str | None, Argument("VERSION")] = Field(
+        None, description="for a tool: the version to repair (default: the newest in the period)"
+    )
+    scanner: Annotated[str | None, Argument("NAME")] = Field(
+        None, description="for a tool: propose a setting for this scanner alone"
+    )
+    lasting_change: bool = Field(
+        False,
+        description="for a tool: studies like the old ones no longer arrive, so a loss on them "
+        "is shown but does not reject the proposal",
     )
     most_forgetting: float = Field(
         _USUAL.most_forgetting,

@@ -19,6 +19,13 @@ class ModelVersion(Record):
     weights: Path
 
 
+class Learnt(Record):
+    """Short hashes of the images and patients that a model, or an ancestor, learnt from here."""
+
+    fit: frozenset[str] = frozenset()
+    select: frozenset[str] = frozenset()
+
+
 class ModelFacts(Record):
     """What a model file tells by itself, with no card. None means that it does not tell."""
 

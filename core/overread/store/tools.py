@@ -1,8 +1,9 @@
+import hashlib
 import sqlite3
 
 from overread.domain.errors import InputError
 from overread.domain.runs import now
-from overread.domain.tools import ModelVersion
+from overread.domain.tools import Learnt, ModelVersion
 from overread.store.blobs import Blobs
 from overread.store.database import Database
 from overread.store.job_notes import note
@@ -21,9 +22,14 @@ WHERE name = ? ORDER BY version
 _NAMED = "(SELECT id FROM tools WHERE name = ?)"
 # A revision of 0 stands for a tool that has nothing but weights.
 _REVISED = "UPDATE tools SET revision = revision + 1 WHERE name = ? AND revision > 0"
+_LEARNT = "SELECT record FROM tool_records WHERE kind = 'learnt' AND key = ?"
+_REMEMBER = f"INSERT OR REPLACE INTO tool_records VALUES ({_NAMED}, 'learnt', ?, ?)"
+_FORGET = f"DELETE FROM tool_records WHERE tool_id = {_NAMED} AND kind = 'learnt'"
 
 
-def insert_version(connection: sqlite3.Connection, model: ModelVersion) -> None:
+def insert_version(
+    connection: sqlite3.Connection, model: ModelVersion, learnt: Learnt | None = None
+) -> None:
     facts = (model.sha256, model.card.model_dump_json(), model.library, model.parameters)
     try:
         connection.execute(
@@ -32,6 +38,24 @@ def insert_version(connection: sqlite3.Connection, model: ModelVersion) -> None:
         )
     except sqlite3.IntegrityError as error:
         raise InputError(f"There is already a model named '{model.name}'.") from error
+    # A copy under another name, such as an approved candidate, has learnt the same.
+    if (learnt := learnt or _learnt(connection, model)) != Learnt():
+        connection.execute(_REMEMBER, (model.name, _learnt_key(model), learnt.model_dump_json()))
+
+
+def _learnt(connection: sqlite3.Connection, model: ModelVersion) -> Learnt:
+    rows = connection.execute(_LEARNT, (_learnt_key(model),))
+    kept = [Learnt.model_validate_json(row["record"]) for row in rows]
+    return Learnt(
+        fit=frozenset(mark for each in kept for mark in each.fit),
+        select=frozenset(mark for each in kept for mark in each.select),
+    )
+
+
+def _learnt_key(model: ModelVersion) -> str:
+    """A threshold or a calibration is learnt too, and leaves the weights as they were."""
+    rules = model.card.model_dump_json(include={"thresholds", "calibration"})
+    return hashlib.sha256(f"{model.sha256} {rules}".encode()).hexdigest()
 
 
 class Tools:
@@ -68,6 +92,7 @@ class Tools:
         library: str,
         parameters: int,
         version: int = 1,
+        learnt: Learnt | None = None,
     ) -> ModelVersion:
         model = ModelVersion(
             name=name,
@@ -82,9 +107,14 @@ class Tools:
         with self._database.transaction() as connection:
             # A tool that is known by its results may gain weights.
             connection.execute("INSERT OR IGNORE INTO tools (name) VALUES (?)", (name,))
-            insert_version(connection, model)
+            insert_version(connection, model, learnt)
             connection.execute(_REVISED, (name,))
         return self.get(name)
+
+    def learnt(self, model: ModelVersion) -> Learnt:
+        """Empty for a model that was made elsewhere."""
+        with self._database.connect() as connection:
+            return _learnt(connection, model)
 
     def remove(self, name: str) -> None:
         """Only the weights, of every version. The tool stays if anything else is kept for it."""
@@ -95,6 +125,7 @@ class Tools:
             note("spare blob", model.sha256)
         with self._database.transaction() as connection:
             connection.execute(f"DELETE FROM model_versions WHERE tool_id = {_NAMED}", (name,))
+            connection.execute(_FORGET, (name,))
             connection.execute("DELETE FROM tools WHERE name = ? AND revision = 0", (name,))
             connection.execute(_REVISED, (name,))
 

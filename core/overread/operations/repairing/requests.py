@@ -1,6 +1,5 @@
 """What to repair, from what, and how."""
 
-from datetime import date
 from typing import Annotated
 
 from pydantic import Field
@@ -12,6 +11,7 @@ from overread.domain.training import Anchor
 from overread.operations.fields import Argument, NewName, UserPath
 from overread.operations.learning.options import LearningOptions
 from overread.operations.reports import ReportOptions
+from overread.operations.tools.fields import IsoDate
 
 _USUAL = GateCriteria()
 
@@ -58,7 +58,7 @@ class RunRepair(ReportOptions, LearningOptions):
     from_decline: Annotated[str | None, Argument("RUN")] = Field(
         None, description="for a tool: mend this decline (default: the latest confirmed one)"
     )
-    since: Annotated[date | None, Argument("DATE")] = Field(
+    since: Annotated[IsoDate | None, Argument("YYYY-MM-DD")] = Field(
         None, description="for a tool: the new studies are those from this day on"
     )
     tool_version: Annotated[str | None, Argument("VERSION")] = Field(

@@ -76,3 +76,5 @@ class TryRemedies(Order[Remedied]):
     own_process = True
     lesson: Lesson
     remedies: tuple[Remedy, ...]
+    imitate: bool = True
+    """Make some of the replayed old cases look like the new."""

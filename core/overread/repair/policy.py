@@ -6,10 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 from overread.domain import catalogue
+from overread.domain.audit import Cell
 from overread.domain.audit_run import Audit
 from overread.domain.catalogue import ShiftInfo
 from overread.domain.errors import InputError
-from overread.domain.plan import Condition
 from overread.domain.policy import LeftOutShift, Policy, PolicyShift
 from overread.domain.record import Record
 from overread.domain.wording import join
@@ -28,6 +28,7 @@ class _Family(Record):
 
 class _Rules(Record):
     untouched: float
+    implausible: float
     families: dict[str, _Family]
 
 
@@ -36,6 +37,7 @@ class _Need(NamedTuple):
 
     reach: float | None
     """The level up to which to train."""
+    plausible: bool
     broke_at: tuple[float | None, ...]
     reason: str
 
@@ -58,8 +60,13 @@ def policy_from_audit(audit: Audit, allowed: Sequence[str] = ()) -> Policy:
     shifts = []
     for family in _rules().families.values():
         names = [name for name in family.shifts if name in needs and not refusals[name]]
-        probability = round(min(family.most, family.draws / max(len(names), 1)), 2)
-        shifts += [_entry(catalogue.shift(name), needs[name], probability) for name in names]
+        weights = [
+            1 if any(need.plausible for need in needs[name]) else _rules().implausible
+            for name in names
+        ]
+        for name, weight in zip(names, weights, strict=True):
+            probability = weight * min(family.most, family.draws / sum(weights))
+            shifts.append(_entry(catalogue.shift(name), needs[name], probability))
     return Policy(
         audit=audit.run,
         shifts=tuple(shifts),
@@ -77,45 +84,38 @@ def _why_left_out(name: str, modality: str, allowed: Sequence[str]) -> str | Non
 
 
 def _needs(audit: Audit) -> Iterator[tuple[str, _Need]]:
-    for info, levels in _failures(audit):
-        first, reach = levels[0], _reach(audit, info, levels)
-        reason = f"The model failed at {info.level_text(first)}." if info.has_levels else ""
+    for cells in _failures(audit):
+        info, first = catalogue.shift(cells[0].shift), cells[0]
+        plausible = any(cell.plausible for cell in cells)
+        # A weakness that practice will meet is worth training well beyond. Any other is not.
+        reach = cells[-1].level if plausible else first.level
         if not info.steps:
-            yield info.name, _Need(reach, (first,), reason or "The model failed under it.")
+            level = next((at.level for at in cells if at.verdict == "breaks"), first.level)
+            yield info.name, _Need(reach, plausible, (level,), "")
             continue
         for name, level in info.steps_at(reach or 0.0):
-            yield name, _Need(level, (), f"It is part of a scenario that failed: {info.title}.")
+            yield name, _Need(level, plausible, (), f"The scenario '{info.title}' failed.")
     for finding in audit.findings:
         if (finding.kind, finding.subject) == ("shortcut", "pasted_marker"):
             text = catalogue.shift("burned_in_text")
             assert text.plausible
-            yield text.name, _Need(text.plausible[1], (), "The model follows a pasted marker.")
+            yield (
+                text.name,
+                _Need(text.plausible[1], True, (), "The model follows a pasted marker."),
+            )
 
 
-def _failures(audit: Audit) -> Iterator[tuple[ShiftInfo, list[float | None]]]:
-    """For each shift and direction, the levels that failed, from the first that broke."""
-    failed: dict[tuple[str, bool], dict[float | None, bool]] = defaultdict(dict)
+def _failures(audit: Audit) -> Iterator[list[Cell]]:
+    """For each shift and direction, the cells that failed, from mild to severe. A small audit
+    proves little, so a measured fall beyond the tolerance counts even if it may be chance."""
+    failed: dict[tuple[str, bool], list[Cell]] = defaultdict(list)
     for cell in audit.cells:
-        if cell.verdict in _FAILED:
+        if cell.verdict in _FAILED or (cell.change.value or 0) < -audit.plan.tolerance:
             upward = (cell.level or 0) > (catalogue.shift(cell.shift).identity or 0)
-            levels = failed[cell.shift, upward]
-            levels[cell.level] = levels.get(cell.level, False) or cell.verdict == "breaks"
-    for (name, _), levels in failed.items():
-        info = catalogue.shift(name)
-        broken = [level for level, breaks in levels.items() if breaks]
-        yield info, sorted(broken or levels, key=info.severity)
-
-
-def _reach(audit: Audit, info: ShiftInfo, failed: list[float | None]) -> float | None:
-    """One failing level past the first, so that the first lies well inside what is trained on,
-    and as far as is met in practice. Going further costs accuracy on ordinary images."""
-    modality = audit.model.card.modality
-    plausible = [
-        level
-        for level in failed
-        if audit.plan.is_plausible(Condition(shift=info.name, level=level), modality)
-    ]
-    return max([*failed[:2], *plausible], key=info.severity)
+            failed[cell.shift, upward].append(cell)
+    for (name, _), cells in failed.items():
+        severity = catalogue.shift(name).severity
+        yield sorted(cells, key=lambda cell: severity(cell.level))
 
 
 def _entry(info: ShiftInfo, needs: list[_Need], probability: float) -> PolicyShift:
@@ -126,14 +126,15 @@ def _entry(info: ShiftInfo, needs: list[_Need], probability: float) -> PolicyShi
             levels += [-level for level in levels]
         low, high = min(levels), max(levels)
     broke_at = tuple(level for need in needs for level in need.broke_at)
-    reason = " ".join(dict.fromkeys(need.reason for need in needs))
-    if len(broke_at) > 1:
-        reason = f"The model failed at {join([info.level_text(at) for at in broke_at])}."
+    where = (
+        f"at {join([info.level_text(at) for at in broke_at])}" if low is not None else "under it"
+    )
+    reasons = [f"The model failed {where}."] * bool(broke_at) + [need.reason for need in needs]
     return PolicyShift(
         shift=info.name,
-        probability=probability,
+        probability=round(probability, 2),
         low=low,
         high=high,
         broke_at=broke_at,
-        reason=reason,
+        reason=" ".join(filter(None, dict.fromkeys(reasons))),
     )

@@ -46,6 +46,9 @@ class RunRepair(ReportOptions, LearningOptions):
     replay: float | None = Field(
         None, ge=0, lt=1, description="with new data, the share of old cases in each batch"
     )
+    no_imitation: bool = Field(
+        False, description="replay old cases as they are, never shifted to look like the new"
+    )
     labels: Annotated[UserPath | None, Argument("TABLE")] = Field(
         None, description="for a tool: first store these labels, as `labels add` does"
     )

@@ -1,0 +1,53 @@
+"""What each remedy changed, in words."""
+
+from collections.abc import Mapping, Sequence
+
+from overread.domain.plan import Condition
+from overread.domain.training import Anchor, Training, Unfreezing
+from overread.domain.wording import condition_text, count, join, label_text
+from overread_models.card import Calibration
+
+_LAYERS: dict[Unfreezing, str] = {
+    "full": "All layers were trained",
+    "partial": "The head and the last third of the layers were trained",
+    "head": "The head was trained",
+    "gradual": "The layers were thawed from the head down, and trained",
+}
+_ANCHORS: dict[Anchor, str] = {
+    "none": "",
+    "l2sp": ", anchored evenly to the original weights",
+    "fisher": ", anchored to the original weights by their Fisher information",
+}
+
+
+def threshold_text(before: Mapping[str, float], after: Mapping[str, float]) -> str:
+    moves = [f"{label_text(at)} from {before[at]:.6g} to {after[at]:.6g}" for at in after]
+    return f"The threshold of {join(moves)}."
+
+
+def calibration_text(lines: Mapping[str, Calibration]) -> str:
+    moves = [
+        f"{label_text(name)} by a slope of {line.slope:.3g} and an intercept of {line.intercept:.3g}"
+        for name, line in lines.items()
+    ]
+    return f"The scores of {join(moves)}, on the logit scale.".replace(" -", " −")
+
+
+def statistics_text(norms: int) -> str:
+    return f"The statistics of {count(norms, 'batch norm')} were measured again."
+
+
+def fine_tuning_text(
+    training: Training, imitation: Sequence[Condition], *, has_new_cases: bool
+) -> str:
+    settings = training.settings
+    text = (
+        f"{_LAYERS[settings.unfreeze]} for {count(training.best_step, 'step')} of "
+        f"{settings.batch_size} images{_ANCHORS[settings.anchor]}."
+    )
+    if has_new_cases:
+        text += f" Old cases made up {settings.replay:.0%} of each batch."
+    if imitation:
+        shifts = join([condition_text(step).lower() for step in imitation])
+        text += f" Half of those were made to look like the new, by {shifts}."
+    return text

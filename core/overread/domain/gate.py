@@ -3,6 +3,7 @@
 from typing import Literal
 
 from overread.domain.audit import Estimate
+from overread.domain.plan import Condition
 from overread.domain.record import Record
 from overread.domain.training import Population
 
@@ -39,10 +40,24 @@ class Change(Record):
     after: Estimate
     change: Estimate
     """After less before, with each patient as their own control."""
+    p_worse: float | None = None
+    """Of sensitivity and specificity: the exact one-sided chance of so large a net loss."""
 
     def figure(self, side: Literal["before", "after"]) -> Figure:
         place = self.model_dump(include={"population", "data", "split", "label", "metric"})
         return Figure(**place, **getattr(self, side).model_dump())
+
+
+class ShiftChange(Record):
+    """Balanced accuracy under one shift of the audit that was made again."""
+
+    condition: Condition
+    plausible: bool
+    target: bool
+    """The repair set out to mend it."""
+    before: Estimate
+    after: Estimate
+    change: Estimate
 
 
 class Check(Record):
@@ -51,6 +66,8 @@ class Check(Record):
     criterion: str
     text: str
     """What was found, with its figures."""
+    to_settle: str = ""
+    """Of an inconclusive check: what would decide it."""
 
 
 class Setback(Record):
@@ -64,6 +81,11 @@ class Setback(Record):
     change: Estimate
     shown: bool
     """Beyond chance, allowing for the number of comparisons."""
+    label: str | None = None
+    fails: bool = False
+    """It fails its check."""
+    excuse: str = ""
+    """Why it does not, though it is shown."""
 
 
 class Gate(Record):
@@ -73,7 +95,10 @@ class Gate(Record):
     criteria: GateCriteria
     checks: tuple[Check, ...]
     changes: tuple[Change, ...]
+    """The first is the one on which the gain is judged."""
     worse: tuple[Setback, ...]
+    """The gravest first."""
+    shifts: tuple[ShiftChange, ...] = ()
     comparison: str | None = None
     """The run of the audit that was made again, of both models."""
     notes: tuple[str, ...] = ()

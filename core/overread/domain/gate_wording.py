@@ -1,0 +1,92 @@
+"""How the gate's outcomes, populations and figures are written."""
+
+from overread.domain import catalogue
+from overread.domain.audit import Verdict
+from overread.domain.gate import Change, CheckKind, GateVerdict, Outcome, Setback
+from overread.domain.training import Population
+from overread.domain.wording import change, figure, label_text, number
+from overread_models.card import means_no_finding
+
+CHECK_WORDS: dict[CheckKind, str] = {
+    "gain": "Gain",
+    "forgetting": "Forgetting",
+    "subgroups": "Subgroups",
+    "calibration": "Calibration",
+    "audit": "Audit run again",
+}
+OUTCOME_WORDS: dict[Outcome, str] = {
+    "passed": "Passed",
+    "failed": "Failed",
+    "inconclusive": "Too few cases to tell",
+    "not_applicable": "Not checked",
+}
+SHOWN_AS: dict[GateVerdict | Outcome, Verdict] = {
+    "accepted": "holds",
+    "passed": "holds",
+    "rejected": "breaks",
+    "failed": "breaks",
+    "inconclusive": "inconclusive",
+}
+"""Whose sign and colour each takes. A check that was not made has none."""
+POPULATION_WORDS: dict[Population, str] = {
+    "old": "old cases",
+    "new": "new cases",
+    "shifted": "shifted images",
+}
+
+
+def place_text(population: Population, data: str, split: str | None) -> str:
+    return f"{POPULATION_WORDS[population]} ({data}{f', split {split}' if split else ''})"
+
+
+def place_of(found: Change) -> str:
+    return place_text(found.population, found.data, found.split)
+
+
+def points_text(share: float) -> str:
+    return f"{share * 100:g} {'point' if share == 0.01 else 'points'}"
+
+
+def counts_misses(metric: str, label: str | None) -> bool:
+    """Whether its fall is a rise in missed cases. To miss "normal" is to raise a false flag."""
+    return metric == ("specificity" if label and means_no_finding(label) else "sensitivity")
+
+
+def measure_text(metric: str, label: str | None) -> str:
+    if metric not in ("sensitivity", "specificity"):
+        return catalogue.metric(metric).title
+    return f"{'Cases found' if counts_misses(metric, label) else 'Rightly cleared'} ({metric})"
+
+
+def harm_text(metric: str, label: str | None) -> str:
+    """For example "more missed cases"."""
+    if metric in ("sensitivity", "specificity"):
+        return "more missed cases" if counts_misses(metric, label) else "more false flags"
+    return {
+        "balanced_accuracy": "lower balanced accuracy",
+        "auroc": "worse ranking",
+        "brier": "less accurate scores",
+        "ece": "worse calibration",
+    }[metric]
+
+
+def movement(found: Change | Setback) -> str:
+    """For example "from 71.0% to 90.2%: +19.2 points (14.0 to 24.1), n = 240"."""
+    if found.before.value is None or found.after.value is None:
+        return figure(found.change, found.metric)
+    percent = catalogue.metric(found.metric).percent
+    before, after = (
+        number(at, percent=percent) + "%" * percent
+        for at in (found.before.value, found.after.value)
+    )
+    return f"from {before} to {after}: {change(found.change, found.metric)}, n = {found.change.n:,}"
+
+
+def setback_text(setback: Setback) -> str:
+    of = f" for {label_text(setback.label)}" if setback.label else ""
+    title = catalogue.metric(setback.metric).title
+    name = title if title[:2].isupper() or setback.metric == "brier" else title.lower()
+    return (
+        f"{harm_text(setback.metric, setback.label)}{of} on {setback.subject}, where {name} went "
+        f"{movement(setback)}"
+    )

@@ -9,7 +9,7 @@ from torchvision.transforms.v2 import functional as vision
 
 from overread.shifts.chance import Chance
 
-_SAMPLES_PER_PIXEL = 8
+_BLUR_SAMPLES_PER_PIXEL = 8
 
 
 def gaussian_blur(images: Tensor, level: float, chance: Chance) -> Tensor:
@@ -25,7 +25,7 @@ def motion_blur(images: Tensor, level: float, chance: Chance) -> Tensor:
     if level == 0:
         return images
     angle = chance.uniform(1) * math.pi
-    samples = math.ceil(level * _SAMPLES_PER_PIXEL)
+    samples = math.ceil(level * _BLUR_SAMPLES_PER_PIXEL)
     path = ((torch.arange(samples) + 0.5) / samples - 0.5) * level
     radius = math.ceil(level / 2)
     pixels = torch.arange(-radius, radius + 1)

@@ -101,19 +101,19 @@ def _parts(device: _Device, strays: Tensor, side: int) -> Iterator[tuple[Tensor,
     slack = torch.tensor([at_ends, *[device.slack] * (order - 1), at_ends])[:, None]
     controls = torch.tensor(device.course) + strays[:, : order + 1] * slack
     length = sum(map(math.dist, device.course, device.course[1:]))
-    along, power = _steps(length, side), torch.arange(order + 1)
+    along, power = _along(length, side), torch.arange(order + 1)
     binomials = torch.tensor([math.comb(order, each) for each in range(order + 1)])
     basis = binomials * along**power * (1 - along) ** (order - power)
     yield basis @ controls, device.section
     if device.electrode:
         start = controls[:, :1]
-        turn = _steps(4 * math.pi * _STUD_RADIUS, side) * 2 * math.pi
+        turn = _along(4 * math.pi * _STUD_RADIUS, side) * 2 * math.pi
         yield start + _STUD_RADIUS * torch.cat([turn.cos(), turn.sin()], dim=1), _STUD
         heading = functional.normalize(controls[:, 1:2] - start, dim=2)
-        yield start + heading * _CLIP_LENGTH * _steps(_CLIP_LENGTH, side), _CLIP
+        yield start + heading * _CLIP_LENGTH * _along(_CLIP_LENGTH, side), _CLIP
 
 
-def _steps(length: float, side: int) -> Tensor:
+def _along(length: float, side: int) -> Tensor:
     return torch.linspace(0, 1, 6 + math.ceil(length * side * _SAMPLES_PER_PIXEL))[:, None]
 
 

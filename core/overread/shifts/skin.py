@@ -15,7 +15,7 @@ _WIDTH = 0.005
 _LENGTHS = (0.45, 1.1)
 _COLOUR = (0.13, 0.09, 0.07)
 _OPACITY = 1.8
-_SAMPLES_PER_PIXEL = 1.5
+_HAIR_SAMPLES_PER_PIXEL = 1.5
 
 
 def hair(images: Tensor, level: float, chance: Chance) -> Tensor:
@@ -26,7 +26,7 @@ def hair(images: Tensor, level: float, chance: Chance) -> Tensor:
     growth = chance.uniform(1, 1).to(images) * 2 * math.pi
     draws = chance.uniform(_MOST_HAIRS, 7, 1)[:, : math.ceil(level)].to(images)
     down, across, lean, length, bend, wave, thickness = draws.unbind(2)
-    along = torch.linspace(-0.5, 0.5, math.ceil(_SAMPLES_PER_PIXEL * side)).to(images)
+    along = torch.linspace(-0.5, 0.5, math.ceil(_HAIR_SAMPLES_PER_PIXEL * side)).to(images)
     step = side * (_LENGTHS[0] + (_LENGTHS[1] - _LENGTHS[0]) * length) / len(along)
     heading = growth + 2.2 * (lean - 0.5) + 3 * (bend - 0.5) * along + 6 * (wave - 0.5) * along**2
 

@@ -88,6 +88,7 @@ def without_labels(card: ModelCard, positions: Collection[int]) -> ModelCard:
             "labels": labels,
             "loading.columns": tuple(columns[at] for at in kept),
             "thresholds": {name: at for name, at in card.thresholds.items() if name in labels},
+            "calibration": {name: at for name, at in card.calibration.items() if name in labels},
         }
     )
 

@@ -238,7 +238,7 @@ def _refuse_stray_keys(fields: dict[str, Any], source: str) -> None:
         settings = homes if section in _SECTIONS or section in homes else unset
         for key, value in tables[section].items():
             plain = name_key(key)
-            if key in known or (section == "thresholds" and plain in labels):
+            if key in known or (section in ("thresholds", "calibration") and plain in labels):
                 continue
             if (section == _TOP or not known) and re.match(_NOTES, f"{key}={value}"):
                 continue

@@ -25,7 +25,7 @@ class Runner(torch.nn.Module):
         super().__init__()
         # Faster, but other people's graphs may rely on the usual order in memory.
         is_own = bool(network.architectures) and any(True for _ in network.module.parameters())
-        is_own = is_own and not network.is_3d
+        is_own &= not network.is_3d
         self._layout = torch.channels_last if is_own else torch.contiguous_format
         if is_own:
             network.module.to(memory_format=self._layout)

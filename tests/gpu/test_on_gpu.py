@@ -10,7 +10,7 @@ from overread.imaging.read import Reader
 from overread.imaging.survey import source_of_file
 from overread.inference.devices import available_devices, choose_device
 from overread.inference.scorer import Scorer, open_scorer
-from overread.inference.slices import prepared_slices
+from overread.inference.volumes import prepared_volume
 from overread.shifts.apply import SHIFTS, apply_shift
 from overread_models.card import InputSpec
 from support.builders import card
@@ -41,11 +41,10 @@ def test_a_shift_stays_on_the_gpu_and_matches_the_cpu(name, channels):
 @pytest.mark.parametrize("name", [*catalogue.shifts(), *catalogue.scenarios()])
 def test_a_whole_ct_volume_is_shifted_on_the_gpu_as_on_the_cpu(name, ct_volume):
     conditions = [Condition(shift=name, level=at) for at in catalogue.shift(name).levels]
-    spec = InputSpec(size=(64, 80), intensity="hu", window=[[40, 80], [80, 200], [40, 400]])
+    spec = InputSpec(size=(8, 64, 80), intensity="hu", window=[[40, 80], [80, 200], [40, 400]])
     with Reader() as reader:
-        slices = list(prepared_slices(reader, ct_volume, range(ct_volume.count), spec, conditions))
-    volume = torch.stack([each.pixels for each in slices], dim=2)
-    around = [each.surroundings for each in slices]
+        whole = prepared_volume(reader, ct_volume, spec, conditions)
+    volume, around = whole.pixels, [whole.surroundings]
     for condition in conditions:
         on_cpu, on_gpu = (
             apply_shift(at, condition, 0, "a", around)

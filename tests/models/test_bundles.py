@@ -125,7 +125,6 @@ def test_a_card_may_not_reorder_the_bundles_labels(tmp_path):
         (DENSENET | {"out_channels": "$1 + 1"}, "bundle's own code"),
         (DENSENET | {"act": {"_target_": "pathlib.Path"}}, "bundle's own code"),
         (ADAPTED | {"model_name": "get_model"}, "not a torchvision classifier"),
-        (DENSENET | {"spatial_dims": 3}, "3-D network"),
         (DENSENET | {"act": "@network_def"}, "refers to itself"),
         (DENSENET, "do not fit a DenseNet"),
     ],

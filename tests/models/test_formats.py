@@ -75,10 +75,3 @@ def test_another_kind_of_file_is_named(tmp_path, content, cause):
     (tmp_path / "model.pth").write_bytes(content)
     with pytest.raises(ModelError, match=cause):
         facts_of(tmp_path / "model.pth")
-
-
-@pytest.mark.parametrize("form", ["state dict", "whole module", "scripted"])
-def test_a_3d_network_is_refused(tmp_path, form):
-    SAVERS[form](torch.nn.Sequential(torch.nn.Conv3d(1, 4, 3)), tmp_path / "model")
-    with pytest.raises(ModelError, match="3-D network"):
-        facts_of(tmp_path / "model")

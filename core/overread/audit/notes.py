@@ -10,7 +10,7 @@ from overread.domain.plan import AuditPlan
 from overread.domain.pooling import pooling_text
 from overread.domain.scores import Reference
 from overread.domain.wording import count, images_and_volumes, join
-from overread.imaging.faults import NOT_HOUNSFIELD
+from overread.imaging.faults import NOT_A_VOLUME, NOT_HOUNSFIELD
 from overread_models.card import Modality, ModelCard
 
 DICOM_MODALITIES: dict[Modality, set[str]] = {
@@ -81,7 +81,9 @@ def _left_out(data: AuditedData) -> Iterator[str]:
     unfit = sum(each.reason == NOT_HOUNSFIELD for each in data.unreadable)
     if unfit:
         yield f"Left out as not in Hounsfield units, which the card asks for: {unfit:,}."
-    if gone := len(data.unreadable) - unfit:
+    if flat := sum(each.reason == NOT_A_VOLUME for each in data.unreadable):
+        yield f"Left out as single images, which a 3-D network cannot take: {flat:,}."
+    if gone := len(data.unreadable) - unfit - flat:
         yield (
             "Left out as changed, gone or unreadable, or of the same study as such an image: "
             f"{gone:,}."
@@ -90,7 +92,7 @@ def _left_out(data: AuditedData) -> Iterator[str]:
 
 def _pooling(card: ModelCard, data: AuditedData, cases: Sequence[Case]) -> Iterator[str]:
     pooled = data.cases < data.images
-    if rule := pooling_text(card.pooling, volumes=bool(data.volumes), studies=pooled):
+    if rule := pooling_text(card, volumes=bool(data.volumes), studies=pooled):
         held = images_and_volumes(data.images, data.volumes)
         yield f"The model scored {held}, which count as {count(data.cases, 'study')}. {rule}"
     views = defaultdict(set)

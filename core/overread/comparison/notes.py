@@ -16,6 +16,9 @@ def card_notes(
     first, second = a.model.card, b.model.card
     if plan.shifts and first.input.size != second.input.size:
         yield _sizes(a, b, plan)
+    if bool(first.input.depth) != bool(second.input.depth):
+        whole, sliced = (a, b) if first.input.depth else (b, a)
+        yield f"{whole.title} takes each volume whole, and {sliced.title} one slice at a time."
     ways = [(intensity_text(card.input), card.input.resize) for card in (first, second)]
     if plan.shifts and ways[0] != ways[1]:
         told = [f"{intensity.lower()}, {label_text(resize)}" for intensity, resize in ways]
@@ -47,7 +50,7 @@ def audit_notes(a: Contender, b: Contender, first: Audit, second: Audit) -> Iter
 
 
 def _sizes(a: Contender, b: Contender, plan: AuditPlan) -> str:
-    first, second = ("×".join(map(str, each.model.card.input.size)) for each in (a, b))
+    first, second = ("×".join(map(str, each.model.card.input.shape)) for each in (a, b))
     shifts = (catalogue.shift(choice.name) for choice in plan.shifts)
     in_pixels = [shift.title.lower() for shift in shifts if "px" in shift.unit]
     named = f"The levels of {join(in_pixels)} are in those pixels. " if in_pixels else ""

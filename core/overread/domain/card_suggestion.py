@@ -29,6 +29,7 @@ _GUESS_WORDS = {
     "task": "the kind of task",
     "output": "the kind of output",
     "input.size": "the image size",
+    "input.depth": "the number of slices",
     "input.resize": "the resizing",
     "input.channels": "the number of channels",
     "input.intensity": "the brightness",
@@ -135,7 +136,9 @@ def _about_inputs(facts: ModelFacts, stated: dict[str, Any]) -> list[Suggested]:
     channels = 1 if facts.channels == 1 else 3
     published = "As the architecture's published weights."
     size = _guess("input.size", facts.size or _USUAL_SIZE, published if facts.size else "")
-    if facts.size is None and facts.outputs is None:
+    depth = Suggested(key="input.depth", origin="needed", note="The slices that it takes at once.")
+    is_3d = depth.key in (*facts.missing, *stated)
+    if facts.size is None and (is_3d or facts.outputs is None):
         size = Suggested(key="input.size", origin="needed", note="Rows and columns.")
     scaling, why = scaling_fields("imagenet" if channels == 3 else "unit", channels), ""
     if facts.customary_mean and facts.customary_std:
@@ -145,6 +148,7 @@ def _about_inputs(facts: ModelFacts, stated: dict[str, Any]) -> list[Suggested]:
         scaling, why = scaling_fields("unit", channels), ""
     return [
         size,
+        *([depth] if is_3d else []),
         _guess("input.resize", "stretch", 'Or "center_crop", or "pad".'),
         _guess("input.channels", channels),
         _guess("input.intensity", "display", 'Or "stored", "min_max", or "hu" with a window.'),

@@ -19,7 +19,7 @@ def contenders(comparison: Comparison) -> Section:
         rule = wording.decision_rule(card)
         return [
             f"{letter}: {side.title}",
-            "×".join(map(str, card.input.size)),
+            "×".join(map(str, card.input.shape)),
             rule[0].upper() + rule[1:],
             Cell(side.audit_headline, side.audit_verdict),
             side.audit,

@@ -22,6 +22,11 @@ def chosen_slices(pooling: Pooling, count: int, positions: Sequence[float] = ())
     return sorted(set(distances.argmin(axis=1).tolist()))
 
 
+def input_count(card: ModelCard, count: int, positions: Sequence[float] = ()) -> int:
+    """The forward passes that one case takes."""
+    return 1 if card.input.depth else len(chosen_slices(card.pooling, count, positions))
+
+
 def pool_scores(
     card: ModelCard, scores: Floats, rule: Literal["max", "mean"]
 ) -> tuple[Floats, Integers]:
@@ -60,13 +65,16 @@ def pool_labels(card: ModelCard, labels: Integers) -> Integers:
     return unknown if card.task == "multiclass" and (pooled == 1).sum() != 1 else pooled
 
 
-def pooling_text(pooling: Pooling, *, volumes: bool, studies: bool) -> str:
+def pooling_text(card: ModelCard, *, volumes: bool, studies: bool) -> str:
+    pooling = card.pooling
     words = {"max": "the most suspicious", "mean": "the mean"}
     slices = {"all": "all its slices", "middle": ""}.get(
         str(pooling.slices), f"{pooling.slices} evenly spaced slices"
     )
     rules = []
-    if volumes:
+    if volumes and card.input.depth:
+        rules.append(f"A volume is scored whole, resampled to {card.input.depth} slices.")
+    elif volumes:
         score = f"{words[pooling.volume]} score of {slices}"
         rules.append(f"A volume takes {score if slices else 'the score of its middle slice'}.")
     if studies:

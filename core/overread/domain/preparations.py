@@ -77,8 +77,13 @@ def input_text(spec: InputSpec) -> str:
     scaling = SCALING_NAMES.get(scaling_of(spec) or "", "custom")
     return (
         f"{INTENSITY_NAMES.get(spec.intensity) or f'in a CT window ({windows})'}, "
-        f"{RESIZE_NAMES[spec.resize]}, {spec.size[0]} × {spec.size[1]} pixels, {scaling} scaling"
+        f"{RESIZE_NAMES[spec.resize]}, {shape_text(spec)} {'voxels' if spec.depth else 'pixels'}, "
+        f"{scaling} scaling"
     )
+
+
+def shape_text(spec: InputSpec) -> str:
+    return " × ".join(map(str, spec.shape))
 
 
 @dataclass(frozen=True)
@@ -142,6 +147,9 @@ def _inputs(variant: Variant, room: Room) -> Iterator[Variant]:
         if (window,) != spec.window:
             words = f"the {name} CT window"
             yield variant.with_input("intensity", words, intensity="hu", window=(window,))
+    if spec.depth:
+        # Volumes have no customary sizes.
+        return
     for side in _COMMON_SIDES if room.slight or room.any_size else (_COMMONEST_SIDE,):
         if (side, side) != spec.size:
             yield variant.with_input("size", f"{side} × {side} pixels", size=(side, side))

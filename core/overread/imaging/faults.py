@@ -7,6 +7,8 @@ from overread.domain.errors import InputError
 CHANGED = "it has changed since it was added"
 NOT_A_VOLUME = "it is a single image, and the model is a 3-D network that takes a whole volume"
 NOT_HOUNSFIELD = "it is not in Hounsfield units, which the model's card asks for"
+NOT_FOR_THE_MODEL = (NOT_HOUNSFIELD, NOT_A_VOLUME)
+"""Sound images of another kind, whose loss leaves their study whole."""
 
 
 class ImageFault(InputError):

@@ -31,7 +31,7 @@ class FeatureTap:
         self._heard.batches.append(_pooled(layer, inputs[0]).float().cpu().numpy())
 
 
-def tap_features(scorer: Scorer, size: tuple[int, int]) -> FeatureTap | None:
+def tap_features(scorer: Scorer, size: tuple[int, ...]) -> FeatureTap | None:
     """None for a compiled graph (ONNX, TorchScript, .pt2), whose layers cannot be listened to."""
     calls: list[tuple[nn.Module, torch.Size]] = []
     hooks = [
@@ -39,7 +39,7 @@ def tap_features(scorer: Scorer, size: tuple[int, int]) -> FeatureTap | None:
             lambda layer, inputs, output: calls.append((layer, _pooled(layer, inputs[0]).shape))
         )
         for layer in scorer.module.modules()
-        if isinstance(layer, nn.Linear | nn.Conv2d)
+        if isinstance(layer, nn.Linear | nn.Conv2d | nn.Conv3d)
     ]
     try:
         scorer.score(torch.full((1, 1, *size), 0.5), [""], CLEAN, 0)
@@ -54,5 +54,5 @@ def tap_features(scorer: Scorer, size: tuple[int, int]) -> FeatureTap | None:
 
 def _pooled(layer: nn.Module, given: Tensor) -> Tensor:
     """A map or a sequence of tokens becomes its mean."""
-    channels_last = given.movedim(1, -1) if isinstance(layer, nn.Conv2d) else given
+    channels_last = given if isinstance(layer, nn.Linear) else given.movedim(1, -1)
     return channels_last.reshape(len(given), -1, channels_last.shape[-1]).mean(dim=1)

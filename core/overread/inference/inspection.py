@@ -20,10 +20,13 @@ from overread_models.network import Hints, Network
 from overread_models.runner import Runner, SeveralOutputs
 
 _USUAL_SIZE = (224, 224)
+_TRIAL_SIDE = 32
+"""Of a volume."""
 _NEEDS = {
     "task": "its task",
     "labels": "its labels",
     "input.size": "the size of its input",
+    "input.depth": "the number of slices that this 3-D network takes (depth under [input])",
     "input.range": "how pixel values are scaled",
 }
 
@@ -35,7 +38,8 @@ def facts_of(path: Path) -> ModelFacts:
     size = stated.get("input.size") or (customs.size if customs else None)
     channels = network.channels or 3
     spec = InputSpec(
-        size=size or _USUAL_SIZE,
+        size=size or ((_TRIAL_SIDE, _TRIAL_SIDE) if network.is_3d else _USUAL_SIZE),
+        depth=(network.depth or _TRIAL_SIDE) if network.is_3d else None,
         channels=1 if channels == 1 else 3,
         range=stated.get("input.range", (0, 255) if network.whole_numbers else (0, 1)),
     )
@@ -48,7 +52,7 @@ def facts_of(path: Path) -> ModelFacts:
         network.questions["loading.output"] = str(error)
     except (InputError, ModelError):
         # With a guessed size, the fault may be the guess's. Adding the model will tell.
-        if size:
+        if size and spec.depth == network.depth:
             raise
         network.notes.append(
             "It could not be tried without its input size, which it does not state."

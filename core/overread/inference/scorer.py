@@ -54,7 +54,8 @@ def open_scorer(
     scorer = Scorer(runner, card, torch.device("cpu") if network.cpu_only else chosen, runner.batch)
     if network.cpu_only:
         scorer.device_name = f"cpu ({network.library} does not use the GPU)"
-    if accelerate and network.architectures:
+    # ONNX Runtime's 3-D convolutions are slower than torch's.
+    if accelerate and network.architectures and not network.is_3d:
         inputs = made_up_inputs(card.input)
         faster, scorer.acceleration = accelerated(
             network.module,

@@ -16,7 +16,7 @@ _ENOUGH_SECONDS = 0.15
 _SECONDS_THAT_HIDE_OVERHEADS = 0.05
 
 
-def tune_batch_size(scorer: Scorer, size: tuple[int, int]) -> float:
+def tune_batch_size(scorer: Scorer, size: tuple[int, ...]) -> float:
     """Doubles it, or else halves it, for as long as that helps. Gives the scores a second."""
     usual = best = scorer.batch_size
     fastest = _rate(scorer, size, usual)
@@ -38,7 +38,7 @@ def tune_batch_size(scorer: Scorer, size: tuple[int, int]) -> float:
     return fastest
 
 
-def _rate(scorer: Scorer, size: tuple[int, int], batch: int) -> float:
+def _rate(scorer: Scorer, size: tuple[int, ...], batch: int) -> float:
     scorer.batch_size = batch
     images = torch.rand(batch, 1, *size, generator=torch.Generator().manual_seed(0))
     seconds: list[float] = []

@@ -70,6 +70,11 @@ def prepared_volume(
     return Prepared(source.sha256, made.pop(Rescan()), Surroundings(made))
 
 
+def telling_slice(volume: Tensor) -> int:
+    """The one that varies most, as the middle of a volume may be empty."""
+    return int(volume[0].var(dim=(0, 2, 3)).argmax())
+
+
 def depth_weights(positions: Sequence[float], depth: int) -> Floats:
     """New slices x old ones. The new are evenly spaced over the volume's length. As within a
     slice, values are interpolated linearly, and smoothed first where they are thinned out."""

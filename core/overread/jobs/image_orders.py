@@ -47,7 +47,8 @@ class RenderPng(Order[Rendered]):
 
 @dataclass(frozen=True)
 class PreviewShift(Order[Picture]):
-    """The image as the model sees it, once for each condition."""
+    """The image as the model sees it, once for each condition. Of a 3-D network's whole input
+    it is the slice that varies most, whichever is asked for."""
 
     task = "overread.tasks.scoring:preview_shift"
     source: Source

@@ -112,6 +112,8 @@ def _write_preview(context: Context, request: CheckModel, card: ModelCard) -> tu
         raise InputError(f"{request.preview} lies among the studies. Give another file name.")
     if card.input.intensity == "hu":
         cases = [case for case in cases if case.image.hounsfield] or cases
+    if card.input.depth:
+        cases = [case for case in cases if case.image.slices > 1] or cases
     drawn = np.random.default_rng(request.seed).permutation(len(cases))[:_PREVIEWED]
     shown = [cases[at] for at in sorted(drawn)]
     order = DrawInputs(card, tuple(case.source(folder) for case in shown))

@@ -80,8 +80,10 @@ def _seconds(scoring: AuditScoring, passes: int, speed: Speed) -> float:
         return _START_SECONDS
     table = scoring.table
     pixels = float(np.mean([case.image.rows * case.image.columns for case in table.cases]))
+    if whole := table.model.version.card.input.depth:
+        pixels *= float(np.mean([case.image.slices for case in table.cases]))
     reading = min(passes, table.slices) * pixels * _SECONDS_TO_READ_A_PIXEL
-    probing = _PROBE_PASSES if scoring.plan.probes else 0
+    probing = _PROBE_PASSES if scoring.plan.probes and not whole else 0
     return _START_SECONDS + reading + (passes + probing) / speed.scores_per_second
 
 

@@ -8,12 +8,12 @@ import numpy as np
 from overread.domain.cases import Excluded
 from overread.domain.errors import InputError, WorkerCrashed
 from overread.domain.plan import Condition
-from overread.domain.pooling import chosen_slices, pool_scores
+from overread.domain.pooling import chosen_slices, input_count, pool_scores
 from overread.domain.record import Booleans, Floats, Integers
 from overread.domain.scores import NO_SLICE, Scores
 from overread.domain.settings import Device
 from overread.domain.tools import ModelVersion
-from overread.imaging.faults import NOT_HOUNSFIELD
+from overread.imaging.faults import NOT_A_VOLUME, NOT_HOUNSFIELD
 from overread.jobs.image_orders import ModelOrder, Scored, ScoreImages, Traits, Unreadable
 from overread.operations.operation import Context
 from overread.operations.score_recipes import score_recipe
@@ -21,6 +21,10 @@ from overread.operations.selection import Selection
 from overread.operations.source_checks import undecodable_cases, unfit_cases
 
 SCORING = "Scoring images"
+_REMEDIES = {
+    NOT_HOUNSFIELD: "Check its intensity.",
+    NOT_A_VOLUME: "Choose a data set of volumes, or a 2-D model.",
+}
 
 
 @dataclass(frozen=True)
@@ -85,12 +89,13 @@ class ScoreTable:
         self._slices = [
             chosen_slices(model.card.pooling, at.count, at.positions) for at in self._sources
         ]
+        self._inputs = [input_count(model.card, at.count, at.positions) for at in self._sources]
         self._row = {condition: at for at, condition in enumerate(conditions)}
         self._recipes = [score_recipe(model, at, seed, self.model.device) for at in conditions]
         shape = (len(conditions), len(sources))
         self._values = np.full((*shape, len(model.card.labels)), np.nan)
-        volumes = any(source.count > 1 for source in self._sources)
-        self._deciding = np.full(self._values.shape, NO_SLICE, np.int32) if volumes else None
+        pooled = not model.card.input.depth and any(at.count > 1 for at in self._sources)
+        self._deciding = np.full(self._values.shape, NO_SLICE, np.int32) if pooled else None
         self._devices: dict[str, int] = {}
         self._device = np.full(shape, -1, np.int16)
         self._asked = np.zeros(shape, dtype=bool)
@@ -110,7 +115,7 @@ class ScoreTable:
     @property
     def slices(self) -> int:
         """The forward passes of one condition."""
-        return sum(map(len, self._slices))
+        return sum(self._inputs)
 
     def values(self, cases: Sequence[int]) -> Floats:
         """Conditions x those cases x labels."""
@@ -122,7 +127,7 @@ class ScoreTable:
 
     def passes_by_condition(self, wanted: Booleans) -> Integers:
         missing = self._by_image(wanted) & (self._device < 0)
-        return np.asarray(missing @ np.array(list(map(len, self._slices)), int))
+        return np.asarray(missing @ np.array(self._inputs, int))
 
     def fill(self, wanted: Booleans, on_progress: Callable[[], None]) -> None:
         try:
@@ -203,7 +208,7 @@ class ScoreTable:
         row, column = self._row[answer.condition], self._column[answer.image]
         self._enter(row, column, answer.values, answer.device)
         self._computed += 1
-        self.passes += len(self._slices[column])
+        self.passes += self._inputs[column]
         return self._recipes[row], answer.image, answer.device, answer.values
 
     def _enter(self, row: int, column: int, values: Floats, device: str) -> None:
@@ -217,8 +222,8 @@ class ScoreTable:
     def _require_some(self) -> None:
         if not self.readable.any():
             dataset, (file, reason) = self.selection.dataset, next(iter(self.faults.items()))
-            remedy = "Connect the folder again, or add the studies anew."
+            remedy = _REMEDIES.get(reason, "Connect the folder again, or add the studies anew.")
             raise InputError(
                 f"No image of '{dataset.name}' can be read. The first is {dataset.folder / file}: "
-                f"{reason}. {'Check its intensity.' if reason == NOT_HOUNSFIELD else remedy}"
+                f"{reason}. {remedy}"
             )

@@ -38,7 +38,7 @@ def score_recipe(model: ModelVersion, condition: Condition, seed: int, device: D
 
 def speed_recipe(model: ModelVersion, device: Device) -> str:
     computer = (platform.node(), os.cpu_count(), os.environ.get("OMP_NUM_THREADS"))
-    return recipe("speed", model.sha256, model.card.input.size, device, computer)
+    return recipe("speed", model.sha256, model.card.input.shape, device, computer)
 
 
 def recipe(*parts: object) -> str:

@@ -67,6 +67,6 @@ def score(context: Context, request: Score) -> ScoresWritten:
         scored=len(by_file),
         unreadable=gathered.unreadable,
         excluded=selection.excluded,
-        pooling=pooling_text(model.card.pooling, volumes=volumes, studies=request.per_study),
+        pooling=pooling_text(model.card, volumes=volumes, studies=request.per_study),
         devices=gathered.devices,
     )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from overread.domain.cases import Case
 from overread.domain.found import LeftOut
-from overread.imaging.faults import CHANGED, NOT_HOUNSFIELD, ImageFault
+from overread.imaging.faults import CHANGED, NOT_A_VOLUME, NOT_HOUNSFIELD, ImageFault
 from overread.imaging.files import Files
 from overread.jobs.job import Job
 from overread.operations.operation import Context
@@ -34,6 +34,8 @@ def unfit_cases(selection: Selection, card: ModelCard, job: Job) -> dict[str, st
             faults[case.file] = (
                 f"one of its slices cannot be used, as {reason}" if own[1:] else reason
             )
+        elif card.input.depth and case.image.slices == 1:
+            faults[case.file] = NOT_A_VOLUME
         elif card.input.intensity == "hu" and not case.image.hounsfield:
             faults[case.file] = NOT_HOUNSFIELD
     return faults

@@ -11,7 +11,7 @@ from overread.domain.errors import InputError
 from overread.domain.pooling import pool_labels, pool_scores
 from overread.domain.scores import NO_SLICE, UNKNOWN, Reference, Scores
 from overread.domain.wording import count
-from overread.imaging.faults import NOT_HOUNSFIELD
+from overread.imaging.faults import NOT_FOR_THE_MODEL
 from overread.operations.score_gathering import Gathered
 from overread.operations.selection import Selection
 from overread_models.card import ModelCard
@@ -29,7 +29,7 @@ def group_studies(cases: Sequence[Case], *, per_image: bool = False) -> Studies:
 
 def broken_studies(asked: Selection, faults: Mapping[str, str]) -> set[str]:
     """Those that have lost an image, which may have held the finding. `faults` are by file."""
-    lost = {file for file, reason in faults.items() if reason != NOT_HOUNSFIELD}
+    lost = {file for file, reason in faults.items() if reason not in NOT_FOR_THE_MODEL}
     return {at.study for at in asked.cases if at.file in lost or at.image.study_incomplete}
 
 

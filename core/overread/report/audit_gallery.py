@@ -34,12 +34,13 @@ def examples(audit: Audit, illustrations: Sequence[Illustration] | None) -> Iter
             why = "are no longer available, or are marked as having text burned in"
         yield from (heading, text(f"The images {why}."))
         return
+    of_volumes = " Each is the slice of its volume that varies most."
     opening: list[Flowable] = [
         heading,
         text(
             "Typical failures under the leading shifts, each unchanged and then shifted, as the "
-            f"model was given them. For the rest: overread gallery {audit.run} --shift NAME "
-            "--out DIR",
+            f"model was given them.{of_volumes if audit.model.card.input.depth else ''} For the "
+            f"rest: overread gallery {audit.run} --shift NAME --out DIR",
             "small",
         ),
     ]

@@ -102,7 +102,7 @@ def repetition(audit: Audit, signer: Signer) -> Iterator[Flowable]:
         ("Weights", text(model.sha256, "mono")),
         (
             "Input",
-            f"{wording.intensity_text(spec)}; {spec.resize} to {spec.size[0]} × {spec.size[1]}; "
+            f"{wording.intensity_text(spec)}; {spec.resize} to {' × '.join(map(str, spec.shape))}; "
             f"{spec.channels} channel(s); range {list(spec.range)}; mean {list(spec.mean)}; "
             f"std {list(spec.std)}; outputs are {model.card.output}",
         ),

@@ -1,7 +1,8 @@
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -10,19 +11,24 @@ import torch
 from overread.domain.errors import InputError
 from overread.domain.picture import Picture
 from overread.domain.plan import CLEAN
-from overread.domain.pooling import chosen_slices
+from overread.domain.pooling import chosen_slices, input_count
 from overread.domain.record import Floats
+from overread.domain.sources import Source
 from overread.imaging.faults import ImageFault
+from overread.imaging.frame import Frame
 from overread.imaging.photo import png_bytes
 from overread.imaging.read import Reader
 from overread.inference.devices import lanes_for
+from overread.inference.preprocess import to_input_size
 from overread.inference.probing import failing_clearly, made_up_inputs
 from overread.inference.scorer import open_runner
 from overread.inference.variants import look_of, open_scorers, pixels_for
+from overread.inference.volumes import prepared_volume
 from overread.jobs.card_orders import CountOutputs, DrawInputs, Impossible, Tried, TryVariants
 from overread.jobs.image_orders import PreviewShift, Unreadable
 from overread.jobs.job import Progress
 from overread.tasks.scoring import preview_shift
+from overread_models.card import InputSpec, ModelCard
 from overread_models.errors import ModelError
 
 _GAP_PIXELS = 8
@@ -40,8 +46,8 @@ def try_variants(order: TryVariants) -> Iterator[list[Tried] | Impossible | Unre
     """The model is loaded once and each slice decoded once, however many variants there are."""
     yield Progress("Loading the model")
     scorers = open_scorers(order.weights, order.card, order.variants, order.device)
-    pooling, done = order.card.pooling, 0
-    total = sum(len(chosen_slices(pooling, at.count, at.positions)) for at, _ in order.wanted)
+    done = 0
+    total = sum(input_count(order.card, at.count, at.positions) for at, _ in order.wanted)
     unfinished: dict[tuple[int, str], list[Floats]] = defaultdict(list)
     impossible: set[int] = set()
 
@@ -98,23 +104,38 @@ def draw_inputs(order: DrawInputs) -> Iterator[bytes]:
 
 def _decode(reader: Reader, order: TryVariants) -> Iterator[_Slice | Impossible | Unreadable]:
     for source, wanted in order.wanted:
-        indices = chosen_slices(order.card.pooling, source.count, source.positions)
+        among = input_count(order.card, source.count, source.positions)
         try:
-            for frame in reader.frames(source, indices):
+            for resized in _resizers(reader, source, order.card):
                 looks, pixels = {}, {}
                 for at in wanted:
                     variant = order.variants[at]
                     try:
                         if (look := look_of(variant)) not in looks:
-                            looks[look] = pixels_for(variant, frame, source.span)
+                            looks[look] = pixels_for(variant, resized)
                         pixels[at] = looks[look]
                     except ImageFault as fault:
                         if not variant.changes:
                             raise
                         yield Impossible(at, f"An image cannot be read so: {fault}.")
-                yield _Slice(source.sha256, len(indices), pixels)
+                yield _Slice(source.sha256, among, pixels)
         except ImageFault as fault:
             yield Unreadable(source.sha256, str(fault))
+
+
+def _resizers(
+    reader: Reader, source: Source, card: ModelCard
+) -> Iterator[Callable[[InputSpec], torch.Tensor]]:
+    """A whole volume is decoded anew for each look, as its frames may not fit in memory."""
+
+    def of_frame(frame: Frame, spec: InputSpec) -> torch.Tensor:
+        return to_input_size(frame.for_model(spec, source.span), spec)
+
+    if card.input.depth:
+        yield lambda spec: prepared_volume(reader, source, spec).pixels
+    else:
+        indices = chosen_slices(card.pooling, source.count, source.positions)
+        yield from (partial(of_frame, frame) for frame in reader.frames(source, indices))
 
 
 def _batches(

@@ -1,3 +1,4 @@
+import math
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ import numpy as np
 
 from overread.domain.picture import Picture
 from overread.domain.plan import Condition
-from overread.domain.pooling import chosen_slices
+from overread.domain.pooling import chosen_slices, input_count
 from overread.domain.record import Floats
 from overread.domain.sources import Source
 from overread.imaging.faults import ImageFault
@@ -21,6 +22,7 @@ from overread.inference.devices import lanes_for
 from overread.inference.scorer import Scorer, open_scorer
 from overread.inference.slices import Prepared, prepared_slices
 from overread.inference.tuning import tune_batch_size
+from overread.inference.volumes import each_input, prepared_volume, telling_slice
 from overread.jobs.image_orders import (
     MeasureSpeed,
     ModelOrder,
@@ -93,20 +95,27 @@ def score_images(order: ScoreImages) -> Iterator[list[Scored | Traits] | Unreada
 def measure_speed(order: MeasureSpeed) -> Iterator[Speed | Progress]:
     yield Progress("Timing the model")
     scorer = loaded_scorer(order.model)
+    spec = order.model.version.card.input
     with lanes_for(scorer.device) as lanes:
-        rate = tune_batch_size(scorer, order.model.version.card.input.size)
-    yield Speed(scorer.batch_size, 1 / (1 / (rate * lanes) + _SECONDS_TO_SHIFT_AND_STORE))
+        rate = tune_batch_size(scorer, spec.shape)
+    around = _SECONDS_TO_SHIFT_AND_STORE * max(1, (spec.depth or 0) * math.prod(spec.size) / 224**2)
+    yield Speed(scorer.batch_size, 1 / (1 / (rate * lanes) + around))
 
 
 def preview_shift(order: PreviewShift) -> Iterator[Picture]:
     with reading(order.source, order.slice) as reader:
-        (shown,) = prepared_slices(
-            reader, order.source, [order.slice], order.spec, order.conditions
-        )
+        if order.spec.depth:
+            shown = prepared_volume(reader, order.source, order.spec, order.conditions)
+        else:
+            (shown,) = prepared_slices(
+                reader, order.source, [order.slice], order.spec, order.conditions
+            )
     for condition in order.conditions:
         shifted = apply_shift(
             shown.pixels, condition, order.seed, [shown.name], [shown.surroundings]
         )
+        if order.spec.depth:
+            shifted = shifted[:, :, telling_slice(shown.pixels)]
         if order.spec.channels == 1:
             shifted = luminance(shifted)
         yield Picture(shifted[0].permute(1, 2, 0).squeeze(2).contiguous().numpy())
@@ -161,17 +170,15 @@ def _decode(
     for source, conditions in order.wanted:
         indices = chosen_slices(card.pooling, source.count, source.positions)
         middle = indices[len(indices) // 2]
-        slices = prepared_slices(
-            reader,
-            source,
-            indices if conditions else [middle],
-            card.input,
-            conditions,
-            partial(describe, source, middle),
-        )
+        on_frame = partial(describe, source, middle)
+        if conditions:
+            slices = each_input(reader, source, card, conditions, on_frame)
+        else:
+            slices = prepared_slices(reader, source, [middle], card.input, (), on_frame)
+        among = input_count(card, source.count, source.positions)
         try:
             for prepared in slices:
-                yield _Slice(source.sha256, len(indices), prepared, conditions)
+                yield _Slice(source.sha256, among, prepared, conditions)
         except ImageFault as fault:
             yield Unreadable(source.sha256, str(fault))
 

@@ -12,6 +12,7 @@ from overread.domain.plan import AuditPlan, Condition, ShiftChoice
 from overread.imaging.read import Reader
 from overread.inference.rescanning import slab_weights
 from overread.inference.slices import prepared_slices
+from overread.inference.volumes import prepared_volume
 from overread.shifts.apply import apply_shift
 from overread_models.card import InputSpec
 from support.builders import card, facts
@@ -153,13 +154,15 @@ def test_a_whole_volume_is_shifted_as_its_slices_are(tmp_path):
             for source in sources
             for each in prepared_slices(reader, source, range(3), spec, conditions)
         ]
+        deep = spec.model_copy(update={"depth": 3})
+        around = [prepared_volume(reader, at, deep, conditions).surroundings for at in sources]
 
     def stacked(images):
         return torch.cat(images).view(2, 3, 3, 16, 20).transpose(1, 2)
 
     volumes, hashes = stacked([each.pixels for each in slices]), [at.sha256 for at in sources]
     for condition in conditions:
-        whole = apply_shift(volumes, condition, 0, hashes, [each.surroundings for each in slices])
+        whole = apply_shift(volumes, condition, 0, hashes, around)
         apart = [apply_shift(s.pixels, condition, 0, [s.name], [s.surroundings]) for s in slices]
         assert torch.allclose(whole, stacked(apart), atol=1e-4), condition
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from overread.domain.pooling import chosen_slices, pool_scores
 from overread.domain.preparations import Room, Variant, one_change_from
 from overread.domain.record import Floats
 from overread.domain.settings import Device
+from overread.imaging.faults import NOT_A_VOLUME
 from overread.jobs.card_orders import CountOutputs, Impossible, TryVariants
 from overread.jobs.image_orders import Unreadable
 from overread.operations.operation import Context
@@ -30,6 +32,7 @@ Scored = list[tuple[Variant, Floats]]
 
 MOST_CHANGES = 3
 _SLICES_A_GROUP = 10
+_PIXELS_A_SLICE = 224**2
 _FEWEST_GROUPS = 16
 # A second sigmoid leaves 0.5 to 0.731, and a second softmax no more than 0.731.
 _SQUASHED_CEILING = 0.7311
@@ -77,9 +80,10 @@ class Trials:
         whole = [at for at, group in enumerate(groups) if self._readable(group)]
         if not whole:
             file, reason = next(iter(self._faults.items()))
+            remedy = "Check that the folder is connected, and the intensity on the card."
             raise InputError(
                 f"No image of the sample can be given to the model. The first is {file}: {reason}. "
-                "Check that the folder is connected, and the intensity on the card."
+                + ("Choose a data set of volumes." if reason == NOT_A_VOLUME else remedy)
             )
         return whole, np.array([self._pooled(self.card, groups[at], known) for at in whole])
 
@@ -144,6 +148,8 @@ class Trials:
         return not any(case.file in self._faults for case in self.cases(group))
 
     def _slices(self, group: Group) -> int:
+        if self.card.input.depth:
+            return len(group) * math.ceil(math.prod(self.card.input.shape) / _PIXELS_A_SLICE)
         images = (case.image for case in self.cases(group))
         return sum(len(chosen_slices(self.card.pooling, at.slices, at.positions)) for at in images)
 

@@ -15,7 +15,7 @@ from overread.domain.record import Floats, Integers
 from overread.domain.results import FAILED, UNDATED, Labels, Results
 from overread.domain.scores import UNKNOWN
 from overread.domain.wording import count
-from overread.imaging.faults import NOT_HOUNSFIELD
+from overread.imaging.faults import NOT_FOR_THE_MODEL
 from overread.jobs.drift_orders import ReadAcquisitions
 from overread.operations.drifting.study_results import (
     NamedStudies,
@@ -135,7 +135,7 @@ def _analysed(results: Results, version: str) -> set[str]:
 def _pooled(card: ModelCard, studies: NamedStudies, gathered: Gathered) -> Floats:
     files = (case.file for case in gathered.selection.cases)
     by_file = dict(zip(files, gathered.scores.under(CLEAN), strict=True))
-    lost = {at.file for at in gathered.unreadable if at.reason != NOT_HOUNSFIELD}
+    lost = {at.file for at in gathered.unreadable if at.reason not in NOT_FOR_THE_MODEL}
     pooled = np.full((len(studies), len(card.labels)), np.nan)
     for at, cases in enumerate(studies.values()):
         rows = [by_file[case.file] for case in cases if case.file in by_file]

@@ -46,6 +46,8 @@ def probe_model(
     context: Context, audited: Audited, checks: Sequence[TraitCheck]
 ) -> tuple[Probe, ...]:
     card, dataset, cases = audited.model.card, audited.selection.dataset, audited.first_images
+    if card.input.depth:
+        return unprobed("The probes edit single images, and this model takes whole volumes")
     decisions = flags(card, audited.baseline)
     lead = lead_finding(card.findings, decisions, checks)
 

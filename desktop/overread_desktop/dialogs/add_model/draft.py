@@ -19,7 +19,7 @@ Standing = Literal["file", "card", "check", "guess", "needed", "user"]
 Values = dict[str, Any]
 """By dotted key."""
 SCALING_KEYS = ("input.range", "input.mean", "input.std")
-_TO_START_FROM: Values = {"input.size": (224, 224), "output": "probabilities"}
+_TO_START_FROM: Values = {"input.size": (224, 224), "input.depth": 64, "output": "probabilities"}
 """A field cannot be left empty for these. The output is in doubt only if it lay in 0 to 1."""
 
 

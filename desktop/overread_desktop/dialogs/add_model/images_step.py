@@ -54,6 +54,8 @@ class ImagesStep(CardStep):
         self.brightness = chooser("Brightness", _BRIGHTNESS.items())
         self.fitting = chooser("Fitting", _RESIZES.items())
         self.rows, self.columns = (_side(name) for name in ("Rows", "Columns"))
+        self.slab = QSpinBox(minimum=1, maximum=1024, specialValueText="One (a 2-D model)")
+        self.slab.setAccessibleName("Slices at once")
         self.scaling = chooser("Scaling", ((text, name) for name, text in _SCALINGS.items()))
         self.slices = chooser("Slices used")
         self.volume = chooser("A volume's score", _pools("slice"))
@@ -76,7 +78,8 @@ class ImagesStep(CardStep):
             field.textEdited.connect(self._name_scaling)
         self.follow(self.brightness, self.fitting, self.rows, self.columns, self.slices)
         self.follow(self.volume, self.study, self.channels, self.output, self.ct_window)
-        self.follow(self.range, self.mean, self.std)
+        self.follow(self.range, self.mean, self.std, self.slab)
+        self.slab.valueChanged.connect(self._offer_pooling)
         self.edited.connect(self._update_preview)
 
     def fill(self, draft: Draft) -> None:
@@ -89,6 +92,7 @@ class ImagesStep(CardStep):
         choose(self.fitting, spec.resize)
         self.rows.setValue(spec.size[0])
         self.columns.setValue(spec.size[1])
+        self.slab.setValue(spec.depth or 1)
         choose(self.channels, spec.channels)
         self._show_numbers(spec.model_dump())
         choose(self.scaling, scaling_of(spec) or _OTHER)
@@ -112,6 +116,7 @@ class ImagesStep(CardStep):
             "input.window": tuple(zip(window[::2], window[1::2], strict=True)),
             "input.resize": self.fitting.currentData(),
             "input.size": (self.rows.value(), self.columns.value()),
+            "input.depth": self.slab.value() if self.slab.value() > 1 else None,
             "input.channels": self.channels.currentData(),
             "input.range": numbers_in(self.range),
             "input.mean": numbers_in(self.mean),
@@ -132,6 +137,7 @@ class ImagesStep(CardStep):
         about = "Scaling turns grey levels into the numbers that the model was trained on. It "
         form.addRow(label(about + "cannot be seen, so the next step checks it.", "muted"))
         form.addRow(label("Volumes, and studies of several images", "strong"))
+        self.add_row(form, "Slices at once", self.slab, "input.depth")
         self.add_row(form, "Slices used", self.slices, "pooling.slices")
         self.add_row(form, "A volume takes", self.volume, "pooling.volume")
         self.add_row(form, "A study takes", self.study, "pooling.study")
@@ -155,6 +161,10 @@ class ImagesStep(CardStep):
             self.preview.prepare_as(self._spec(), Pooling(slices=self.slices.currentData()))
         except InputError as error:
             self.preview.suspend(str(error))
+
+    def _offer_pooling(self, depth: int) -> None:
+        for field in (self.slices, self.volume):
+            field.setEnabled(depth == 1)
 
     def _use_brightness(self) -> None:
         chosen = self.brightness.currentData()

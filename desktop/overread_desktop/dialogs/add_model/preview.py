@@ -111,7 +111,9 @@ class Preview(QWidget):
             shown, failed = self.original.show_picture, self.original.show_message
             request = ViewImage(source=source, slice=index)
             fetch((self, "original"), view_image, request, shown, failed, "pictures")
-        seen = ViewShift(source=source, slice=index, spec=self._spec, condition=CLEAN, seed=0)
+        # Both panes show one slice, which a 3-D network's resampled volume may not hold.
+        spec = self._spec.model_copy(update={"depth": None}) if source.count > 1 else self._spec
+        seen = ViewShift(source=source, slice=index, spec=spec, condition=CLEAN, seed=0)
         fetch((self, "seen"), view_shift, seen, self._show_seen, self._cannot_see, "pictures")
 
     def _show_seen(self, pictures: list[Picture]) -> None:

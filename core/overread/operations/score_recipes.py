@@ -22,7 +22,7 @@ _SCORING_LIBRARIES = (
     "pillow",
     "numpy",
 )
-_NO_BEARING_ON_SCORES = {"modality", "intended_use", "thresholds"}
+_NO_BEARING_ON_SCORES = {"modality", "intended_use", "thresholds", "repaired"}
 
 
 @cache

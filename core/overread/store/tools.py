@@ -1,5 +1,7 @@
 import hashlib
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from overread.domain.errors import InputError
 from overread.domain.runs import now
@@ -62,6 +64,7 @@ class Tools:
     def __init__(self, database: Database, blobs: Blobs) -> None:
         self._database = database
         self._blobs = blobs
+        self._on_trial: dict[str, ModelVersion] = {}
 
     def all(self) -> list[ModelVersion]:
         return [self._version(row) for row in self._database.rows(_LATEST)]
@@ -69,13 +72,22 @@ class Tools:
     def find(self, name: str) -> ModelVersion | None:
         return next((model for model in self.all() if model.name == name), None)
 
+    @contextmanager
+    def on_trial(self, model: ModelVersion) -> Iterator[None]:
+        """`get` knows it meanwhile, though it is not stored, so a kill leaves no untested model."""
+        self._on_trial[model.name] = model
+        try:
+            yield
+        finally:
+            del self._on_trial[model.name]
+
     def versions(self, name: str) -> list[ModelVersion]:
         """Oldest first. They are numbered from 1, and only ever removed together."""
         return [self._version(row) for row in self._database.rows(_VERSIONS, name)]
 
     def get(self, name: str) -> ModelVersion:
         """The newest version, or for NAME@1 the first."""
-        if model := self.find(name):
+        if model := self.find(name) or self._on_trial.get(name):
             return model
         stem, _, number = name.rpartition("@")
         if not (versions := {str(each.version): each for each in self.versions(stem)}):

@@ -14,6 +14,16 @@ from overread.operations.reports import ReportOptions
 from overread.operations.tools.fields import IsoDate
 
 _USUAL = GateCriteria()
+FOR_A_TOOL = (
+    "labels",
+    "chosen_by",
+    "finding",
+    "from_decline",
+    "since",
+    "tool_version",
+    "scanner",
+    "lasting_change",
+)
 
 
 class RunRepair(ReportOptions, LearningOptions):

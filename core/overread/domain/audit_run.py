@@ -31,6 +31,8 @@ class AuditedModel(Record):
 class AuditedData(Record):
     name: str
     split: str | None
+    for_gate: bool = False
+    """The cases are those on which a repair's gate made the audit again."""
     sha256: str
     """Of the sorted hashes, patient groups and labels of the cases used."""
     label_table_sha256: str | None

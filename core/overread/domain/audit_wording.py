@@ -29,10 +29,15 @@ def audit_subject(model: str, version: int, data: str, *, has_versions: bool) ->
     return f"{model}{named} on {data}"
 
 
+def audited_part_text(data: AuditedData) -> str:
+    if data.for_gate:
+        return f"{data.name}, from a repair's test cases"
+    return f"{data.name}, split {data.split}" if data.split else data.name
+
+
 def audited_data_text(data: AuditedData) -> str:
-    split = f", split {data.split}" if data.split else ""
     return (
-        f"{data.name}{split}: {count(data.cases, 'study')} of {count(data.patients, 'patient')}, "
+        f"{audited_part_text(data)}: {count(data.cases, 'study')} of {count(data.patients, 'patient')}, "
         f"{data.labelled:,} labelled"
     )
 

@@ -1,6 +1,7 @@
 """How the outcome of a comparison of two models is written."""
 
 from overread.domain.audit import Estimate, Verdict
+from overread.domain.audit_wording import audited_part_text
 from overread.domain.comparison import Comparison, Outcome
 from overread.domain.wording import count
 
@@ -50,10 +51,8 @@ def p_text(p_value: float | None) -> str:
 
 
 def studies_text(comparison: Comparison) -> str:
-    data = comparison.data
-    split = f", split {data.split}" if data.split else ""
     return (
-        f"{data.name}{split}: {count(comparison.studies, 'study')} of "
+        f"{audited_part_text(comparison.data)}: {count(comparison.studies, 'study')} of "
         f"{count(comparison.patients, 'patient')}, each scored by both models at every level"
     )
 

@@ -34,7 +34,7 @@ def checks(gate: Gate) -> Section:
         ("Check", "Outcome", "What was found", "Criterion"),
         (1.4, 1.6, 5, 3.6),
         rows,
-        "A failed check rejects the candidate. To be accepted, it must pass on gain and forgetting.",
+        "A failed check rejects the candidate. Acceptance needs a pass on gain and forgetting.",
     )
 
 

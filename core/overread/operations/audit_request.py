@@ -1,5 +1,6 @@
 """What to audit, and the plan that follows from it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -20,13 +21,18 @@ from overread.operations.plan_overrides import (
 )
 from overread.operations.planning import DeploymentText, LabelChoice, propose
 from overread.operations.real_shift.seeding import TargetChoice
+from overread.operations.selection import Selection, select
 from overread.operations.subgrouping.examining import SubgroupChoice
+from overread.store.workspace import Workspace
 
 
 class AuditSubject(TargetChoice, SubgroupChoice, LabelChoice):
     model: ModelName
     data: DataName
     split: Split = None
+    gate_cases: Annotated[tuple[int, ...], Argument(hidden=True)] = Field(
+        (), description="the positions in the data set of a repair's test cases, to use alone"
+    )
     context: DeploymentText = ""
     shift: Annotated[tuple[str, ...], Argument("NAME[=L1,L2]")] = Field(
         (),
@@ -64,6 +70,14 @@ class AuditSubject(TargetChoice, SubgroupChoice, LabelChoice):
     report: Annotated[UserPath | None, Argument("X.pdf")] = Field(
         None, description="also write a signed PDF report"
     )
+
+    def selected(self, workspace: Workspace) -> Selection:
+        selection = select(workspace, self.data, self.split)
+        if not self.gate_cases:
+            return selection
+        if not set(self.gate_cases) <= set(selection.positions):
+            raise InputError(f"The studies of '{self.data}' changed during the job. Run it again.")
+        return replace(selection, positions=sorted(set(self.gate_cases)))
 
 
 def requested_plan(context: Context, request: AuditSubject, brief: Brief) -> AuditPlan:

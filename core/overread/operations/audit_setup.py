@@ -14,7 +14,7 @@ from overread.operations.planning import describe
 from overread.operations.real_shift.seeding import seed_plan
 from overread.operations.score_gathering import ScoreTable
 from overread.operations.score_recipes import recipe
-from overread.operations.selection import Selection, select
+from overread.operations.selection import Selection
 from overread.operations.shortcuts.examining import TRAITS_VERSION
 from overread.operations.studies import broken_studies, group_studies, study_reference
 
@@ -33,7 +33,7 @@ class AuditSetup:
 def set_up(context: Context, request: AuditSubject) -> AuditSetup:
     model = context.workspace.tools.get(request.model)
     card = model.card
-    selection = select(context.workspace, request.data, request.split)
+    selection = request.selected(context.workspace)
     brief = describe(request.context, card, selection, request.reference(selection, card))
     request.check_subgroups(selection)
     plan = requested_plan(context, request, brief)

@@ -134,6 +134,8 @@ def repetition(audit: Audit, signer: Signer) -> Iterator[Flowable]:
 
 
 def _command(audit: Audit) -> str:
+    if audit.data.for_gate:
+        return "None: a repair chose these cases, and running it again repeats this audit."
     # The bare name would come to mean a later version.
     model = f"{audit.model.name}@{audit.model.version}"
     words = ["overread", "audit", "--model", model, "--data", audit.data.name]

@@ -24,7 +24,7 @@ from overread.operations.fields import Argument
 from overread.operations.operation import Context, operation
 from overread.operations.real_shift.seeding import TargetChoice
 from overread.operations.reports import ExportReport, ReportOptions, export_report
-from overread.operations.selection import Selection, select
+from overread.operations.selection import Selection
 from overread.store.files import check_destination
 from overread.store.workspace import Workspace
 
@@ -59,7 +59,7 @@ def compare_models(context: Context, request: CompareModels) -> ComparisonFinish
     workspace = context.workspace
     models = workspace.tools.get(request.model), workspace.tools.get(request.against)
     shared = shared_findings(models[0].card, models[1].card, request.same_finding)
-    selection = select(workspace, request.data, request.split)
+    selection = request.selected(workspace)
     _check_before_the_long_work(context, request, models, selection)
     first, second = _audit_both(context, request, shared)
     # An audit leaves out a shift that cannot act on its model's input, such as hue on grey.

@@ -40,7 +40,7 @@ def external_files(model: onnx.ModelProto) -> list[str]:
 
 def read_onnx(content: bytes, read_beside: Callable[[str], bytes], hints: Hints) -> Network:
     model = parse_onnx(content)
-    _take_in_external_data(model, read_beside)
+    take_in_external_data(model, read_beside)
     graph = model.graph
     held = {tensor.name for tensor in graph.initializer}
     inputs = [each for each in graph.input if each.name not in held]
@@ -131,7 +131,7 @@ def _squashings(graph: onnx.GraphProto, output: str | int | None) -> int | None:
     return count
 
 
-def _take_in_external_data(model: onnx.ModelProto, read_beside: Callable[[str], bytes]) -> None:
+def take_in_external_data(model: onnx.ModelProto, read_beside: Callable[[str], bytes]) -> None:
     """So that onnxruntime is never given a path to follow."""
     files = {name: read_beside(name) for name in external_files(model)}
     total = 0

@@ -1,5 +1,6 @@
 """Where a repair's candidate stands, and the decisions that people made about it."""
 
+import shlex
 from collections.abc import Iterator
 from typing import Literal
 
@@ -7,6 +8,7 @@ from overread.domain.audit_run import AuditedModel
 from overread.domain.gate import GateVerdict
 from overread.domain.record import Record
 from overread.domain.repair import Remedy, Repair
+from overread.domain.repair_tables import repair_lines
 from overread.domain.sections import Section
 from overread.domain.wording import local_time
 
@@ -102,7 +104,15 @@ class Candidate(RepairSummary):
     repair: Repair
 
     def lines(self) -> Iterator[str]:
-        yield f"{self}. {self.standing_text}"
+        yield from repair_lines(self.repair, with_next_step=False)
+        yield f"\nStanding: {self.standing_title.lower()}. {self.standing_text}"
+        for decision in self.decisions:
+            yield f"  {local_time(decision.decided_at)}, {decision.by}: {decision.text}."
+            yield from (f"    {line}" for line in decision.reasons.splitlines())
+        if self.is_open:
+            despite = " --despite REASON" * (self.standing == "inconclusive")
+            name = shlex.quote(self.candidate)
+            yield f"To approve it: overread candidate approve {name} --by PERSON{despite} --yes"
 
 
 def decisions_section(summary: RepairSummary) -> Section:

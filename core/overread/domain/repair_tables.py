@@ -135,7 +135,7 @@ def repair_sections(repair: Repair) -> list[Section]:
     return [*gate_tables.gate_sections(repair.gate), *method_sections(repair)]
 
 
-def repair_lines(repair: Repair) -> Iterator[str]:
+def repair_lines(repair: Repair, *, with_next_step: bool = True) -> Iterator[str]:
     gate = repair.gate
     yield f"{gate.headline}."
     yield f"{repair.candidate}, made from {repair.tool}: {REMEDY_WORDS[repair.remedy].lower()}."
@@ -159,7 +159,8 @@ def repair_lines(repair: Repair) -> Iterator[str]:
         yield f"Both models' audits: overread show-comparison {gate.comparison}"
     yield f"Run: {repair.run}"
     yield f"\n{repair.warning}"
-    yield next_step(repair)
+    if with_next_step:
+        yield next_step(repair)
 
 
 def next_step(repair: Repair) -> str:

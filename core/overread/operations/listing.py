@@ -59,7 +59,7 @@ class Contents(Record):
         return sorted(self.tools, key=lambda tool: (not tool.holdings.results, tool.has_model))
 
     def candidate(self, name: str) -> RepairSummary | None:
-        """A candidate is among the tools and models, so that it can be scored, but is not in use."""
+        """A candidate is among the tools and models, to be scored, but it is not in use."""
         return next((at for at in self.repairs if at.holds_name and at.candidate == name), None)
 
     def subject(self, audit: AuditSummary) -> str:

@@ -7,6 +7,7 @@ from pydantic import Field
 from overread.domain.card_check import CardCheck
 from overread.domain.card_suggestion import FAILED_CHECK, unconfirmed_notes
 from overread.domain.errors import ApprovalRequired, InputError
+from overread.domain.exports import MARK_KEY
 from overread.domain.record import Record
 from overread.domain.tools import ModelVersion
 from overread.domain.wording import join
@@ -104,6 +105,8 @@ def add_model(context: Context, request: AddModel) -> ModelAdded:
             request.name, sha256, card, proven.library, proven.parameters, version
         )
     warnings = (*(_doubts(check) if check else ()), *proven.notes, *card_assumptions(proven.card))
+    if mark := (proven.card.model_extra or {}).get(MARK_KEY):
+        warnings = (f"Its card says: {mark}", *warnings)
     return ModelAdded(**dict(model), format=proven.format, warnings=warnings, check=check)
 
 

@@ -12,9 +12,13 @@ from overread.domain.runs import SignedReport, now
 from overread.domain.signature import Verification
 from overread.jobs.acceptance_orders import WriteAcceptanceReport
 from overread.jobs.comparison_orders import WriteComparisonReport
+from overread.jobs.export_orders import WriteChangeRecord
 from overread.jobs.order import Order
 from overread.jobs.real_shift_orders import WriteDataComparisonReport
 from overread.jobs.tasks import KeyChoice, SignedPdf, VerifyPdf, WriteAuditReport
+from overread.operations.candidates.lineage import APPROVE
+from overread.operations.candidates.recording import change_record
+from overread.operations.candidates.standing import REPAIR, find_candidate
 from overread.operations.examples import example_images
 from overread.operations.fields import Argument, UserPath
 from overread.operations.operation import Context, Request, operation
@@ -47,7 +51,7 @@ class ReportOptions(Request):
 
 class ExportReport(ReportOptions):
     run: Annotated[str, Argument("RUN", positional=True)] = Field(
-        description="the run id of an audit, a comparison or an acceptance test"
+        description="the run id of an audit, comparison, acceptance test, training or repair"
     )
     out: Annotated[UserPath, Argument("X.pdf")]
 
@@ -69,7 +73,7 @@ class Verify(Request):
 
 @operation("report", recorded=True, asking_approves=True)
 def export_report(context: Context, request: ExportReport) -> SignedReport:
-    """Write a finished audit, comparison or acceptance test as a signed PDF."""
+    """Write a finished audit, comparison, acceptance test, training or repair as a signed PDF."""
     title, order = _report_of(context.workspace, request)
     check_destination(request.out, ".pdf")
     context.job.report("Writing the report")
@@ -90,6 +94,11 @@ def _report_of(workspace: Workspace, request: ExportReport) -> tuple[str, Order[
         sites = stored_comparison(workspace, request.run)
         shown = None if request.no_images else example_sources(workspace, sites, to_print=True)
         return f"Comparison of {sites}", WriteDataComparisonReport(sites, shown, key)
+    if kinds.get(request.run) in (APPROVE, REPAIR):
+        candidate = find_candidate(workspace, request.run)
+        record = change_record(workspace, candidate)
+        title = f"Change record of {candidate.candidate} ({candidate.standing_title.lower()})"
+        return title, WriteChangeRecord(record, key)
     if kinds.get(request.run) == "monitor":
         raise InputError(
             "A monitoring report shows a tool as it is now. Write one with `overread monitor "

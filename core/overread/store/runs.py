@@ -66,6 +66,10 @@ class Runs:
             raise self._database.damaged(f"{noun} {run} is not as it was stored")
         return of_type.model_validate_json(result)
 
+    def request(self, run: str) -> dict[str, Any]:
+        rows = self._database.rows("SELECT request FROM runs WHERE id = ?", run)
+        return dict(json.loads(rows[0]["request"]))
+
     def fields(self, operation: str, *paths: str) -> list[list[Any]]:
         """Two or more fields of each of its runs, newest first, without parsing their results."""
         marks = ", ".join("?" * len(paths))

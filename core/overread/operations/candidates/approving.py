@@ -3,6 +3,7 @@
 from overread.domain.candidates import Candidate, Decision
 from overread.domain.errors import InputError
 from overread.domain.wording import local_time
+from overread.jobs.tasks import CheckKey
 from overread.operations.candidates import deciding
 from overread.operations.candidates.lineage import APPROVE
 from overread.operations.candidates.proposals import vendor_advice
@@ -22,6 +23,7 @@ def approve_candidate(context: Context, request: ApproveCandidate) -> Decided:
     _require_open(candidate, request)
     if request.report:
         check_destination(request.report, ".pdf")
+        context.workers.ask(CheckKey(request.key_choice(workspace)), context.job)
     if candidate.has_weights:
         deciding.require_whole(workspace, workspace.tools.get(candidate.candidate))
         advice: tuple[str, ...] = (deciding.ONLY_THIS_COPY,)

@@ -1,6 +1,6 @@
 from typing import Any
 
-from overread.operations.candidates import approving, rolling_back, showing
+from overread.operations.candidates import approving, exporting, rolling_back, showing
 from overread.operations.operation import Operation
 
 COMMANDS: tuple[Operation[Any, Any], ...] = (
@@ -8,4 +8,5 @@ COMMANDS: tuple[Operation[Any, Any], ...] = (
     showing.show_candidate,
     approving.approve_candidate,
     rolling_back.roll_back,
+    exporting.export_model,
 )

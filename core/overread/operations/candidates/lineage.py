@@ -57,14 +57,19 @@ class Lineage:
         decision = self.maker(version)
         return self.origin(decision.restored) if decision and decision.restored else version
 
+    def is_withdrawn(self, model: ModelVersion) -> bool:
+        """A rollback left these weights and card, and no later decision brought them back."""
+        for decision in reversed(self.decisions):
+            if decision.current and is_same(decision.current, model):
+                return False
+            if decision.restored and decision.previous and is_same(decision.previous, model):
+                return not is_same(model, self.versions[-1])
+        return False
+
     def fallback(self) -> ModelVersion | None:
         """What the current weights and card replaced, passing over all that was withdrawn."""
         current = self.versions[-1]
-        barred: list[ModelVersion | AuditedModel] = []
-        for decision in self.decisions:
-            if decision.previous and decision.current:
-                barred = [at for at in barred if not is_same(at, decision.current)]
-                barred += [decision.previous] * (decision.kind == "rollback")
-        barred.append(current)
         earlier = reversed(self.versions[: self.origin(current.version) - 1])
-        return next((at for at in earlier if not any(is_same(at, it) for it in barred)), None)
+        return next(
+            (at for at in earlier if not (is_same(at, current) or self.is_withdrawn(at))), None
+        )

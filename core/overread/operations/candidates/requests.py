@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
 from overread.domain.candidates import Decision, RepairSummary, Standing
+from overread.domain.exports import ExportedFile
 from overread.domain.record import Record
 from overread.domain.repair import REGULATORY_WARNING
 from overread.domain.runs import SignedReport
@@ -104,14 +105,6 @@ class Decided(Decision):
         yield f"Run: {self.run}"
         if self.report:
             yield f"Signed by {self.report.signer.name}.\nReport: {self.report.exported_to}"
-
-
-class ExportedFile(Record):
-    name: str
-    """Within the folder."""
-    kind: Literal["weights", "card", "change_record"]
-    description: str
-    sha256: str
 
 
 class ModelExported(Record):

@@ -53,9 +53,9 @@ def repair_summaries(workspace: Workspace) -> list[RepairSummary]:
 
 
 def find_candidate(workspace: Workspace, name: str) -> Candidate:
-    """By its run, or else the newest of that name."""
+    """By the run of its repair or approval, or else the newest of that name."""
     summaries = repair_summaries(workspace)
-    found = [at for at in summaries if at.run == name]
+    found = [at for at in summaries if name in (at.run, at.approval and at.approval.run)]
     if not (found := found or [at for at in summaries if at.candidate == name]):
         known = list(dict.fromkeys(at.candidate for at in summaries))
         raise unknown_name("candidate", name, known, REPAIR)

@@ -1,0 +1,33 @@
+"""What a repair changed on a card, and who decided on it, in words."""
+
+from overread.domain.candidates import RepairSummary
+from overread.domain.register import threshold_number
+from overread.domain.wording import label_text, local_time
+from overread_models.card import Calibration, ModelCard
+
+
+def calibration_text(line: Calibration) -> str:
+    return f"slope {line.slope:.6g} and intercept {line.intercept:.6g} on the logit of its score"
+
+
+def rule_changes(before: ModelCard, after: ModelCard) -> list[str]:
+    changes = []
+    for finding in after.findings:
+        name, (old, new) = label_text(finding), (at.threshold(finding) for at in (before, after))
+        if old != new:
+            changes.append(
+                f"Threshold for {name}: from {threshold_number(old)} to {threshold_number(new)}."
+            )
+        if (line := after.calibration.get(finding)) != before.calibration.get(finding):
+            changes.append(f"Calibration for {name}: {calibration_text(line) if line else 'none'}.")
+    return changes
+
+
+def approver_text(summary: RepairSummary) -> str:
+    if (approval := summary.approval) is None:
+        return "Nobody has approved it."
+    said = f"Approved by {approval.by}, {local_time(approval.decided_at)}."
+    if summary.standing == "rolled_back":
+        last = summary.decisions[-1]
+        said += f" Withdrawn by {last.by}, {local_time(last.decided_at)}."
+    return said

@@ -1,0 +1,37 @@
+"""A repair's change record as it stands now, with the command that would repeat a run."""
+
+import shlex
+from pathlib import PurePosixPath, PureWindowsPath
+
+from overread.domain.candidates import Candidate
+from overread.domain.exports import ChangeRecord
+from overread.domain.runs import now
+from overread.store.workspace import Workspace
+
+_OF_THE_REPORT = ("report", "signing_key", "workstation_key", "no_images")
+
+
+def change_record(workspace: Workspace, candidate: Candidate) -> ChangeRecord:
+    repair, pinned = candidate.repair, {}
+    if repair.original:
+        # The bare name would come to mean a later version.
+        pinned["model"] = f"{repair.original.name}@{repair.original.version}"
+    command = repeating(workspace, "repair", repair.run, **pinned)
+    return ChangeRecord(written_at=now(), candidate=candidate, command=command)
+
+
+def repeating(workspace: Workspace, operation: str, run: str, **pinned: str) -> str:
+    words = ["overread", operation]
+    for name, value in (workspace.runs.request(run) | pinned | {"name": "NEW_NAME"}).items():
+        if name in _OF_THE_REPORT or value is None or value is False:
+            continue
+        for each in value if isinstance(value, list) else [value]:
+            words.append(f"--{name.replace('_', '-')}")
+            words += [_without_path(str(each))] * (each is not True)
+    return shlex.join(words)
+
+
+def _without_path(value: str) -> str:
+    """A path may name a patient."""
+    is_path = PurePosixPath(value).is_absolute() or PureWindowsPath(value).is_absolute()
+    return "FILE" if is_path else value

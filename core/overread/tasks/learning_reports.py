@@ -1,0 +1,14 @@
+from collections.abc import Iterator
+
+from overread.jobs.export_orders import WriteChangeRecord
+from overread.jobs.tasks import SignedPdf
+from overread.report.change_record import change_record_pdf
+from overread.report.signing import sign_pdf
+from overread.tasks.reporting import load_key
+
+
+def write_change_record(order: WriteChangeRecord) -> Iterator[SignedPdf]:
+    key = load_key(order.key)
+    pdf = change_record_pdf(order.record, key.identity)
+    reason = f"Overread change record {order.record.candidate.run}"
+    yield SignedPdf(sign_pdf(pdf, key, reason), key.identity)

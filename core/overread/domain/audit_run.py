@@ -1,11 +1,11 @@
 """A finished audit as it is stored: its analysis, and what it was run on."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import model_validator
 
 from overread.domain import catalogue
-from overread.domain.audit import Analysis
+from overread.domain.audit import Analysis, Augmentation
 from overread.domain.cases import Excluded
 from overread.domain.inclusion import Inclusion
 from overread.domain.plan import BASELINE, CLEAN, AuditPlan, Condition
@@ -31,8 +31,8 @@ class AuditedModel(Record):
 class AuditedData(Record):
     name: str
     split: str | None
-    for_gate: bool = False
-    """The cases are those on which a repair's gate made the audit again."""
+    repair_part: Literal["selection", "test"] | None = None
+    """Where a repair chose the cases: the part of its data that they are from."""
     sha256: str
     """Of the sorted hashes, patient groups and labels of the cases used."""
     label_table_sha256: str | None
@@ -78,6 +78,7 @@ class Audit(Analysis):
     shortcuts: Shortcuts
     notes: tuple[str, ...]
     provenance: Provenance
+    augmentations: tuple[Augmentation, ...] = ()
 
     @model_validator(mode="before")
     @classmethod

@@ -13,9 +13,6 @@ from overread.domain.wording import (
 )
 from overread_models.card import means_no_finding
 
-AUGMENTATION_CAVEAT = (
-    "These follow from the findings and have not been tried. Audit a retrained model again."
-)
 UNTESTED = "Not tested: this level changes no image"
 SAMPLE_CAVEAT = (
     "A test that was stopped early rests on a random sample of each class. Its figures are "
@@ -30,15 +27,15 @@ def audit_subject(model: str, version: int, data: str, *, has_versions: bool) ->
 
 
 def audited_part_text(data: AuditedData) -> str:
-    if data.for_gate:
-        return f"{data.name}, from a repair's test cases"
+    if data.repair_part:
+        return f"{data.name}, from a repair's {data.repair_part} cases"
     return f"{data.name}, split {data.split}" if data.split else data.name
 
 
 def audited_data_text(data: AuditedData) -> str:
     return (
-        f"{audited_part_text(data)}: {count(data.cases, 'study')} of {count(data.patients, 'patient')}, "
-        f"{data.labelled:,} labelled"
+        f"{audited_part_text(data)}: {count(data.cases, 'study')} of "
+        f"{count(data.patients, 'patient')}, {data.labelled:,} labelled"
     )
 
 
@@ -103,6 +100,14 @@ def _floors_text(plan: AuditPlan) -> str:
     return (
         f" The plan also requires a {join(required)}. Where the baseline meets that, a fall below "
         "it breaks, and to hold such a fall must be ruled out."
+    )
+
+
+def augmentation_caveat(audit: Audit) -> str:
+    return (
+        "These follow from the falls that were measured, proven or not, and have not been tried. "
+        f"`overread policy {audit.run}` writes them as torchvision code. With the model's weights, "
+        f"`overread repair --from-audit {audit.run}` trains with them and tests the gain."
     )
 
 

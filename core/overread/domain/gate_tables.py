@@ -8,6 +8,7 @@ from overread.domain.gate_wording import (
     SHOWN_AS,
     harm_text,
     measure_text,
+    metric_name,
     place_of,
 )
 from overread.domain.sections import Cell, Section
@@ -54,9 +55,7 @@ def what_got_worse(gate: Gate) -> Section:
     rows: list[list[str | Cell]] = [
         [
             capitalised(at.subject) + (f": {label_text(at.label)}" if several and at.label else ""),
-            f"{capitalised(harm_text(at.metric, at.label))} ({_short_name(at.metric)})"
-            if at.metric != "balanced_accuracy"
-            else capitalised(harm_text(at.metric, at.label)),
+            _harm(at),
             *_figures(at, at.metric),
             _weight(at),
         ]
@@ -127,8 +126,9 @@ def _figures(found: Change | Setback | ShiftChange, metric: str) -> list[str]:
     ]
 
 
-def _short_name(metric: str) -> str:
-    return {"auroc": "AUROC", "brier": "Brier", "ece": "ECE"}.get(metric, metric)
+def _harm(setback: Setback) -> str:
+    words, name = harm_text(setback.metric, setback.label), metric_name(setback.metric)
+    return capitalised(words if name in words else f"{words} ({name})")
 
 
 def _weight(setback: Setback) -> Cell:

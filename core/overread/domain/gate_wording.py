@@ -52,6 +52,12 @@ def counts_misses(metric: str, label: str | None) -> bool:
     return metric == ("specificity" if label and means_no_finding(label) else "sensitivity")
 
 
+def metric_name(metric: str) -> str:
+    """Within a sentence."""
+    names = {"auroc": "AUROC", "brier": "Brier score", "ece": "ECE"}
+    return names.get(metric, label_text(metric))
+
+
 def measure_text(metric: str, label: str | None) -> str:
     if metric not in ("sensitivity", "specificity"):
         return catalogue.metric(metric).title
@@ -84,9 +90,7 @@ def movement(found: Change | Setback) -> str:
 
 def setback_text(setback: Setback) -> str:
     of = f" for {label_text(setback.label)}" if setback.label else ""
-    title = catalogue.metric(setback.metric).title
-    name = title if title[:2].isupper() or setback.metric == "brier" else title.lower()
     return (
-        f"{harm_text(setback.metric, setback.label)}{of} on {setback.subject}, where {name} went "
-        f"{movement(setback)}"
+        f"{harm_text(setback.metric, setback.label)}{of} on {setback.subject}, where "
+        f"{metric_name(setback.metric)} went {movement(setback)}"
     )

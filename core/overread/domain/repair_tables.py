@@ -173,9 +173,7 @@ def next_step(repair: Repair) -> str:
 
 
 def _levels(shift: PolicyShift) -> str:
-    info = catalogue.shift(shift.shift)
-    ends = dict.fromkeys(info.level_text(at) for at in (shift.low, shift.high))
-    text = " to ".join(ends)
+    text = catalogue.shift(shift.shift).range_text(shift.low, shift.high)
     broke = join([f"{at:g}" for at in shift.broke_at if at is not None])
     return f"{text}; broke at {broke}" if broke else text
 

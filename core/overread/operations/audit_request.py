@@ -1,6 +1,5 @@
 """What to audit, and the plan that follows from it."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -30,8 +29,11 @@ class AuditSubject(TargetChoice, SubgroupChoice, LabelChoice):
     model: ModelName
     data: DataName
     split: Split = None
-    gate_cases: Annotated[tuple[int, ...], Argument(hidden=True)] = Field(
-        (), description="the positions in the data set of a repair's test cases, to use alone"
+    only: Annotated[tuple[str, ...], Argument(hidden=True)] = Field(
+        (), exclude=True, description="the files of the cases that a repair has set apart"
+    )
+    for_gate: Annotated[bool, Argument(hidden=True)] = Field(
+        False, description="those are its test cases, and not its selection cases"
     )
     context: DeploymentText = ""
     shift: Annotated[tuple[str, ...], Argument("NAME[=L1,L2]")] = Field(
@@ -73,11 +75,12 @@ class AuditSubject(TargetChoice, SubgroupChoice, LabelChoice):
 
     def selected(self, workspace: Workspace) -> Selection:
         selection = select(workspace, self.data, self.split)
-        if not self.gate_cases:
+        if not self.only:
             return selection
-        if not set(self.gate_cases) <= set(selection.positions):
+        files = {case.file for case in selection.cases}
+        if not files.issuperset(self.only):
             raise InputError(f"The studies of '{self.data}' changed during the job. Run it again.")
-        return replace(selection, positions=sorted(set(self.gate_cases)))
+        return selection.without(files.difference(self.only))
 
 
 def requested_plan(context: Context, request: AuditSubject, brief: Brief) -> AuditPlan:

@@ -28,7 +28,7 @@ def audited_data(
     return AuditedData(
         name=dataset.name,
         split=request.split,
-        for_gate=bool(request.gate_cases),
+        repair_part=("test" if request.for_gate else "selection") if request.only else None,
         sha256=hashlib.sha256(json.dumps(rows).encode()).hexdigest(),
         label_table_sha256=dataset.label_table_sha256,
         label_source=reference.source if reference else source,

@@ -84,7 +84,9 @@ class Catalogue(Record):
 def list_contents(context: Context, request: Request) -> Contents:
     """List the tools, models, data sets, audits, candidates and reports in the workspace."""
     workspace = context.workspace
-    audits = workspace.runs.fields("audit", *_SUMMARY_PATHS.values())
+    stored = workspace.runs.fields("audit", "data.repair_part", *_SUMMARY_PATHS.values())
+    # A gate's shortened audits would pass for a model's latest. Its comparison leads to them.
+    audits = [summary for part, *summary in stored if part != "test"]
     return Contents(
         tools=tuple(workspace.tool_files.all()),
         models=tuple(workspace.tools.all()),

@@ -60,7 +60,7 @@ def _under_shift(order: JudgeCandidate) -> tuple[Sequence[Change], dict[Conditio
     conditions = order.shifted.conditions
     places = {
         at: Place(
-            f"images under {condition_text(at)}",
+            _images_with(at),
             measuring.changes(DECISIONS, [row]),
             at in order.plausible,
         )
@@ -69,6 +69,11 @@ def _under_shift(order: JudgeCandidate) -> tuple[Sequence[Change], dict[Conditio
     targets = [row for row, at in enumerate(conditions) if at in order.targets]
     # The sample evens out the classes, which would falsify a figure of calibration.
     return (measuring.changes(RANKING, targets) if targets else ()), places
+
+
+def _images_with(condition: Condition) -> str:
+    name = condition_text(condition)
+    return f"images with {name[0].lower() + name[1:] if name[1].islower() else name}"
 
 
 def _groups(measuring: Measuring, tested: Tested) -> Iterator[Place]:

@@ -47,7 +47,10 @@ def gain_check(changes: Sequence[Change], criteria: GateCriteria) -> Checked:
         text += " Chance could explain that."
     if failures := _failures(setbacks):
         outcome, text, to_settle = "failed", f"{text} {failures}", ""
-    criterion = "Balanced accuracy rises, with its whole 95% interval above zero."
+    criterion = (
+        "Balanced accuracy rises, with its whole 95% interval above zero, and no setback of over "
+        f"{points_text(criteria.margin)} is shown there, unless it is traded for a larger gain."
+    )
     check = Check(kind="gain", outcome=outcome, criterion=criterion, text=text, to_settle=to_settle)
     return Checked(check, setbacks)
 
@@ -79,7 +82,7 @@ def forgetting_check(changes: Sequence[Change], criteria: GateCriteria) -> Check
         to_settle = " ".join(_more_studies(at, -criteria.margin) for at in unsure)
     criterion = (
         f"On each set of old cases, balanced accuracy falls by at most {limit}, a fall of {margin} "
-        f"is ruled out, and no rise of over {margin} in missed cases is shown."
+        f"is ruled out, and no larger setback, such as in missed cases, is shown."
     )
     text = " ".join(sentences)
     return Checked(

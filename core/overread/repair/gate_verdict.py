@@ -61,8 +61,8 @@ def _headline(verdict: GateVerdict, checks: Sequence[Check], gain: Change) -> st
         return f"Passed the gate: the candidate is better on {where}{kept}"
     if verdict == "rejected":
         faults = _FAULTS | {"gain": f"{_gain_fault(gain)} on {where}"}
-        failed = dict.fromkeys(faults[at.kind] for at in checks if at.outcome == "failed")
-        return f"Rejected: the candidate {join(list(failed)[:2])}"
+        failed = (faults[at.kind] for at in checks if at.outcome == "failed")
+        return f"Rejected: the candidate {next(failed)}"
     passed = {check.kind for check in checks if check.outcome == "passed"}
     doubts = {"gain": f"is better on {where}", "forgetting": "holds on the old cases"}
     unsure = [doubts[kind] for kind in _REQUIRED if kind not in passed]
@@ -76,9 +76,11 @@ def _gain_fault(gain: Change) -> str:
 
 
 def _summary(verdict: GateVerdict, checks: Sequence[Check], worse: Sequence[Setback]) -> str:
-    told = [at for at in checks if at.kind in _REQUIRED or at.outcome == "failed"]
     if verdict == "rejected":
-        return " ".join(dict.fromkeys(at.text for at in told if at.outcome == "failed"))
+        first, *others = (at for at in checks if at.outcome == "failed")
+        also = join([CHECK_WORDS[at.kind].lower() for at in others])
+        return first.text + (f" It also failed on: {also}." if also else "")
+    told = [at for at in checks if at.kind in _REQUIRED]
     sentences = list(dict.fromkeys(at.text for at in told))
     sentences += [at.to_settle for at in told if at.to_settle]
     if shown := [at for at in worse if at.shown]:

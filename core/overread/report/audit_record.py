@@ -78,12 +78,12 @@ def recommendations(audit: Audit) -> Iterator[Flowable]:
     for advice in audit.advice:
         yield text(f"{advice.title}: {advice.text}", "bullet")
     if audit.augmentations:
-        rows = [(each.text, each.transform or "none built in") for each in audit.augmentations]
+        rows = [(at.text, at.transform or "In the exported code") for at in audit.augmentations]
         yield KeepTogether(
             [
                 text("For the model's author: augmentations to train with", "subheading"),
-                table(("Augmentation", "Nearest torchvision transform"), rows, (3, 2)),
-                text(audit_wording.AUGMENTATION_CAVEAT, "small"),
+                table(("Augmentation", "torchvision transform"), rows, (3, 2)),
+                text(audit_wording.augmentation_caveat(audit), "small"),
             ]
         )
 
@@ -134,7 +134,7 @@ def repetition(audit: Audit, signer: Signer) -> Iterator[Flowable]:
 
 
 def _command(audit: Audit) -> str:
-    if audit.data.for_gate:
+    if audit.data.repair_part:
         return "None: a repair chose these cases, and running it again repeats this audit."
     # The bare name would come to mean a later version.
     model = f"{audit.model.name}@{audit.model.version}"

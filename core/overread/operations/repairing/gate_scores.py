@@ -8,7 +8,7 @@ import numpy as np
 
 from overread.domain.errors import InputError
 from overread.domain.plan import Condition
-from overread.domain.pooling import chosen_slices
+from overread.domain.pooling import input_count
 from overread.domain.record import Integers
 from overread.domain.scores import Reference
 from overread.domain.tools import ModelVersion
@@ -102,8 +102,7 @@ def study_truth(cohort: Cohort) -> Integers:
 def passes(cohort: Cohort) -> float:
     """What scoring it once costs one model, as so many images of the usual size."""
     card, folder = cohort.card, cohort.selection.dataset.folder
-    inputs = len(cohort.selection.positions)
-    if len(card.input.size) == 2:
-        sources = (case.source(folder) for case in cohort.selection.cases)
-        inputs = sum(len(chosen_slices(card.pooling, at.count, at.positions)) for at in sources)
-    return inputs * max(_LEAST_COST, math.prod(card.input.size) / _PIXELS_OF_A_PASS)
+    sources = (case.source(folder) for case in cohort.selection.cases)
+    inputs = sum(input_count(card, at.count, at.positions) for at in sources)
+    pixels = math.prod(card.input.size) * (card.input.depth or 1)
+    return inputs * max(_LEAST_COST, pixels / _PIXELS_OF_A_PASS)

@@ -37,9 +37,6 @@ def conclude(
         summary=summary(evidence, cells, findings, results, suspect),
         findings=tuple(findings),
         breaking_points=tuple(breaking_points(cells)),
-        augmentations=tuple(
-            recommendations.augmentations(findings, judged, evidence.card.modality)
-        ),
         advice=tuple(recommendations.advise(findings)),
         cells=tuple(cells),
         results=tuple(results.values()),

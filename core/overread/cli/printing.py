@@ -100,6 +100,7 @@ def _audit(result: Audit) -> Iterator[str]:
     if result.augmentations:
         yield "\nRecommended augmentations"
         yield from (f"  {each.text}" for each in result.augmentations)
+        yield f"  {audit_wording.augmentation_caveat(result)}"
     yield ""
     yield from _files("Left out", result.data.unreadable)
     yield from _notes(result.notes)

@@ -162,7 +162,6 @@ class Analysis(Record):
     summary: str
     findings: tuple[Finding, ...]
     breaking_points: tuple[BreakingPoint, ...]
-    augmentations: tuple[Augmentation, ...]
     advice: tuple[Advice, ...]
     cells: tuple[Cell, ...]
     results: tuple[Result, ...]

@@ -38,7 +38,8 @@ class ShiftInfo(Record):
     changes_meaning: bool = False
     """The shifted image is anatomically wrong, so a model should not be taught to accept it."""
     transform: str = ""
-    """The nearest torchvision transform, for the model's author."""
+    """The torchvision transform that draws the same levels and gives the same picture, if any.
+    Most namesakes do not: RandomResizedCrop, for one, draws an area and a place."""
     steps: dict[str, float] = Field(default_factory=dict)
     """Of a scenario: its shifts in order, each with its level at a strength of 1."""
 
@@ -82,6 +83,12 @@ class ShiftInfo(Record):
 
     def level_text(self, level: float | None) -> str:
         return "" if level is None else self.level_format.format(f"{level:g}")
+
+    def range_text(self, low: float | None, high: float | None) -> str:
+        if low is None or high is None:
+            return ""
+        ends = " to ".join(dict.fromkeys(f"{at:g}".replace("-", "−") for at in (low, high)))
+        return self.level_format.format(ends)
 
     def condition_text(self, level: float | None) -> str:
         return self.title if level is None else f"{self.title} ({self.level_text(level)})"

@@ -23,6 +23,7 @@ from overread.operations.score_recipes import scoring_versions
 from overread.operations.shortcuts.examining import examine_shortcuts
 from overread.operations.studies import group_studies, study_reference, study_scores, whole_studies
 from overread.operations.subgrouping.examining import examine_subgroups
+from overread.repair.recommended import with_augmentations
 from overread.store.files import check_destination
 from overread.store.score_files import pack_scores
 
@@ -49,7 +50,7 @@ def audit(context: Context, request: RunAudit) -> AuditFinished:
         gathered = scoring.run()
     if not request.per_image:
         gathered = whole_studies(setup.selection, gathered)
-    result = _analysed(context, request, setup, gathered)
+    result = with_augmentations(_analysed(context, request, setup, gathered))
     context.record(result)
     if request.report is None:
         return AuditFinished(**dict(result))

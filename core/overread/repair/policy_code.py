@@ -8,17 +8,9 @@ from overread.repair.excerpt import completed
 from overread.repair.policy_header import WIDTH, header, sealed
 from overread_models.card import InputSpec, ModelCard
 
-# Only those that draw the same level and give the same picture. The others differ in their edges,
-# or in what they draw: RandomResizedCrop, for one, draws an area and a place.
-_TORCHVISIONS_OWN = {
-    "horizontal_flip": "v2.RandomHorizontalFlip(p={p})",
-    "vertical_flip": "v2.RandomVerticalFlip(p={p})",
-    "inverted_polarity": "v2.RandomInvert(p={p})",
-    "brightness": "v2.ColorJitter(brightness={levels})",
-    "contrast": "v2.ColorJitter(contrast={levels})",
-    "saturation": "v2.ColorJitter(saturation={levels})",
-    "hue": "v2.ColorJitter(hue={levels})",
-    "rotation": "v2.RandomRotation({levels}, v2.InterpolationMode.BILINEAR, fill=None)",
+_ARGUMENTS = {
+    "ColorJitter": "{shift}=({levels})",
+    "RandomRotation": "({levels}), v2.InterpolationMode.BILINEAR, fill=None",
 }
 
 
@@ -34,12 +26,12 @@ def policy_code(policy: Policy, card: ModelCard, subject: str = "") -> str:
 
 def _shift(entry: PolicyShift) -> str:
     info, chance = catalogue.shift(entry.shift), _number(entry.probability)
-    own = _TORCHVISIONS_OWN.get(entry.shift, "")
     if entry.low is None or entry.high is None:
-        return own.format(p=chance)
+        return f"v2.{info.transform}(p={chance})"
     levels = f"{_number(entry.low)}, {_number(entry.high)}"
-    if own:
-        transform = own.format(levels=f"({levels})")
+    if info.transform:
+        arguments = _ARGUMENTS[info.transform].format(shift=entry.shift, levels=levels)
+        transform = f"v2.{info.transform}({arguments})"
     elif info.whole_levels:
         transform = f"RandomWholeLevel({entry.shift}, {levels}, identity={info.identity:g})"
     else:

@@ -6,10 +6,10 @@ from textwrap import fill
 
 from overread.domain import catalogue, wording
 from overread.domain.policy import Policy
-from overread.domain.policy_tables import draws_text, levels_text
 from overread.domain.version import __version__
 from overread_models.card import ModelCard
 
+NO_SHIFTS = "The policy holds no shift: the audit found no failure that training with one may mend."
 WIDTH = 100
 _PROSE_WIDTH = 88
 _SEAL = "\n# Overread replaces this file only while it is unedited. Checksum: {}\n"
@@ -38,9 +38,14 @@ def _paragraphs(policy: Policy, card: ModelCard, subject: str) -> Iterator[str]:
     yield _wrapped("It needs torch and torchvision, and defines two pipelines, at its end:")
     yield "\n".join(_bullet(text) for text in _pipelines(card))
     yield _wrapped(_input_text(card))
-    yield _wrapped(draws_text(policy))
     if policy.shifts:
+        yield _wrapped(
+            f"{policy.untouched:.0%} of the images are left untouched. The others get each shift, "
+            "in this order, with its chance and at a level drawn evenly from its range:"
+        )
         yield "\n".join(_bullet(text) for text in _shifts(policy))
+    else:
+        yield _wrapped(NO_SHIFTS)
     if policy.left_out:
         yield "Left out:"
         yield "\n".join(_bullet(f"{at.shift}: {at.reason}") for at in policy.left_out)
@@ -66,17 +71,18 @@ def _pipelines(card: ModelCard) -> Iterator[str]:
 
 
 def _input_text(card: ModelCard) -> str:
+    scale = wording.intensity_text(card.input)
     return (
-        "Give them 8-bit pixels, or floats from 0 (black) to 1 (white). The model's card maps "
-        f"pixels to that range so: {wording.intensity_text(card.input)}."
+        "Give them 8-bit pixels, or floats from 0 (black) to 1 (white), scaled as the model's card "
+        f"says: {scale if card.input.window else scale.lower()}."
     )
 
 
 def _shifts(policy: Policy) -> Iterator[str]:
     for entry in policy.shifts:
-        levels = f", {text}" if (text := levels_text(entry)) else ""
-        cause = catalogue.shift(entry.shift).cause
-        yield f"{entry.shift}{levels}, chance {entry.probability:.0%}. {entry.reason} {cause}"
+        info = catalogue.shift(entry.shift)
+        levels = f" ({text})" if (text := info.range_text(entry.low, entry.high)) else ""
+        yield f"{info.name}{levels}, chance {entry.probability:.0%}. {entry.reason} {info.cause}"
 
 
 def _bullet(text: str) -> str:

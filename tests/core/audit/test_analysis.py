@@ -65,7 +65,6 @@ def test_a_finding_names_the_mildest_break_in_the_departments_words():
     assert "reach 1,000 at SD 0.1, a severe level" in finding.message
     assert "−24.0 points" in finding.evidence
     assert all(not at.baseline_flagged and at.shifted_flagged for at in finding.examples)
-    assert [(at.low, at.high) for at in analysis.augmentations] == [(0, 0.02)]
 
 
 @pytest.mark.parametrize(("worse", "first"), [("miss", "rotation"), ("false_flag", "contrast")])
@@ -77,8 +76,6 @@ def test_findings_rank_by_plausibility_then_harm(worse, first):
     }
     analysis = analyse(TRUTH, PERFECT, shifted, worse_error=worse)
     assert [finding.shift for finding in analysis.findings][::2] == [first, "vertical_flip"]
-    ranges = {each.shift: (each.low, each.high) for each in analysis.augmentations}
-    assert ranges == {"rotation": (-10, 10), "contrast": (0.9, 1)}
 
 
 def test_a_model_that_was_never_right_does_not_hold():
@@ -153,7 +150,7 @@ def test_a_flip_is_everyday_only_where_there_is_no_up(modality, everyday):
     baseline, flipped = (np.stack([1 - at, at], axis=1) for at in (PERFECT, erring(missed=90)))
     shifted = {("vertical_flip", None): flipped}
     analysis = analyse(TRUTH, baseline, shifted, model=card(modality=modality))
-    assert analysis.findings[0].plausible == bool(analysis.augmentations) == everyday
+    assert analysis.findings[0].plausible == everyday
 
 
 def test_to_miss_normal_is_to_raise_a_false_flag():

@@ -6,18 +6,17 @@ from typing import Annotated
 
 from pydantic import Field
 
-from overread.domain import wording
+from overread.domain import repair_tables, wording
 from overread.domain.audit_run import AuditedModel
 from overread.domain.errors import InputError
 from overread.domain.policy import Policy
-from overread.domain.policy_tables import draws_text, policy_sections
 from overread.domain.repair import Repair
 from overread.domain.sections import section_lines
 from overread.operations.fields import Argument, UserPath
 from overread.operations.operation import Context, Request, operation
 from overread.repair.policy import policy_from_audit
 from overread.repair.policy_code import policy_code
-from overread.repair.policy_header import is_unedited_export
+from overread.repair.policy_header import NO_SHIFTS, is_unedited_export
 from overread.store.files import check_destination, write_whole
 from overread.store.runs import Runs
 
@@ -43,11 +42,8 @@ class ExportedPolicy(Policy):
     out: Path | None
 
     def lines(self) -> Iterator[str]:
-        yield f"The augmentation policy of audit {self.audit}"
-        if not self.shifts:
-            yield draws_text(self)
-        for section in policy_sections(self):
-            yield from section_lines(section)
+        yield from section_lines(repair_tables.policy_shifts(self)) if self.shifts else [NO_SHIFTS]
+        yield from section_lines(repair_tables.left_out(self))
         yield ""
         yield from (f"Note: {note}" for note in self.notes)
         yield f"Code: {self.out}" if self.out else self.code.rstrip()
@@ -58,12 +54,8 @@ def export_policy(context: Context, request: ExportPolicy) -> ExportedPolicy:
     """Write the augmentations that follow from an audit as runnable torchvision code."""
     if request.out:
         _check_free(request.out)
-    runs = context.workspace.runs
-    policy, model = _policy_of(runs, request)
-    subject = wording.model_title(model)
-    if policy.audit:
-        subject += f", audited on {runs.audit(policy.audit).data.name}"
-    code = policy_code(policy, model.card, subject)
+    policy, model, origin = _policy_of(context.workspace.runs, request)
+    code = policy_code(policy, model.card, f"{wording.model_title(model)}, {origin}")
     if request.out:
         write_whole(request.out, code.encode())
     held = {entry.shift for entry in policy.shifts}
@@ -75,11 +67,12 @@ def export_policy(context: Context, request: ExportPolicy) -> ExportedPolicy:
     return ExportedPolicy(**dict(policy), notes=notes, code=code, out=request.out)
 
 
-def _policy_of(runs: Runs, request: ExportPolicy) -> tuple[Policy, AuditedModel]:
+def _policy_of(runs: Runs, request: ExportPolicy) -> tuple[Policy, AuditedModel, str]:
     kind = next((run.operation for run in runs.all() if run.id == request.run), None)
     if kind == "audit":
         audit = runs.audit(request.run)
-        return policy_from_audit(audit, request.allow_shift), audit.model
+        policy = policy_from_audit(audit, request.allow_shift)
+        return policy, audit.model, f"audited on {audit.data.name}"
     if kind != "repair":
         raise InputError(
             f"There is no audit or repair '{request.run}'. `overread list` gives them."
@@ -95,7 +88,7 @@ def _policy_of(runs: Runs, request: ExportPolicy) -> tuple[Policy, AuditedModel]
             "A repair's policy is exported as it was used. To allow another shift, give the run "
             f"id of its audit, {repair.policy.audit}."
         )
-    return repair.policy, repair.original
+    return repair.policy, repair.original, f"repaired in run {repair.run}"
 
 
 def _check_free(out: Path) -> None:

@@ -15,14 +15,25 @@ from overread_desktop.widgets.section_card import section_card
 from overread_desktop.widgets.table import Column
 
 
+def is_repairable(finding: Finding) -> bool:
+    """Training on shifts mends no fault in the data, and no shortcut."""
+    return finding.kind in ("shift", "baseline") and finding.verdict in ("breaks", "worse")
+
+
 def findings_list(
-    audit: Audit, findings: list[Finding], on_show: Callable[[Finding], None]
+    audit: Audit,
+    findings: list[Finding],
+    on_show: Callable[[Finding], None],
+    on_repair: Callable[[], None],
 ) -> QWidget:
     entries = []
     for finding in findings:
         sign = label(VERDICT_SIGNS[finding.tone], "strong", wrap=False)
         mark(sign, finding.tone)
         heading = row(sign, (label(f"{finding.rank}. {finding.title}", "strong"), 1))
+        if is_repairable(finding):
+            tip = "One repair takes on all of this audit's shifts."
+            heading.addWidget(button("Repair…", on_repair, "tool", tip))
         heading.addWidget(button("Show", partial(on_show, finding), "tool"))
         entries.append(
             column(heading, label(finding.message), label(finding.evidence, "small"), gap=2)
@@ -43,7 +54,7 @@ def advice_list(audit: Audit) -> QWidget:
         {
             "For the department": [f"• {each.title}: {each.text}" for each in audit.advice],
             "For the model's author: augmentations to train with": augmentations
-            and [*augmentations, audit_wording.AUGMENTATION_CAVEAT],
+            and [*augmentations, audit_wording.augmentation_caveat(audit)],
         }
     )
 

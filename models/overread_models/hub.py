@@ -23,6 +23,22 @@ class SourceFile(BaseModel):
     sha256: str
 
 
+def look_up(repository: str, name: str) -> tuple[str, SourceFile]:
+    """The newest revision of a large file, with the size and digest that the hub states."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    try:
+        url, headers = hf_hub_url(repository, name), {"user-agent": "overread"}
+        found = get_hf_file_metadata(url, token=False, timeout=_TIMEOUT_SECONDS, headers=headers)
+    except Exception as error:  # As in _stream
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        refused = f"the server refused {name} (HTTP {status})"
+        raise DownloadFailed(refused if status else "huggingface.co cannot be reached") from error
+    if not (found.size and found.etag):
+        raise DownloadFailed(f"the server states no size and digest for {name}")
+    return found.commit_hash or "main", SourceFile(name=name, size=found.size, sha256=found.etag)
+
+
 def download(repository: str, revision: str, source: SourceFile, target: Path) -> Iterator[int]:
     """Complete `target`, yielding how many bytes it holds."""
     digest = hashlib.sha256()

@@ -15,6 +15,7 @@ from overread.operations.audit_setup import AuditSetup, scoring_for, set_up
 from overread.operations.audited import Audited
 from overread.operations.audited_data import audited_data
 from overread.operations.model_speed import timed
+from overread.operations.learning.marks import learnt_notes
 from overread.operations.models import card_assumptions
 from overread.operations.operation import Context, operation
 from overread.operations.reports import ExportReport, ReportOptions, export_report
@@ -110,6 +111,7 @@ def _analysed(context: Context, request: RunAudit, setup: AuditSetup, gathered: 
         notes=(
             *card_assumptions(card),
             *audit_notes(card, plan, data, images, reference),
+            *learnt_notes(context.workspace.tools.learnt(model), images),
             *setup.notes,
             *unfit_shift_notes(card, plan, images),
         ),

@@ -1,9 +1,11 @@
 """Recognising a patient or an image again in another data set, without keeping who it is."""
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from overread.domain.cases import Case
+from overread.domain.tools import Learnt
+from overread.domain.wording import count
 from overread.operations.learning.cohort import Cohort
 
 _DIGITS = 16
@@ -26,6 +28,18 @@ def marks_in(cohorts: Iterable[Cohort]) -> set[str]:
 def marked_patients(cohort: Cohort, marks: Collection[str]) -> set[str]:
     cases = cohort.selection.cases
     return {case.patient for case in cases if any(mark in marks for mark in marks_of(case))}
+
+
+def learnt_notes(learnt: Learnt, cases: Sequence[Case]) -> list[str]:
+    """For an audit, in which nothing else shows which side of Overread's own split a case is on."""
+    marks = learnt.fit | learnt.select
+    if not marks or not (seen := sum(not marks.isdisjoint(marks_of(case)) for case in cases)):
+        return []
+    return [
+        f"In Overread, the model learnt from {seen:,} of {count(len(cases), 'image')}, or from "
+        "their patients, so it looks better than it is. Its training or repair has the figures "
+        "for held-out patients."
+    ]
 
 
 def _mark(text: str) -> str:

@@ -75,11 +75,13 @@ class Tools:
     @contextmanager
     def on_trial(self, model: ModelVersion) -> Iterator[None]:
         """`get` knows it meanwhile, though it is not stored, so a kill leaves no untested model."""
-        self._on_trial[model.name] = model
+        names = (model.name, f"{model.name}@{model.version}")
+        self._on_trial |= dict.fromkeys(names, model)
         try:
             yield
         finally:
-            del self._on_trial[model.name]
+            for name in names:
+                self._on_trial.pop(name, None)
 
     def versions(self, name: str) -> list[ModelVersion]:
         """Oldest first. They are numbered from 1, and only ever removed together."""

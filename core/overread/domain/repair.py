@@ -62,6 +62,8 @@ class Repair(Record):
     seed: int
     versions: dict[str, str]
     notes: tuple[str, ...]
+    only_for: str = ""
+    """Of a tool without weights: the version and scanner to which the proposal is confined."""
     warning: str = REGULATORY_WARNING
 
     @property

@@ -28,8 +28,17 @@ _FAULTS: dict[CheckKind, str] = {
 def verdict_of(checks: Sequence[Check]) -> GateVerdict:
     if any(check.outcome == "failed" for check in checks):
         return "rejected"
-    passed = {check.kind for check in checks if check.outcome == "passed"}
-    return "accepted" if passed.issuperset(_REQUIRED) else "inconclusive"
+    return "inconclusive" if _unmet(checks) else "accepted"
+
+
+def _unmet(checks: Sequence[Check]) -> list[CheckKind]:
+    """Forgetting does not apply to a tool that will never meet old cases."""
+    met = {at.kind for at in checks if at.outcome == "passed" or _is_waived(at)}
+    return [kind for kind in _REQUIRED if kind not in met]
+
+
+def _is_waived(check: Check) -> bool:
+    return (check.kind, check.outcome) == ("forgetting", "not_applicable")
 
 
 def conclude(
@@ -57,15 +66,15 @@ def conclude(
 def _headline(verdict: GateVerdict, checks: Sequence[Check], gain: Change) -> str:
     where = f"the {POPULATION_WORDS[gain.population]}"
     if verdict == "accepted":
-        kept = "" if gain.population == "old" else ", and holds on the old cases"
+        unsaid = gain.population == "old" or any(map(_is_waived, checks))
+        kept = "" if unsaid else ", and holds on the old cases"
         return f"Passed the gate: the candidate is better on {where}{kept}"
     if verdict == "rejected":
         faults = _FAULTS | {"gain": f"{_gain_fault(gain)} on {where}"}
         failed = (faults[at.kind] for at in checks if at.outcome == "failed")
         return f"Rejected: the candidate {next(failed)}"
-    passed = {check.kind for check in checks if check.outcome == "passed"}
     doubts = {"gain": f"is better on {where}", "forgetting": "holds on the old cases"}
-    unsure = [doubts[kind] for kind in _REQUIRED if kind not in passed]
+    unsure = [doubts[kind] for kind in _unmet(checks)]
     return f"Too few cases to tell whether the candidate {join(unsure)}"
 
 

@@ -9,21 +9,12 @@ from overread.charts.canvas import Hotspot
 from overread.charts.sheet import SMALL, Box, Sheet
 from overread.domain import wording
 from overread.domain.gate import Change
+from overread.domain.gate_wording import measure_text, place_of
 from overread.domain.palette import VERDICT_SIGNS, Palette
-from overread.domain.training import Population
 
-_POPULATIONS: dict[Population, str] = {
-    "old": "Old cases",
-    "new": "New cases",
-    "shifted": "Under the audit's shifts",
-}
-_METRICS = {
-    "balanced_accuracy": "Balanced accuracy",
-    "sensitivity": "Cases caught (sensitivity)",
-    "specificity": "No false flag (specificity)",
-}
+_METRICS = ("balanced_accuracy", "sensitivity", "specificity")
 _TOP, _HEADING, _ROW, _FOOT = 0.26, 0.25, 0.25, 0.24
-_NAMES, _FIGURES, _CHANGE = 1.65, 1.15, 1.75
+_NAMES, _FIGURES, _CHANGE = 1.8, 1.15, 1.75
 _APART = 0.045
 
 
@@ -56,25 +47,19 @@ def _groups(changes: Sequence[Change]) -> list[list[Change]]:
     """Of a model with several findings, only the figures over all of them."""
     several = len({at.label for at in changes} - {None}) > 1
     rows = {
-        (_place(at), at.metric): at
+        (place_of(at), at.metric): at
         for at in changes
         if at.metric in _METRICS and not (several and at.label)
     }
-    places, metrics = list(dict.fromkeys(place for place, _ in rows)), list(_METRICS)
+    places = list(dict.fromkeys(place for place, _ in rows))
     ordered = sorted(
-        rows.values(), key=lambda at: (places.index(_place(at)), metrics.index(at.metric))
+        rows.values(), key=lambda at: (places.index(place_of(at)), _METRICS.index(at.metric))
     )
-    return [list(group) for _, group in groupby(ordered, _place)]
-
-
-def _place(change: Change) -> tuple[Population, str, str | None]:
-    return change.population, change.data, change.split
+    return [list(group) for _, group in groupby(ordered, place_of)]
 
 
 def _group_title(change: Change) -> str:
-    split = f", split {change.split}" if change.split else ""
-    size = wording.sample_size(change.before)
-    return f"{_POPULATIONS[change.population]}: {change.data}{split} ({size})"
+    return f"{wording.capitalised(place_of(change))}: {wording.sample_size(change.before)}"
 
 
 def _frame(sheet: Sheet, track: Box) -> None:
@@ -94,7 +79,7 @@ def _frame(sheet: Sheet, track: Box) -> None:
 
 def _row(sheet: Sheet, track: Box, y: float, row: Change) -> None:
     palette, change = sheet.palette, row.change
-    sheet.text(0.12, y, _METRICS[row.metric], palette.text)
+    sheet.text(0.12, y, measure_text(row.metric, row.label), palette.text)
     fell = change.high is not None and change.high < 0
     after = palette.verdicts["worse"] if fell else palette.accent
     figures = []

@@ -5,10 +5,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from overread.charts.canvas import Hotspot
+from overread.domain.gate_wording import POPULATION_WORDS
 from overread.domain.palette import Palette
-from overread.domain.training import Curve, Population
+from overread.domain.training import Curve
+from overread.domain.wording import capitalised
 
-_NAMES: dict[Population, str] = {"old": "Old cases", "new": "New cases", "shifted": "Under shifts"}
+_NAMES = {at: capitalised(words) for at, words in POPULATION_WORDS.items()}
 _MOST_MARKED = 30
 
 
@@ -47,13 +49,13 @@ def _selection(axes: Axes, curve: Curve, palette: Palette) -> None:
     axes.set_title("Balanced accuracy on the selection cases", loc="left", size=8.5)
     checks = [(0, curve.start), *((at.step, at.selection) for at in curve.points)]
     measured = [name for name in _NAMES if any(name in found for _, found in checks)]
-    colours = {"old": palette.accent, "new": palette.second_series, "shifted": palette.alert}
-    for population, marker in zip(_NAMES, "os^", strict=True):
+    colours = (palette.accent, palette.second_series, palette.alert)
+    for population, colour, marker in zip(_NAMES, colours, "os^", strict=True):
         if population in measured:
             points = [(step, found[population]) for step, found in checks if population in found]
             axes.plot(
                 *zip(*points, strict=True),
-                color=colours[population],
+                color=colour,
                 marker=marker,
                 ms=4,
                 clip_on=False,

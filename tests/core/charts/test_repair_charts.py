@@ -80,4 +80,4 @@ def test_before_and_after_read_true_against_the_axis():
     assert read("before") == pytest.approx([0.5, 0.9])
     assert read("after interval") == pytest.approx([0.71, 0.79, 0.66, 0.74])
     assert {"+25.0 (+21.0 to +29.0)", "▼ −20.0 (−24.0 to −16.0)", "not estimable"} < set(places)
-    assert "Old cases: site, split test (80 studies of 70 patients)" in places
+    assert "Old cases (site, split test): 80 studies of 70 patients" in places

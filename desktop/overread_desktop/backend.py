@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from overread.domain.errors import Cancelled, Damaged, OverreadError
 from overread.domain.palette import DARK
+from overread.domain.training import Curve
 from overread.jobs.job import Job, Progress
 from overread.operations.listing import Contents, list_contents
 from overread.operations.operation import Answer, Asked, Operation, Request
@@ -25,6 +26,9 @@ class RunningJob:
     title: str
     job: Job = field(default_factory=Job)
     progress: Progress = field(default_factory=lambda: Progress("Waiting"))
+    curve: Curve | None = None
+    """The last that was reported, which the later stages do not repeat."""
+    notices: tuple[str, ...] = ()
 
 
 class Backend(QObject):
@@ -63,11 +67,13 @@ class Backend(QObject):
         on_done: Callable[[Answer], object] | None = None,
         on_error: OnError | None = None,
         on_end: Callable[[], object] | None = None,
-    ) -> None:
+    ) -> RunningJob:
         """A job that the user asked for with a button, which is also their approval."""
 
         def show(progress: Progress) -> None:
-            running.progress = progress
+            running.progress, running.curve = progress, progress.curve or running.curve
+            if progress.is_notice:
+                running.notices += (progress.message,)
 
         def work() -> tuple[Answer, Contents | None]:
             running.job.report("Starting")
@@ -98,6 +104,7 @@ class Backend(QObject):
         self.jobs.append(running)
         self.jobs_changed.emit()
         self._submit("jobs", work, done, on_error or self.failed.emit, end)
+        return running
 
     def fetch(
         self,

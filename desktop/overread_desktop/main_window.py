@@ -25,6 +25,7 @@ from overread_desktop.pages.monitor.panel import ToolPanel
 from overread_desktop.pages.monitor.watching import import_watched
 from overread_desktop.pages.overview import OverviewPage
 from overread_desktop.pages.page import Page
+from overread_desktop.pages.repair.page import RepairPage
 from overread_desktop.pages.reports import ReportsPage
 from overread_desktop.pages.settings import SettingsPage
 from overread_desktop.pages.studies.page import StudiesPage
@@ -47,6 +48,7 @@ class MainWindow(QMainWindow):
         self.overview, self.studies = OverviewPage(backend), StudiesPage(backend)
         self.audit, self.reports = AuditPage(backend), ReportsPage(backend)
         self.monitor, self.settings = MonitorPage(backend), SettingsPage(backend)
+        self.repair = RepairPage(backend)
         self.pages = QStackedWidget()
         self.links: dict[Page, QPushButton] = {}
         self.notice = Banner(role="", dismissable=True)
@@ -117,8 +119,8 @@ class MainWindow(QMainWindow):
 
     def _rail(self) -> QWidget:
         group = QButtonGroup(self)
-        pages = (self.overview, self.studies, self.audit, self.monitor, self.reports, self.settings)
-        for number, page in enumerate(pages, 1):
+        pages = (self.overview, self.studies, self.audit, self.monitor, self.repair, self.reports)
+        for number, page in enumerate((*pages, self.settings), 1):
             self.pages.addWidget(page)
             link = self.links[page] = button(f"  {page.title}", partial(self.go_to, page))
             link.setCheckable(True)
@@ -154,6 +156,17 @@ class MainWindow(QMainWindow):
         self.audit.form.studies_wanted.connect(self.add_studies)
         self.audit.export_wanted.connect(self._export)
         self.reports.audit_wanted.connect(lambda: self.go_to(self.audit))
+        audit, repair = self.audit, self.repair
+        for wanted, fill, page in (
+            (audit.results.repair_wanted, repair.start_from_audit, repair),
+            (self.monitor.performance.repair_wanted, repair.start_from_decline, repair),
+            (self.overview.repair_wanted, repair.open_run, repair),
+            (repair.results.comparison_wanted, audit.open_comparison, audit),
+            (repair.train.audit_wanted, audit.start_for, audit),
+        ):
+            wanted.connect(fill)
+            wanted.connect(lambda *_, page=page: self.go_to(page))
+        repair.start.tool_wanted.connect(lambda: self.go_to(self.overview))
 
     def _follow_theme(self, contents: Contents) -> None:
         if (palette := theme.PALETTES[contents.settings.theme]) is not self.backend.palette:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QStandardPaths
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from overread.domain.errors import InputError
 from overread.domain.runs import SignedReport
@@ -19,6 +19,12 @@ from overread_desktop.widgets.path_field import PathField
 _LONGEST_STEM = 60
 
 
+def documents_path(stem: str) -> Path:
+    folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
+    # A tool's name may hold anything, a path included.
+    return Path(folder, re.sub(r"\W+", "-", stem).strip("-")[:_LONGEST_STEM] or "overread")
+
+
 class SaveDialog(FormDialog):
     """Asks where to save one file, and asks again before replacing another."""
 
@@ -29,12 +35,7 @@ class SaveDialog(FormDialog):
         self._replace_agreed: Path | None = None
         stem, _, suffix = name.rpartition(".")
         self.out = PathField("Save as", "new", f"{suffix.upper()} (*.{suffix})")
-        documents = QStandardPaths.writableLocation(
-            QStandardPaths.StandardLocation.DocumentsLocation
-        )
-        # A tool's name may hold anything, a path included.
-        stem = re.sub(r"\W+", "-", stem).strip("-")[:_LONGEST_STEM]
-        self.out.set_path(Path(documents, f"{stem}.{suffix}"))
+        self.out.set_path(documents_path(stem).with_suffix(f".{suffix}"))
         self.form.addRow("Save as", self.out)
 
     def destination(self) -> Path:
@@ -49,23 +50,22 @@ class SaveDialog(FormDialog):
         return out
 
 
-class SignDialog(SaveDialog):
-    """Asks where to save a PDF, and with which key to sign it."""
+class KeyFields:
+    """The rows of a form that choose the signing key."""
 
-    def __init__(self, parent: QWidget, backend: Backend, name: str) -> None:
-        intro = "The signature lets anyone show later that the report has not been changed."
-        super().__init__(parent, backend, "Export a signed PDF", intro, "Sign and export", name)
+    def __init__(self, form: QFormLayout, backend: Backend) -> None:
+        self._form = form
         self.key = PathField("Signing key", "file", "PKCS#12 (*.p12 *.pfx)", "Workstation key")
         self.password = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self._caveat = label(WORKSTATION_KEY_CAVEAT, "small")
-        self.form.addRow("Sign with", self.key)
-        self.form.addRow("", self._caveat)
-        self.form.addRow("Key password", self.password)
+        form.addRow("Sign with", self.key)
+        form.addRow("", self._caveat)
+        form.addRow("Key password", self.password)
         self.key.edit.textChanged.connect(self._match_key)
         self.key.set_path(backend.contents.settings.signing_key if backend.contents else None)
         self._match_key()
 
-    def key_arguments(self) -> dict[str, Any]:
+    def arguments(self) -> dict[str, Any]:
         """The fields of ReportOptions that choose the key."""
         return {
             "signing_key": self.key.path(),
@@ -75,8 +75,17 @@ class SignDialog(SaveDialog):
 
     def _match_key(self) -> None:
         own_key = self.key.path() is not None
-        self.form.setRowVisible(self.password, own_key)
-        self.form.setRowVisible(self._caveat, not own_key)
+        self._form.setRowVisible(self.password, own_key)
+        self._form.setRowVisible(self._caveat, not own_key)
+
+
+class SignDialog(SaveDialog):
+    """Asks where to save a PDF, and with which key to sign it."""
+
+    def __init__(self, parent: QWidget, backend: Backend, name: str) -> None:
+        intro = "The signature lets anyone show later that the report has not been changed."
+        super().__init__(parent, backend, "Export a signed PDF", intro, "Sign and export", name)
+        self.keys = KeyFields(self.form, backend)
 
 
 class ExportReportDialog(SignDialog):
@@ -103,7 +112,7 @@ class ExportReportDialog(SignDialog):
             "run": self._run,
             "out": self.destination(),
             "no_images": not self.images.isChecked(),
-            **self.key_arguments(),
+            **self.keys.arguments(),
         }
         self.run("Signing the report", export_report, arguments, self._on_done)
 

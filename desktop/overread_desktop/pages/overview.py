@@ -4,23 +4,17 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout
 
+from overread.domain.inventory import Tool
 from overread.operations.listing import Contents
-from overread.operations.tools.removing import (
-    WHAT_STAYS,
-    RemoveTool,
-    ToolRemoved,
-    describe_removal,
-    remove_tool,
-)
 from overread_desktop.backend import Backend
 from overread_desktop.dialogs.add_tool import AddToolDialog
 from overread_desktop.pages.overview_card import CardActions, ToolCard
 from overread_desktop.pages.page import Page
+from overread_desktop.pages.removing import ask_to_remove
 from overread_desktop.widgets.basics import (
     STRETCH,
     button,
     column,
-    confirm,
     empty_page,
     holder,
     scrolling,
@@ -36,6 +30,7 @@ class OverviewPage(Page):
     audit_wanted = Signal(str)
     result_wanted = Signal(str)
     monitor_wanted = Signal(str)
+    repair_wanted = Signal(str)
     results_wanted = Signal(str)
     """For the named tool, or with no name for a new one."""
 
@@ -47,7 +42,8 @@ class OverviewPage(Page):
             import_results=self.results_wanted.emit,
             audit=self.audit_wanted.emit,
             open_audit=self.result_wanted.emit,
-            remove=self._remove,
+            open_repair=self.repair_wanted.emit,
+            remove=partial(ask_to_remove, self, backend),
         )
         self._grid = QGridLayout()
         self._grid.setSpacing(14)
@@ -78,12 +74,13 @@ class OverviewPage(Page):
         audits = {
             (at.model, at.model_version, at.model_sha256): at for at in reversed(contents.audits)
         }
-        for position, tool in enumerate(contents.deployed_first):
+        for position, tool in enumerate(_carded(contents)):
             card = old.pop(tool.name, None) or ToolCard(self.backend, tool.name, self._actions)
             self.cards[tool.name], model = card, models.get(tool.name)
             self._grid.addWidget(card, *divmod(position, _COLUMNS))
             audit = audits.get((model.name, model.version, model.sha256)) if model else None
             card.show_tool(tool, model, audit)
+            card.show_repairs(tool.name, contents)
             if self.isVisible():
                 card.summarise()
         for card in old.values():
@@ -102,14 +99,9 @@ class OverviewPage(Page):
     def _add_tool(self) -> None:
         AddToolDialog(self, partial(self.results_wanted.emit, ""), self.tool_wanted.emit).open()
 
-    def _remove(self, name: str) -> None:
-        def ask(going: ToolRemoved) -> None:
-            confirm(
-                self,
-                f"Remove '{name}'? That deletes {going.losses}. {WHAT_STAYS}",
-                "Remove",
-                lambda: self.backend.start("Removing a tool", remove_tool, request),
-            )
 
-        request = RemoveTool(name=name)
-        self.backend.fetch(self, describe_removal, request, ask)
+def _carded(contents: Contents) -> list[Tool]:
+    """A candidate is on its original's card, and has its own only once that is gone."""
+    names = {tool.name for tool in contents.tools}
+    hidden = {at.candidate for at in contents.repairs if at.holds_name and at.tool in names}
+    return [tool for tool in contents.deployed_first if tool.name not in hidden]

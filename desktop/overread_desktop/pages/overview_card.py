@@ -14,7 +14,7 @@ from overread.domain.monitoring import Monitoring, Status
 from overread.domain.rate_wording import day_text
 from overread.domain.results import ONLY_FINDING
 from overread.domain.tools import ModelVersion
-from overread.operations.listing import AuditSummary
+from overread.operations.listing import AuditSummary, Contents
 from overread.operations.monitoring.summary import Summarise, summarise
 from overread_desktop.backend import Backend
 from overread_desktop.widgets.banner import Banner
@@ -31,12 +31,13 @@ _NO_WEIGHTS = "An audit runs the model on changed images, so it needs the tool's
 
 @dataclass(frozen=True)
 class CardActions:
-    """Each takes the tool's name, but for `open_audit`, which takes a run."""
+    """Each takes the tool's name, but for those that open a run."""
 
     monitor: Callable[[str], object]
     import_results: Callable[[str], object]
     audit: Callable[[str], object]
     open_audit: Callable[[str], object]
+    open_repair: Callable[[str], object]
     remove: Callable[[str], object]
 
 
@@ -44,12 +45,14 @@ class ToolCard(QFrame):
     def __init__(self, backend: Backend, name: str, actions: CardActions) -> None:
         super().__init__()
         self.setObjectName("card")
-        self._backend, self._run = backend, ""
+        self._backend, self._run, self._repair = backend, "", ""
         self._tool: Tool | None = None
         self._summarised: Tool | None = None
         self.about, self.use = label(role="muted"), label()
         self.review, self._why = label(role="muted", wrap=False), label(role="small")
         self.status, self.audit = StatusLine(), Banner()
+        self.candidate = Banner()
+        self.candidate.offer(button("Review", lambda: actions.open_repair(self._repair), "tool"))
         self.chart = ChartView(backend, "Weekly flag rate against last year")
         self.chart.setMinimumHeight(120)
         self.monitor = button("Open monitor", partial(actions.monitor, name), "primary")
@@ -63,6 +66,7 @@ class ToolCard(QFrame):
             column(
                 column(heading, self.about, gap=1),
                 self.use,
+                self.candidate,
                 self.status,
                 (self.chart, 100),
                 self.audit,
@@ -96,6 +100,19 @@ class ToolCard(QFrame):
             self.status.show_status(
                 Status(standing="not_watched", headline="Not being watched", detail=detail)
             )
+
+    def show_repairs(self, name: str, contents: Contents) -> None:
+        waiting = [at for at in contents.repairs if at.tool == name and at.is_open]
+        passed = [at for at in waiting if at.standing == "waiting"]
+        if shown := contents.candidate(name):
+            self.candidate.say("worse", "A candidate, not a tool in use", shown.standing_text)
+        elif shown := next(iter(passed or waiting), None):
+            headline = "A candidate waits for approval" if passed else "A candidate is inconclusive"
+            more = f" And {len(waiting) - 1} more." if waiting[1:] else ""
+            detail = f"{shown.candidate} is not in use.{more}"
+            self.candidate.say("inconclusive", headline, detail)
+        self._repair = shown.run if shown else ""
+        self.candidate.setVisible(shown is not None)
 
     def summarise(self) -> None:
         """Counting a large tool takes a second, so it is done only while the card is in view."""

@@ -18,7 +18,7 @@ class Banner(QFrame):
         self.headline, self.detail = label(role=role), label()
         for text in (self.headline, self.detail):
             text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        layout = row(self._sign, (column(self.headline, self.detail, gap=1), 1), gap=12)
+        self._row = layout = row(self._sign, (column(self.headline, self.detail, gap=1), 1), gap=12)
         layout.setContentsMargins(14, 8, 12, 8)
         if dismissable:
             layout.addWidget(button("Dismiss", self.hide, "tool"))
@@ -33,6 +33,9 @@ class Banner(QFrame):
         mark(self, verdict)
         mark(self._sign, verdict)
         self.show()
+
+    def offer(self, action: QWidget) -> None:
+        self._row.addWidget(action)
 
     def complain(self, message: str) -> None:
         self.say("breaks", message)

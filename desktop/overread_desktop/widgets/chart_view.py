@@ -28,6 +28,7 @@ class ChartView(QWidget):
         self._make: Callable[[], Drawing] | None = None
         self._selected: object = None
         self.image = QImage()
+        self.is_drawing = False
         self.hotspots: tuple[Hotspot, ...] = ()
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MILLISECONDS)
         self._settle.timeout.connect(self._render)
@@ -37,7 +38,21 @@ class ChartView(QWidget):
 
     def draw(self, make: Callable[[], "Drawing"] | None) -> None:
         """The old chart goes at once, so that it is never read under a new heading."""
-        self._make, self.image, self.hotspots = make, QImage(), ()
+        self.image, self.hotspots = QImage(), ()
+        self.redraw(make)
+
+    def draw_at_height(self, make: Callable[[], "Drawing"], inches: Callable[[], float]) -> None:
+        """For a chart that knows its own height, but not before matplotlib has loaded."""
+
+        def draw(height: float) -> None:
+            self.setFixedHeight(round(PIXELS_PER_INCH * height))
+            self.draw(make)
+
+        self._backend.compute(self._request, "charts", inches, draw)
+
+    def redraw(self, make: Callable[[], "Drawing"] | None) -> None:
+        """A later state of the same chart. The old one stays until then, or it would flicker."""
+        self._make, self.is_drawing = make, make is not None
         self._backend.forget(self._request)
         self._settle.start()
         self.update()
@@ -105,6 +120,7 @@ class ChartView(QWidget):
 
     def _show(self, chart: tuple[QImage, tuple["Hotspot", ...]]) -> None:
         self.image, self.hotspots = chart
+        self.is_drawing = False
         self.update()
 
 

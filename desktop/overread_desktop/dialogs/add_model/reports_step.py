@@ -8,7 +8,7 @@ from overread_desktop.dialogs.add_model.step import CardStep, new_form
 from overread_desktop.dialogs.add_model.thresholds import Thresholds
 from overread_desktop.widgets.basics import STRETCH, choose, chooser, column, label
 
-_MODALITIES = {
+MODALITIES = {
     "Other, or not known": "other",
     "Radiographs": "radiograph",
     "CT": "ct",
@@ -29,7 +29,7 @@ _TASKS = {
 class ReportsStep(CardStep):
     def __init__(self) -> None:
         super().__init__()
-        self.modality = chooser("It reads", _MODALITIES.items())
+        self.modality = chooser("It reads", MODALITIES.items())
         self.task = chooser("It reports", _TASKS.items())
         self.labels = QPlainTextEdit(tabChangesFocus=True)
         self.labels.setAccessibleName("Its outputs, in order")

@@ -64,6 +64,10 @@ class AuditPage(Page):
         choose(self.runs, run)
         self.steps.setCurrentIndex(RESULTS)
 
+    def open_comparison(self, run: str) -> None:
+        self.steps.setCurrentIndex(self._body.indexOf(self.versus))
+        self.versus.open_run(run)
+
     def _match_step(self) -> None:
         step = self.steps.currentIndex()
         self._body.setCurrentIndex(step)

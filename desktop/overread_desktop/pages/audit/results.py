@@ -1,4 +1,4 @@
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from overread.domain import wording
@@ -14,6 +14,7 @@ from overread_desktop.pages.audit.shift_detail import ShiftDetail
 from overread_desktop.pages.audit.shift_views import FIGURES, HEAT_MAP, ShiftViews
 from overread_desktop.widgets.banner import Banner
 from overread_desktop.widgets.basics import (
+    button,
     card,
     choose,
     chooser,
@@ -27,12 +28,17 @@ _ALWAYS_LISTED = 20
 
 
 class Results(QWidget):
+    repair_wanted = Signal(str, str)
+    """For a model, from an audit."""
+
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self.audit: Audit | None = None
         self._scores: AuditScores | None = None
         self._has_shifts = False
         self.verdict = Banner(role="heading")
+        self._repair = button("Repair…", self._ask_for_repair)
+        self.verdict.offer(self._repair)
         self.finding = chooser("Finding")
         self.shifts, self.detail = ShiftViews(backend), ShiftDetail(backend)
         self.heat_map = self.shifts.heat_map
@@ -65,6 +71,7 @@ class Results(QWidget):
     def show_audit(self, audit: Audit, scores: AuditScores) -> None:
         self.audit, self._scores = audit, scores
         self.verdict.say(audit.verdict, audit.headline, audit.summary)
+        self._repair.setVisible(any(map(readings.is_repairable, audit.findings)))
         names = audit.model.card.findings
         refill(self.finding, ((wording.label_text(name), name) for name in names))
         leading = [at.label for at in audit.findings if at.label] + [at.label for at in audit.cells]
@@ -87,7 +94,8 @@ class Results(QWidget):
         findings = [
             at for at in audit.findings if at.label in (name, None) or at.rank <= _ALWAYS_LISTED
         ]
-        set_content(self.findings, readings.findings_list(audit, findings, self._show_evidence))
+        listed = readings.findings_list(audit, findings, self._show_evidence, self._ask_for_repair)
+        set_content(self.findings, listed)
         self._count(self.findings, len(findings))
         subgroups = subgroup_sections(audit.subgroups, name)
         set_content(self.subgroups, readings.tables(subgroups, "No subgroups were examined."))
@@ -100,6 +108,10 @@ class Results(QWidget):
         if self._has_shifts:
             self.detail.show_audit(self._scores, name)
         self._match_tab()
+
+    def _ask_for_repair(self) -> None:
+        assert self.audit
+        self.repair_wanted.emit(self.audit.model.name, self.audit.run)
 
     def _count(self, tab: QWidget, number: int) -> None:
         title = self._titles[tab]

@@ -55,8 +55,9 @@ class MonitorPage(Page):
         self.tabs.setCurrentWidget(panel or self.rates)
 
     def show_contents(self, contents: Contents) -> None:
-        self._known = {tool.name: tool for tool in contents.tools}
-        refill(self.tools, [(tool.name, tool.name) for tool in contents.deployed_first])
+        tools = (tool for tool in contents.deployed_first if not contents.candidate(tool.name))
+        self._known = {tool.name: tool for tool in tools}
+        refill(self.tools, [(name, name) for name in self._known])
         self.set_empty(not self._known)
         for control in (self.tools, self._import):
             control.setVisible(bool(self._known))

@@ -21,6 +21,7 @@ from overread_desktop.widgets.banner import Banner
 from overread_desktop.widgets.basics import (
     STRETCH,
     button,
+    choose,
     chooser,
     column,
     empty_page,
@@ -36,6 +37,7 @@ class VersusTab(QWidget):
         super().__init__()
         self._backend = backend
         self._stored: list[ComparisonSummary] | None = None
+        self._wanted: str | None = None
         self.comparison: Comparison | None = None
         self.form = VersusForm()
         self.runs, self.findings = chooser("Comparison", letters=48), chooser("Finding")
@@ -53,6 +55,10 @@ class VersusTab(QWidget):
         self.form.show_contents(contents)
         self._list()
 
+    def open_run(self, run: str) -> None:
+        self._wanted = run
+        self._list()
+
     def _list(self) -> None:
         self._backend.fetch(self, list_comparisons, Request(), self._offer, self.notice.complain)
 
@@ -62,6 +68,9 @@ class VersusTab(QWidget):
             self.runs.clear()
             refill(self.runs, [(_title(each), each.run) for each in stored])
             self._fetch()
+        if self._wanted:
+            choose(self.runs, self._wanted)
+            self._wanted = None
 
     def _fetch(self) -> None:
         # An older verdict must never stand under a newer one's name.

@@ -1,6 +1,6 @@
 """A finished test for decline, with the figures of one finding."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from overread.domain import decline_wording as words
 from overread.domain.decline import Compared, Decline
 from overread_desktop.backend import Backend
 from overread_desktop.widgets.banner import Banner
-from overread_desktop.widgets.basics import STRETCH, card, column, holder, label, mark
+from overread_desktop.widgets.basics import STRETCH, button, card, column, holder, label, mark
 from overread_desktop.widgets.chart_view import ChartView
 
 if TYPE_CHECKING:
@@ -20,7 +20,9 @@ _CHART_HEIGHT = 170
 _SHARES = (6, 12, 12, 10, 14)
 
 
-def outcome_view(backend: Backend, test: Decline, finding: str | None) -> QWidget:
+def outcome_view(
+    backend: Backend, test: Decline, finding: str | None, on_repair: Callable[[], object]
+) -> QWidget:
     rows = [row for row in test.results if row.finding == finding]
     verdict, caution = Banner(), Banner()
     chart = ChartView(backend, "Reference against current, with 95% intervals")
@@ -33,6 +35,9 @@ def outcome_view(backend: Backend, test: Decline, finding: str | None) -> QWidge
     layout.setContentsMargins(0, 0, 4, 0)
     view = holder(layout)
     verdict.say(words.VERDICT_TONES[test.verdict], test.headline, test.summary)
+    # A decline that depends on how the labels were chosen raises no alert, and is not confirmed.
+    if test.alerts:
+        verdict.offer(button("Repair…", on_repair))
     if test.caution:
         caution.say("worse", "Read before the figures", test.caution)
     return view

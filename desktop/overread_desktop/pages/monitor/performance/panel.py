@@ -1,3 +1,6 @@
+from functools import partial
+
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from overread.domain import decline_wording as words
@@ -41,6 +44,8 @@ _ADVICE = (
 
 class PerformancePanel(ToolPanel):
     title = "Performance"
+    repair_wanted = Signal(str, str)
+    """For a tool, from a test for decline."""
 
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend)
@@ -113,7 +118,9 @@ class PerformancePanel(ToolPanel):
 
     def _draw(self) -> None:
         if test := self.test:
-            set_content(self.body, outcome_view(self.backend, test, self.findings.currentData()))
+            repair = partial(self.repair_wanted.emit, test.tool, test.run)
+            view = outcome_view(self.backend, test, self.findings.currentData(), repair)
+            set_content(self.body, view)
 
     def _add_labels(self) -> None:
         def announce(added: LabelsAdded) -> None:

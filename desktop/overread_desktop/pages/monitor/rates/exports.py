@@ -91,6 +91,6 @@ class ExportMonitoringDialog(SignDialog):
         self.run(
             "Signing the report",
             monitor,
-            {**view, "report": out, **self.key_arguments()},
+            {**view, "report": out, **self.keys.arguments()},
             lambda _: saved(f"Signed and saved {out}. The Reports page keeps a copy."),
         )

@@ -13,7 +13,6 @@ from overread.domain.errors import InputError
 from overread.domain.policy import LeftOutShift, Policy, PolicyShift
 from overread.domain.record import Record
 from overread.domain.wording import join
-from overread_models.card import ModelCard
 from overread_resources import read_toml
 
 _FAILED = ("breaks", "worse")
@@ -31,7 +30,6 @@ class _Rules(Record):
     untouched: float
     implausible: float
     families: dict[str, _Family]
-    gentle: dict[str, dict[str, float]]
 
 
 class _Need(NamedTuple):
@@ -75,16 +73,6 @@ def policy_from_audit(audit: Audit, allowed: Sequence[str] = ()) -> Policy:
         untouched=_rules().untouched,
         left_out=tuple(LeftOutShift(shift=at, reason=why) for at, why in refusals.items() if why),
     )
-
-
-def gentle_policy(card: ModelCard) -> Policy:
-    reason = "A mild change, so that no case is learnt by heart."
-    shifts = (
-        PolicyShift.model_validate({"shift": name, "reason": reason} | entry)
-        for name, entry in _rules().gentle.items()
-        if not catalogue.shift(name).spoils_anatomy(card.modality)
-    )
-    return Policy(shifts=tuple(shifts))
 
 
 def _why_left_out(name: str, modality: str, allowed: Sequence[str]) -> str | None:

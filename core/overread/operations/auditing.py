@@ -14,8 +14,8 @@ from overread.operations.audit_request import AuditSubject
 from overread.operations.audit_setup import AuditSetup, scoring_for, set_up
 from overread.operations.audited import Audited
 from overread.operations.audited_data import audited_data
-from overread.operations.model_speed import timed
 from overread.operations.learning.marks import learnt_notes
+from overread.operations.model_speed import timed
 from overread.operations.models import card_assumptions
 from overread.operations.operation import Context, operation
 from overread.operations.reports import ExportReport, ReportOptions, export_report

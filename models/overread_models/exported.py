@@ -59,10 +59,10 @@ class _Program(torch.nn.Module):
         self._constants = [None if isinstance(at, torch.Tensor) else at for at in inputs]
         for position, each in enumerate(inputs):
             if isinstance(each, torch.Tensor):
-                self.register_buffer(str(position), each)
+                self.register_buffer(f"input_{position}", each)
 
     def forward(self, images: torch.Tensor) -> list[Any]:
-        inputs = [self._buffers.get(str(at), each) for at, each in enumerate(self._constants)]
+        inputs = [self._buffers.get(f"input_{at}", each) for at, each in enumerate(self._constants)]
         inputs[self._image] = images
         results = self._graph.run(inputs, images.device)
         return [results[position] for position in self._outputs]

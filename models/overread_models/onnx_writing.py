@@ -32,7 +32,7 @@ def graph_of(network: Network, example: torch.Tensor) -> onnx.ModelProto:
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         result = network.module(example)
         if isinstance(result, Mapping):
-            outputs = [str(name) for name in result]
+            outputs = [name if isinstance(name, str) else f"{_OUTPUT}_{name}" for name in result]
         else:
             outputs = list(getattr(result, "_fields", [_OUTPUT]))
         torch.onnx.export(

@@ -2,12 +2,22 @@
 
 from overread.domain.candidates import RepairSummary
 from overread.domain.register import threshold_number
-from overread.domain.wording import label_text, local_time
+from overread.domain.repair import Repair
+from overread.domain.wording import join, label_text, local_time
 from overread_models.card import Calibration, ModelCard
 
 
-def calibration_text(line: Calibration) -> str:
-    return f"slope {line.slope:.6g} and intercept {line.intercept:.6g} on the logit of its score"
+def _calibration_text(line: Calibration) -> str:
+    return f"slope {line.slope:.6g} and intercept {line.intercept:.6g} on the logit"
+
+
+def proposal_text(repair: Repair) -> str:
+    """What a vendor is asked to do. A recalibration, too, ends in a threshold on its scores."""
+    rules = [
+        f"{label_text(finding)} from a score of {threshold_number(threshold)}"
+        for finding, threshold in repair.chosen.thresholds.items()
+    ]
+    return f"flag {join(rules)}" + f" (only for {repair.only_for})" * bool(repair.only_for)
 
 
 def rule_changes(before: ModelCard, after: ModelCard) -> list[str]:
@@ -19,7 +29,9 @@ def rule_changes(before: ModelCard, after: ModelCard) -> list[str]:
                 f"Threshold for {name}: from {threshold_number(old)} to {threshold_number(new)}."
             )
         if (line := after.calibration.get(finding)) != before.calibration.get(finding):
-            changes.append(f"Calibration for {name}: {calibration_text(line) if line else 'none'}.")
+            changes.append(
+                f"Calibration for {name}: {_calibration_text(line) if line else 'none'}."
+            )
     return changes
 
 

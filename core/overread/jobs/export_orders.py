@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from overread.domain.exports import ChangeRecord, ExportedFile
+from overread.domain.trained import TrainedModel
 from overread.jobs.order import Order
 from overread.jobs.tasks import KeyChoice, SignedPdf
 from overread_models.card import ModelCard
@@ -30,4 +31,13 @@ class WriteModel(Order[WrittenModel]):
 class WriteChangeRecord(Order[SignedPdf]):
     task = "overread.tasks.learning_reports:write_change_record"
     record: ChangeRecord
+    key: KeyChoice
+
+
+@dataclass(frozen=True)
+class WriteTrainingReport(Order[SignedPdf]):
+    task = "overread.tasks.learning_reports:write_training_report"
+    model: TrainedModel
+    command: str
+    finished_at: str
     key: KeyChoice

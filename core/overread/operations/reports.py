@@ -10,15 +10,16 @@ from overread.domain.comparison import Comparison
 from overread.domain.errors import InputError
 from overread.domain.runs import SignedReport, now
 from overread.domain.signature import Verification
+from overread.domain.trained import TrainedModel
 from overread.jobs.acceptance_orders import WriteAcceptanceReport
 from overread.jobs.comparison_orders import WriteComparisonReport
-from overread.jobs.export_orders import WriteChangeRecord
+from overread.jobs.export_orders import WriteChangeRecord, WriteTrainingReport
 from overread.jobs.order import Order
 from overread.jobs.real_shift_orders import WriteDataComparisonReport
 from overread.jobs.tasks import KeyChoice, SignedPdf, VerifyPdf, WriteAuditReport
 from overread.operations.candidates.lineage import APPROVE
-from overread.operations.candidates.recording import change_record
-from overread.operations.candidates.standing import REPAIR, find_candidate
+from overread.operations.candidates.recording import change_record, repeating
+from overread.operations.candidates.standing import REPAIR, find_candidate, repair_summaries
 from overread.operations.examples import example_images
 from overread.operations.fields import Argument, UserPath
 from overread.operations.operation import Context, Request, operation
@@ -99,11 +100,18 @@ def _report_of(workspace: Workspace, request: ExportReport) -> tuple[str, Order[
         record = change_record(workspace, candidate)
         title = f"Change record of {candidate.candidate} ({candidate.standing_title.lower()})"
         return title, WriteChangeRecord(record, key)
+    if kinds.get(request.run) == "train":
+        trained = workspace.runs.result(request.run, "train", TrainedModel)
+        ended = next(run.finished_at for run in workspace.runs.all() if run.id == request.run)
+        command = repeating(workspace, "train", request.run)
+        return f"Training of {trained.name}", WriteTrainingReport(trained, command, ended, key)
     if kinds.get(request.run) == "monitor":
         raise InputError(
             "A monitoring report shows a tool as it is now. Write one with `overread monitor "
             "--report`, or save a copy of an earlier one from the Reports page."
         )
+    if named := [at.run for at in repair_summaries(workspace) if at.candidate == request.run]:
+        raise InputError(f"'{request.run}' is a candidate. Give the run of its repair, {named[0]}.")
     if request.run not in kinds and "accept" in kinds.values():
         raise InputError(
             f"There is no audit or acceptance test '{request.run}'. `overread list` gives the "

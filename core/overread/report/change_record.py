@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from reportlab.lib.units import inch
-from reportlab.platypus import Flowable, KeepInFrame, PageBreak
+from reportlab.platypus import Flowable, PageBreak
 
 from overread.charts.before_after import before_after, before_after_height
 from overread.domain import gate_tables, gate_wording, repair_tables
@@ -19,8 +19,8 @@ from overread.domain.signature import Signer
 from overread.domain.wording import capitalised
 from overread.report import layout
 from overread.report.closing import signed_record
-from overread.report.layout import HEIGHT, WIDTH, facts, judged, shortened, text
-from overread.report.learning import curve_part, repetition, versions_row
+from overread.report.layout import WIDTH, facts, judged, shortened, text
+from overread.report.learning import curve_part, first_page, part_rows, repetition
 from overread.report.sections import set_section
 
 _SETBACKS_ON_PAGE_ONE = 3
@@ -39,7 +39,7 @@ _LIMITS = (
 
 def change_record_pdf(record: ChangeRecord, signer: Signer) -> bytes:
     candidate = record.candidate
-    first = KeepInFrame(WIDTH, HEIGHT, list(_page_one(record, signer)), mode="shrink")
+    first = first_page(_page_one(record, signer))
     story = [first, PageBreak(), *_evidence(candidate), *_method(candidate.repair)]
     story += [*_files(record), *repetition(record.command), _record(candidate, signer)]
     title = f"Change record of {candidate.candidate}"
@@ -52,15 +52,18 @@ def _page_one(record: ChangeRecord, signer: Signer) -> Iterator[Flowable]:
     yield text("OVERREAD  ·  CHANGE RECORD", "kicker")
     yield text(f"Repair of {repair.tool}", "title")
     tone = gate_wording.SHOWN_AS[gate.verdict]
-    yield layout.banner(tone, [judged(tone, gate.headline, "verdict"), text(gate.summary)])
+    outcomes = " ".join(
+        f"{gate_wording.CHECK_WORDS[at.kind]}: {gate_wording.OUTCOME_WORDS[at.outcome].lower()}."
+        for at in gate.checks
+    )
+    yield layout.banner(tone, [judged(tone, gate.headline, "verdict"), text(outcomes)])
     yield _standing(record)
     yield text("What changed", "subheading")
     made, written = (
         f"{datetime.fromisoformat(at).astimezone():%Y-%m-%d %H:%M %Z}"
         for at in (repair.created_at, record.written_at)
     )
-    dates = f"Repaired {made}. Signed {written}, by {signer.name}"
-    yield facts([*_changes(repair), ("Dates", dates)])
+    yield facts([*_changes(repair), ("Repaired", made), ("Signed", f"{written}, by {signer.name}")])
     yield text("Before and after, on patients that were not learnt from", "subheading")
     yield layout.chart(
         partial(before_after, gate.changes), WIDTH, before_after_height(gate.changes) * inch
@@ -90,6 +93,8 @@ def _changes(repair: Repair) -> Iterator[tuple[str, str | Flowable]]:
     )
     before, after = repair.original, repair.candidate_model
     if not (before and after):
+        if repair.only_for:
+            yield "Only for", repair.only_for
         yield "Weights", "Overread holds none. Only the vendor can make this change."
         return
     if rules := rule_changes(before.card, after.card):
@@ -119,6 +124,8 @@ def _setbacks(gate: Gate) -> Iterator[Flowable]:
 
 def _evidence(candidate: Candidate) -> Iterator[Flowable]:
     repair = candidate.repair
+    yield text("What the gate found", "heading")
+    yield text(repair.gate.summary)
     sections = [decisions_section(candidate), repair_tables.data_used(repair.parts)]
     for section in (*sections, *gate_tables.gate_sections(repair.gate)):
         if section.rows:
@@ -146,15 +153,10 @@ def _files(record: ChangeRecord) -> Iterator[Flowable]:
 
 def _record(candidate: Candidate, signer: Signer) -> Flowable:
     repair = candidate.repair
-    rows: list[tuple[str, str | Flowable]] = [
-        (
-            f"{part.role.capitalize()}, {part.population}" + f" ({part.split})" * bool(part.split),
-            text(part.sha256, "mono"),
-        )
-        for part in repair.parts
-    ]
+    rows: list[tuple[str, str | Flowable]] = [*part_rows(repair.parts)]
     runs = [f"repair {repair.run}", *(f"{at.kind} {at.run}" for at in candidate.decisions)]
     runs += [f"comparison {repair.gate.comparison}"] * bool(repair.gate.comparison)
     rows += [("Runs", capitalised(", ".join(runs))), ("Seed", str(repair.seed))]
+    rows.append(("Versions", ", ".join(f"{name} {at}" for name, at in repair.versions.items())))
     remark = "The signature shows who wrote this record. The approver's name is as it was typed."
-    return signed_record([*rows, versions_row(repair.versions)], signer, remark=remark)
+    return signed_record(rows, signer, remark=remark)

@@ -1,16 +1,24 @@
 """What the reports of a training and of a repair share."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from reportlab.lib.units import inch
-from reportlab.platypus import Flowable, KeepTogether
+from reportlab.platypus import Flowable, KeepInFrame, KeepTogether
 
 from overread.charts.training_curves import training_curves
-from overread.domain.training import Training
-from overread.report.layout import WIDTH, chart, text
+from overread.domain.training import Part, Training
+from overread.report.layout import HEIGHT, WIDTH, chart, text
 
 _CURVE_HEIGHT = 2.3 * inch
+
+
+def first_page(parts: Iterable[Flowable]) -> Flowable:
+    content = list(parts)
+    for part in content:
+        # A page that has to shrink would otherwise centre its tables under their headings.
+        part.hAlign = "LEFT"
+    return KeepInFrame(WIDTH, HEIGHT, content, mode="shrink")
 
 
 def curve_part(training: Training) -> Flowable:
@@ -35,5 +43,8 @@ def repetition(command: str) -> Iterator[Flowable]:
     )
 
 
-def versions_row(versions: Mapping[str, str]) -> tuple[str, str]:
-    return "Versions", ", ".join(f"{name} {version}" for name, version in versions.items())
+def part_rows(parts: Iterable[Part]) -> Iterator[tuple[str, Flowable]]:
+    """The hash of each group of cases."""
+    for part in parts:
+        name = f"{part.role.capitalize()}, {part.population}"
+        yield f"{name} ({part.split})" if part.split else name, text(part.sha256, "mono")

@@ -28,7 +28,7 @@ def approve_candidate(context: Context, request: ApproveCandidate) -> Decided:
         deciding.require_whole(workspace, workspace.tools.get(candidate.candidate))
         advice: tuple[str, ...] = (deciding.ONLY_THIS_COPY,)
     else:
-        advice = vendor_advice(candidate.repair)
+        advice = tuple(vendor_advice(workspace, candidate.repair))
     decision = deciding.decide(context, lambda at: _ruling(context, request, candidate.run, at))
     report = None
     if request.report:

@@ -44,9 +44,6 @@ class Lineage:
             ],
         )
 
-    def after(self, decision: Decision) -> list[Decision]:
-        return self.decisions[self.decisions.index(decision) + 1 :]
-
     def maker(self, version: int) -> Decision | None:
         return next(
             (at for at in self.decisions if at.current and at.current.version == version), None

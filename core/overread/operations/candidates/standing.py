@@ -1,13 +1,12 @@
 """Where each repair stands, worked out from the runs and the versions. It is never stored."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from overread.domain.audit_run import AuditedModel
 from overread.domain.candidates import Candidate, Decision, RepairSummary, Standing
 from overread.domain.gate import GateVerdict
 from overread.domain.repair import Remedy, Repair
-from overread.domain.tools import ModelVersion
 from overread.operations.candidates.lineage import Lineage, is_same, stored_decisions
 from overread.store.names import unknown_name
 from overread.store.workspace import Workspace
@@ -32,24 +31,57 @@ class _Repaired:
     head: _Head
     original: AuditedModel | None
     gated: AuditedModel | None
+    settings: frozenset[tuple[str, str, str]]
+    """The thresholds that it moves: by tool, finding, and the studies to which it is confined."""
+
+    @classmethod
+    def of(cls, row: list[Any]) -> Self:
+        *fields, original, gated, trials, only_for = row
+        head = _Head(*fields)
+        moved = next(at["thresholds"] for at in trials if at["remedy"] == head.remedy)
+        settings = frozenset((head.tool, finding, only_for) for finding in moved)
+        return cls(head, _model(original), _model(gated), settings)
 
 
 def repair_summaries(workspace: Workspace) -> list[RepairSummary]:
     """Newest first."""
-    if not (rows := workspace.runs.fields(REPAIR, *_PATHS, "original", "candidate_model")):
+    rows = workspace.runs.fields(
+        REPAIR, *_PATHS, "original", "candidate_model", "trials", "only_for"
+    )
+    if not (repairs := {at.head.run: at for at in map(_Repaired.of, rows)}):
         return []
     decisions = stored_decisions(workspace)
+    age = {run.id: place for place, run in enumerate(workspace.runs.all())}
     tools = {tool.name for tool in workspace.tool_files.all()}
     models = {model.name: model for model in workspace.tools.all()}
-    repairs = [_Repaired(_Head(*at[:-2]), _model(at[-2]), _model(at[-1])) for at in rows]
     lineages = {
         name: Lineage.of(workspace, name, decisions)
-        for name in {at.head.tool for at in repairs} & tools
+        for name in {at.head.tool for at in repairs.values()} & tools
     }
-    return [
-        _summary(at, decisions, lineages.get(at.head.tool), models.get(at.head.candidate))
-        for at in repairs
-    ]
+
+    def summary(repair: _Repaired) -> RepairSummary:
+        head, gated, own = repair.head, repair.gated, _own(repair, decisions)
+        held, lineage = models.get(head.candidate), lineages.get(head.tool)
+        holds_name = bool(held and gated and is_same(held, gated))
+        since = age[own[0].run if own else head.run]
+        overtaken = any(
+            at.repair and age[at.run] < since and repairs[at.repair].settings & repair.settings
+            for at in decisions
+        )
+        if own:
+            standing, text = _after_approval(own, lineage, overtaken)
+        else:
+            standing, text = _before_approval(repair, lineage, holds_name, overtaken)
+        return RepairSummary(
+            **head._asdict(),
+            has_weights=gated is not None,
+            holds_name=holds_name,
+            standing=standing,
+            standing_text=text,
+            decisions=tuple(own),
+        )
+
+    return list(map(summary, repairs.values()))
 
 
 def find_candidate(workspace: Workspace, name: str) -> Candidate:
@@ -66,25 +98,11 @@ def _model(fields: dict[str, Any] | None) -> AuditedModel | None:
     return AuditedModel.model_validate(fields) if fields else None
 
 
-def _summary(
-    repair: _Repaired, decisions: list[Decision], lineage: Lineage | None, held: ModelVersion | None
-) -> RepairSummary:
-    head, gated = repair.head, repair.gated
-    holds_name = bool(held and gated and is_same(held, gated))
-    own = [at for at in decisions if at.repair == head.run]
-    if own:
-        own += [at for at in decisions[decisions.index(own[0]) :] if _moves(at, own[0])]
-        standing, text = _after_approval(own, lineage)
-    else:
-        standing, text = _before_approval(repair, lineage, holds_name)
-    return RepairSummary(
-        **head._asdict(),
-        has_weights=gated is not None,
-        holds_name=holds_name,
-        standing=standing,
-        standing_text=text,
-        decisions=tuple(own),
-    )
+def _own(repair: _Repaired, decisions: list[Decision]) -> list[Decision]:
+    for place, decision in enumerate(decisions):
+        if decision.repair == repair.head.run:
+            return [decision, *(at for at in decisions[place:] if _moves(at, decision))]
+    return []
 
 
 def _moves(decision: Decision, approval: Decision) -> bool:
@@ -95,13 +113,15 @@ def _moves(decision: Decision, approval: Decision) -> bool:
     return any(side and is_same(side, approval.current) for side in sides)
 
 
-def _after_approval(own: list[Decision], lineage: Lineage | None) -> tuple[Standing, str]:
+def _after_approval(
+    own: list[Decision], lineage: Lineage | None, overtaken: bool
+) -> tuple[Standing, str]:
     approval, last = own[0], own[-1]
     tool = approval.tool
     if lineage is None or (approval.current and approval not in lineage.decisions):
         return "removed", f"It was approved, but '{tool}' has since been removed."
     if approval.current is None:
-        if any(at.kind == "approval" for at in lineage.after(approval)):
+        if overtaken:
             return "superseded", f"It was approved, but so was a later repair of '{tool}'."
         return "approved", "It is a proposal: nothing changes until the vendor applies it."
     now = lineage.versions[-1]
@@ -113,7 +133,7 @@ def _after_approval(own: list[Decision], lineage: Lineage | None) -> tuple[Stand
 
 
 def _before_approval(
-    repair: _Repaired, lineage: Lineage | None, holds_name: bool
+    repair: _Repaired, lineage: Lineage | None, holds_name: bool, overtaken: bool
 ) -> tuple[Standing, str]:
     head, original = repair.head, repair.original
     if head.verdict == "rejected":
@@ -129,7 +149,7 @@ def _before_approval(
         now = lineage.versions[-1]
         if now.version != original.version or not is_same(now, original):
             return "superseded", f"'{head.tool}' has got another version since the repair."
-    elif any(at.decided_at >= head.created_at for at in lineage.decisions):
+    elif overtaken:
         return "superseded", f"Another repair of '{head.tool}' has been approved since."
     if head.verdict == "inconclusive":
         return "inconclusive", f"The gate could not tell whether it is better. {_NOT_IN_USE}"

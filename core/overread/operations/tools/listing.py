@@ -11,6 +11,7 @@ from pydantic import Field
 from overread.domain.record import Record
 from overread.domain.register import FIELD_TITLES, NOT_RECORDED, Entry, results_text, value_text
 from overread.domain.wording import inert
+from overread.operations.candidates.standing import repair_summaries
 from overread.operations.fields import Argument, UserPath
 from overread.operations.operation import Context, Request, operation
 from overread.operations.tools.showing import entry_of
@@ -45,7 +46,12 @@ class ToolList(Record):
 def list_tools(context: Context, request: ListTools) -> ToolList:
     """List the tools, with their owners and any review that is overdue."""
     workspace = context.workspace
-    tools = tuple(entry_of(workspace, tool) for tool in workspace.tool_files.all())
+    candidates = {at.candidate for at in repair_summaries(workspace) if at.holds_name}
+    tools = tuple(
+        entry_of(workspace, tool)
+        for tool in workspace.tool_files.all()
+        if tool.holdings.results or tool.name not in candidates
+    )
     if request.csv:
         check_destination(request.csv, ".csv")
         write_whole(request.csv, _register(tools))

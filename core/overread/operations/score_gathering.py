@@ -13,18 +13,13 @@ from overread.domain.record import Booleans, Floats, Integers
 from overread.domain.scores import NO_SLICE, Scores
 from overread.domain.settings import Device
 from overread.domain.tools import ModelVersion
-from overread.imaging.faults import NOT_A_VOLUME, NOT_HOUNSFIELD
 from overread.jobs.image_orders import ModelOrder, Scored, ScoreImages, Traits, Unreadable
 from overread.operations.operation import Context
 from overread.operations.score_recipes import score_recipe
 from overread.operations.selection import Selection
-from overread.operations.source_checks import undecodable_cases, unfit_cases
+from overread.operations.source_checks import remedy_for, undecodable_cases, unfit_cases
 
 SCORING = "Scoring images"
-_REMEDIES = {
-    NOT_HOUNSFIELD: "Check its intensity.",
-    NOT_A_VOLUME: "Choose a data set of volumes, or a 2-D model.",
-}
 
 
 @dataclass(frozen=True)
@@ -222,8 +217,7 @@ class ScoreTable:
     def _require_some(self) -> None:
         if not self.readable.any():
             dataset, (file, reason) = self.selection.dataset, next(iter(self.faults.items()))
-            remedy = _REMEDIES.get(reason, "Connect the folder again, or add the studies anew.")
             raise InputError(
                 f"No image of '{dataset.name}' can be read. The first is {dataset.folder / file}: "
-                f"{reason}. {remedy}"
+                f"{reason}. {remedy_for(reason)}"
             )

@@ -12,6 +12,15 @@ from overread.operations.selection import Selection
 from overread.operations.surveying import survey_files
 from overread_models.card import ModelCard
 
+_REMEDIES = {
+    NOT_HOUNSFIELD: "Check its intensity.",
+    NOT_A_VOLUME: "Choose a data set of volumes, or a 2-D model.",
+}
+
+
+def remedy_for(reason: str) -> str:
+    return _REMEDIES.get(reason, "Connect the folder again, or add the studies anew.")
+
 
 def unfit_cases(selection: Selection, card: ModelCard, job: Job) -> dict[str, str]:
     """By file, the reason."""

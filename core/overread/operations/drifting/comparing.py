@@ -19,6 +19,7 @@ from overread.operations.drifting.describing import Descriptions, by_fixed_featu
 from overread.operations.drifting.sides import Side, SidesWanted, choose_sides
 from overread.operations.fields import DeviceChoice, ToolName
 from overread.operations.operation import Context, operation
+from overread.operations.source_checks import remedy_for
 
 _FEWEST_REFERENCE_PATIENTS = 10
 _GENERIC = "Images were compared by fixed features of brightness, layout, texture and spectrum"
@@ -130,10 +131,8 @@ def _require_a_reference(reference: Side, unreadable: list[Excluded]) -> None:
 
 
 def _first_fault(unreadable: list[Excluded]) -> str:
-    return (
-        f"The first fault is in {unreadable[0].file}: {unreadable[0].reason}. Connect the folder "
-        "again, or add the studies anew."
-    )
+    first = unreadable[0]
+    return f"The first fault is in {first.file}: {first.reason}. {remedy_for(first.reason)}"
 
 
 def _notes(sides: list[Side], unreadable: list[Excluded]) -> list[str]:

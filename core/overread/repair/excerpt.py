@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
-from itertools import pairwise
+from itertools import zip_longest
 
 from overread.domain.errors import InternalError
 
@@ -34,8 +34,8 @@ class _Module:
         """By the name that each binds: where it is from (empty for a plain import), and what."""
         self.definitions: list[_Definition] = []
         lines = source.split("\n")
-        for node, following in pairwise([*ast.parse(source).body, None]):
-            assert node
+        body = ast.parse(source).body
+        for node, following in zip_longest(body, body[1:]):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 origin = getattr(node, "module", "")
                 if not origin.startswith("overread"):
@@ -69,8 +69,7 @@ def completed(script: str) -> str:
     if repeated := {name for name in names if names.count(name) > 1}:
         raise InternalError(f"Two of the shifts' files both define {min(repeated)}.")
     text = _import_block(imports)
-    for before, definition in pairwise([None, *chosen]):
-        assert definition
+    for before, definition in zip([None, *chosen], chosen, strict=False):
         together = before and before.is_constant and definition.is_constant
         gap = ("\n\n" if definition.module is own else "\n") if together else "\n\n\n"
         text += gap + definition.text

@@ -13,6 +13,7 @@ from overread.domain.inventory import EventKind
 from overread.domain.record import Floats, Integers
 
 WEEKS = 106
+DRIFTING_TOOL, DRIFTING_SCANNER = "Demo pneumothorax tool", "Mobile"
 _DRIFT_WEEK, _MIX_WEEK, _UPGRADE_WEEK = 88, 92, 70
 _LABELLED_WEEKS = 10
 _FAILING_SHARE = 0.012
@@ -72,7 +73,7 @@ def demo_tools(today: date) -> list[DemoTool]:
 
     def drifting(week: Floats, scanner: Integers) -> Floats:
         rise = 1.5 * np.clip((week - _DRIFT_WEEK) / 8, 0, 1)
-        return np.asarray(1 + rise * (scanner == SCANNERS.index("Mobile")))
+        return np.asarray(1 + rise * (scanner == SCANNERS.index(DRIFTING_SCANNER)))
 
     def inpatients(week: Floats) -> Floats:
         return np.where(week >= _MIX_WEEK, 0.55, 0.3)
@@ -87,7 +88,7 @@ def demo_tools(today: date) -> list[DemoTool]:
             upgraded=on(_UPGRADE_WEEK),
         ),
         DemoTool(
-            "Demo pneumothorax tool",
+            DRIFTING_TOOL,
             "Flags pneumothorax on chest radiographs. Simulated: one scanner drifts.",
             replace(usual, flag_rate=0.08, studies_a_week=600, change=drifting),
             seed=2,

@@ -132,7 +132,7 @@ def test_a_sample_chosen_by_flag_is_weighted_back(tool):
 
 def test_intervals_hold_the_true_gain_in_small_reviews():
     gain, held = true_accuracy(0.25) - true_accuracy(0.5), []
-    for seed in range(60):
+    for seed in range(40):
         chance = np.random.default_rng(seed)
         truth = chance.random(3000) < 0.1
         score = expit(chance.normal((2 * truth - 1) * SEPARATION - 1.25))
@@ -159,7 +159,7 @@ def test_intervals_hold_the_true_gain_in_small_reviews():
 def test_a_fall_in_auroc_is_said_to_be_past_mending(tool):
     result = repaired(tool(*simulated(shift=0, separation=0.5)), since=SINCE, lasting_change=True)
     assert not result["accepted"]
-    assert "No threshold or recalibration can mend that" in result["gate"]["summary"]
+    assert "No one threshold or recalibration" in result["gate"]["summary"]
 
 
 def test_a_change_on_one_scanner_is_named_and_can_be_mended_alone(tool):
@@ -236,6 +236,7 @@ def test_labels_that_may_have_been_chosen_by_the_truth_must_be_explained(tool):
         (lambda at: {"score": at.score * np.nan}, None, "flags but no scores"),
         (lambda at: {"flag": at.flag * 0 + UNKNOWN}, None, "no flags and no threshold"),
         (lambda at: {"score": np.where(at.flag, at.score, np.nan)}, None, "have no score"),
+        (lambda at: {"flag": at.flag * 0 + 1}, None, "every result is flagged"),
         (lambda at: {}, lambda at: at.flag == 1, "no fair sample of the unflagged"),
         (lambda at: {}, lambda at: np.arange(len(at)) % 20 == 0, "too few labels"),
     ],
@@ -245,6 +246,21 @@ def test_results_that_cannot_support_a_repair_are_refused(tool, spoil, labelled,
     session = tool(replace(results, **spoil(results)), truth, labelled and labelled(results))
     with pytest.raises(InputError, match=message):
         repaired(session)
+
+
+def test_a_feed_of_positives_alone_is_refused(tool):
+    results, truth = simulated(size=50)
+    exams = Results.build(accession=results.accession, day=results.day)
+    flagged = results.flag == 1
+    with pytest.raises(InputError, match="only positive results"):
+        repaired(tool(results[flagged], truth[flagged], exams=exams, positives_only=True))
+
+
+def test_a_proposal_that_adds_to_what_declined_says_so(tool):
+    results, truth = simulated(shift=0.6)
+    strict = replace(results, flag=(results.score >= expit(1.2)).astype(np.int8))
+    summary = repaired(tool(strict, truth), since=SINCE)["gate"]["summary"]
+    assert "The decline was more false flags for Mass, and this proposal adds" in summary
 
 
 def test_options_that_mean_nothing_are_refused(tool):

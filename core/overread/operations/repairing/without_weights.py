@@ -106,7 +106,7 @@ def _proposal(
     context.job.report("Testing the proposal on other patients")
     gate = judge_proposal(chosen, tests, scope.old_gone, request.criteria, seed)
     workload = list(notes.workload(scope, chosen))
-    foremost = [*workload[:_FINDINGS_IN_SUMMARY], *notes.limits(parts)]
+    foremost = [*workload[:_FINDINGS_IN_SUMMARY], *notes.limits(parts, gate)]
     summary = " ".join([gate.summary, *foremost, *notes.way_forward(scope, parts, gate)])
     return Repair(
         run=context.run_id,

@@ -145,6 +145,8 @@ def _unfair(sample: Sample) -> Iterator[str]:
     studies = sample.studies
     if not len(studies):
         yield f"no study has a label that can be used. {_READ_MORE}"
+    if not (sample.sizes[::2].any() or sample.by_truth):
+        yield "every result is flagged, as if negative ones were not sent. Import those too."
     for flag, kind in enumerate(("unflagged", "flagged")):
         if sample.lacks(flag) and not sample.by_truth:
             yield f"no fair sample of the {kind} studies is labelled. {_READ_MORE}"

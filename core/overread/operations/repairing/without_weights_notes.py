@@ -7,6 +7,7 @@ import numpy as np
 from overread.decline.sentences import caution
 from overread.domain.audit import Estimate
 from overread.domain.gate import Gate
+from overread.domain.gate_wording import harm_text
 from overread.domain.register import threshold_number
 from overread.domain.repair import Trial
 from overread.domain.results import Results
@@ -42,19 +43,32 @@ def errors(parts: Parted, trial: Trial, seed: int) -> Iterator[str]:
             yield (
                 f"Per 1,000 new studies, missed cases of {label_text(name)} would go from "
                 f"{missed}, and false flags from {false}, "
-                f"n = {len(parts.test.of_finding(name)):,}. Balanced accuracy weighs a point of "
-                "sensitivity like a point of specificity: judge whether that suits this finding."
+                f"n = {len(parts.test.of_finding(name)):,}."
             )
+    yield (
+        "Balanced accuracy weighs a point of sensitivity like a point of specificity, which for a "
+        "rare finding means many false flags for each case found. Judge whether that suits you."
+    )
 
 
-def limits(parts: Parted) -> Iterator[str]:
+def limits(parts: Parted, gate: Gate) -> Iterator[str]:
+    """What declined, and is not mended."""
+    moved = {
+        (at.label, at.metric): at.change.value for at in gate.changes if at.population == "new"
+    }
     for row in parts.assessment.results:
+        worsened = (moved.get((row.finding, row.metric)) or 0) < 0
+        if row.finding and row.verdict == "declined" and worsened:
+            yield (
+                f"The decline was {harm_text(row.metric, row.finding)} for "
+                f"{label_text(row.finding)}, and this proposal adds to them."
+            )
         if row.finding and (row.metric, row.verdict) == ("auroc", "declined"):
             before, after = (figure(at, "auroc") for at in (row.reference, row.current))
             yield (
                 f"The tool tells {label_text(row.finding)} from its absence less well than it did: "
-                f"AUROC fell from {before} to {after}. No threshold or recalibration can mend "
-                "that; they only trade missed cases for false flags. Take it to the vendor."
+                f"AUROC fell from {before} to {after}. No one threshold or recalibration for all "
+                "these studies can mend that: it only trades missed cases for false flags."
             )
 
 
@@ -64,9 +78,8 @@ def way_forward(scope: Scope, parts: Parted, gate: Gate) -> Iterator[str]:
             f"The flag rate changed most on {scanner}, unlike the other scanners. Have it checked. "
             f'To propose a setting for it alone, add --scanner "{scanner}".'
         )
-    if {("gain", "passed"), ("forgetting", "failed")} <= {
-        (at.kind, at.outcome) for at in gate.checks
-    }:
+    failed = {at.kind for at in gate.checks if at.outcome == "failed"}
+    if "forgetting" in failed and "gain" not in failed:
         yield (
             "The setting that suits the new studies does not suit the old. If the cause is a "
             "fault, mend that instead. If studies like the old ones will not come again, repeat "

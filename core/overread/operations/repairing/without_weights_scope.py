@@ -115,6 +115,11 @@ def _decided(held: ToolResults, findings: list[str], scanner: str | None) -> Res
             f"'{name}' sends flags but no scores for {join(findings)}, so it has no threshold to "
             "move. Ask the vendor to send a score for every study, or to repair the tool."
         )
+    if held.tool.profile.positives_only:
+        raise InputError(
+            f"'{name}' sends only positive results, so nothing tells what another threshold would "
+            "flag. Ask the vendor to send a score for every study."
+        )
     if not results.decided.any():
         raise InputError(
             f"'{name}' has scores but no flags and no threshold, so there is nothing to compare a "

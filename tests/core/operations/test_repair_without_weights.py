@@ -169,7 +169,7 @@ def test_a_change_on_one_scanner_is_named_and_can_be_mended_alone(tool):
     assert result["accepted"]
     assert true_accuracy(proposed(result)["Mass"], -1.5) > ndtr(SEPARATION) - 0.02
     approved = session.run("candidate approve", name="b", by="Lead radiologist", yes=True)
-    assert "for the scanner B only" in " ".join(approved["advice"])
+    assert "only for the scanner B" in " ".join(approved["advice"])
 
 
 def test_scores_out_of_a_hundred_get_a_threshold_on_their_own_scale(tool):

@@ -166,6 +166,7 @@ class MainWindow(QMainWindow):
         ):
             wanted.connect(fill)
             wanted.connect(lambda *_, page=page: self.go_to(page))
+        repair.ended_unseen.connect(self.notice.say)
         repair.start.tool_wanted.connect(lambda: self.go_to(self.overview))
 
     def _follow_theme(self, contents: Contents) -> None:

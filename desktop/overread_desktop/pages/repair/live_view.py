@@ -23,7 +23,6 @@ FLATTERING = (
 _REDRAW_MILLISECONDS = 250
 # Drawing takes processor time from the training.
 _REDRAWS_PER_CHART = 8
-_TALLEST_CHART = 420
 
 
 class LiveView(QFrame):
@@ -39,7 +38,6 @@ class LiveView(QFrame):
         self.cancel = button("Cancel", self._cancel)
         self.chart = ChartView(backend, CURVE_NAME)
         self.chart.setMinimumHeight(220)
-        self.chart.setMaximumHeight(_TALLEST_CHART)
         self._caption = label(role="small")
         self.setLayout(
             column(

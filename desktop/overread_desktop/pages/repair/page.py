@@ -1,6 +1,7 @@
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
@@ -8,6 +9,7 @@ from overread.domain.candidates import Candidate, RepairSummary
 from overread.domain.gate_wording import SHOWN_AS
 from overread.domain.palette import VERDICT_SIGNS
 from overread.domain.repair import Repair
+from overread.domain.trained import TrainedModel
 from overread.domain.wording import local_time
 from overread.operations.candidates.requests import ShowCandidate
 from overread.operations.candidates.showing import show_candidate
@@ -25,6 +27,9 @@ _RUN_LIST_PIXELS = 620
 
 
 class RepairPage(Page):
+    ended_unseen = Signal(str, str)
+    """A verdict and its words, when a job ends while another page is in view."""
+
     def __init__(self, backend: Backend) -> None:
         super().__init__(backend, "Repair")
         self._repairs: dict[str, RepairSummary] = {}
@@ -89,11 +94,15 @@ class RepairPage(Page):
         self.steps.setCurrentIndex(PROGRESS)
         self.progress.run(operation, arguments, refused)
 
-    def _show_finished(self, answer: object) -> None:
+    def _show_finished(self, answer: Repair | TrainedModel) -> None:
         if isinstance(answer, Repair):
             self.open_run(answer.run)
+            news = SHOWN_AS[answer.gate.verdict], f"{answer.candidate}. {answer.gate.headline}"
         else:
             self.steps.setCurrentIndex(TRAIN)
+            news = "holds", f"{answer.name} is trained"
+        if not self.isVisible():
+            self.ended_unseen.emit(news[0], f"{news[1]}. The figures are under Repair.")
 
     def _match_progress(self) -> None:
         is_busy, stopped = self.progress.is_busy, len(self.progress.stopped)

@@ -52,7 +52,9 @@ class Results(QWidget):
         self._areas = [scrolling() for _ in _TITLES]
         for area, title in zip(self._areas, _TITLES, strict=True):
             self.tabs.addTab(area, title)
-        self.tabs.setCornerWidget(holder(row(self._audit, self._code)))
+        corner = row(self._audit, self._code)
+        corner.setContentsMargins(0, 0, 0, 6)
+        self.tabs.setCornerWidget(holder(corner))
         buttons = (self._remove, record, self.export, self.roll_back, self.approve)
         decision = card(row((column(self.standing, self.why, gap=1), 1), *buttons), margin=10)
         self.setLayout(column(self.verdict, (self.tabs, 1), self.notice, decision))
@@ -78,7 +80,7 @@ class Results(QWidget):
             worse = f" ({len(gate.worse)})" if gate.worse else ""
             self.tabs.setTabText(WORSE, _TITLES[WORSE] + worse)
             self.tabs.setTabVisible(POLICY, repair.policy is not None)
-            self.tabs.setCurrentIndex(0)
+            self.tabs.setCurrentIndex(WORSE if any(at.fails for at in gate.worse) else 0)
         self._match_tab()
 
     @property

@@ -1,25 +1,28 @@
 """The gate's five checks, each a pure function of measured changes."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from overread.domain.gate import Change, Check, CheckKind, GateCriteria, Outcome, Setback
-from overread.domain.gate_wording import movement, place_of, points_text, setback_text
-from overread.domain.wording import capitalised, count
+from overread.domain.gate_wording import counts_misses, place_of, points_text
+from overread.domain.wording import count
+from overread.repair.gate_sentences import (
+    balanced_text,
+    failures_text,
+    missed_text,
+    more_studies,
+    went,
+)
 from overread.repair.gate_setbacks import (
     CALIBRATION,
     ROUNDING,
     Place,
     find_setbacks,
+    forgets,
     harm,
     is_ruled_out,
     places_of,
 )
-
-_MOST_WORTH_ASKING = 20_000
-# From the half-width of a 95% interval to the distance that a test finds four times in five.
-_POWER = 2.8 / 1.96
 
 
 class Checked(NamedTuple):
@@ -33,19 +36,19 @@ def gain_check(changes: Sequence[Change], criteria: GateCriteria) -> Checked:
     # The old population's setbacks are the forgetting check's.
     setbacks = [] if headline.population == "old" else find_setbacks("gain", [place], criteria)
     value, low = headline.change.value, headline.change.low
-    text, to_settle = _balanced_text(headline), ""
+    text, to_settle = balanced_text(headline), ""
     outcome: Outcome = "passed"
     if value is None or low is None:
-        outcome, to_settle = "inconclusive", _more_studies(headline, 0)
+        outcome, to_settle = "inconclusive", more_studies(headline, 0)
     elif value <= ROUNDING:
         outcome = "failed"
         text += " That is a loss." if value < -ROUNDING else " That is no gain."
         if any((at.change.high or 0.0) < 0 for at in place.overall("brier")):
             text += " Its scores are better calibrated, but the gate asks for better decisions."
     elif low <= 0:
-        outcome, to_settle = "inconclusive", _more_studies(headline, 0)
+        outcome, to_settle = "inconclusive", more_studies(headline, 0)
         text += " Chance could explain that."
-    if failures := _failures(setbacks):
+    if failures := failures_text(setbacks):
         outcome, text, to_settle = "failed", f"{text} {failures}", ""
     criterion = (
         "Balanced accuracy rises, with its whole 95% interval above zero, and no setback of over "
@@ -60,16 +63,16 @@ def forgetting_check(changes: Sequence[Change], criteria: GateCriteria) -> Check
     places = places_of([at for at in changes if at.population == "old"])
     setbacks = find_setbacks("forgetting", places, criteria)
     judged = [at for place in places for at in place.overall()]
-    lost = [at for at in judged if harm(at) > criteria.most_forgetting + ROUNDING]
+    lost = [at for at in judged if forgets(at, criteria)]
     unsure = [at for at in judged if not is_ruled_out(at, criteria.margin)]
     limit, margin = points_text(criteria.most_forgetting), points_text(criteria.margin)
-    sentences, to_settle = [_balanced_text(at) for at in judged], ""
+    sentences, to_settle = [balanced_text(at) for at in judged], ""
     outcome: Outcome = "passed"
     if lost:
         by_chance = all((at.change.high or 0.0) >= 0 for at in lost)
         doubt = ", though chance could explain it" if by_chance else ""
         sentences.append(f"The fall is more than the {limit} allowed{doubt}.")
-    if failures := _failures([at for at in setbacks if at.metric != "balanced_accuracy"]):
+    if failures := failures_text([at for at in setbacks if at.metric != "balanced_accuracy"]):
         sentences.append(failures)
     if lost or failures:
         outcome = "failed"
@@ -79,10 +82,14 @@ def forgetting_check(changes: Sequence[Change], criteria: GateCriteria) -> Check
     elif unsure:
         outcome = "inconclusive"
         sentences.append(f"A fall of {margin} is not ruled out.")
-        to_settle = " ".join(_more_studies(at, -criteria.margin) for at in unsure)
+        to_settle = " ".join(more_studies(at, -criteria.margin) for at in unsure)
+    elif missed := [at for place in places for at in _may_miss_more(place, criteria.margin)]:
+        outcome = "inconclusive"
+        sentences.append(missed_text(missed[0]))
+        to_settle = "More old test studies with the finding would settle it."
     criterion = (
         f"On each set of old cases, balanced accuracy falls by at most {limit}, a fall of {margin} "
-        f"is ruled out, and no larger setback, such as in missed cases, is shown."
+        f"is ruled out, missed cases rise by no more than that, and no larger setback is shown."
     )
     text = " ".join(sentences)
     return Checked(
@@ -108,9 +115,9 @@ def calibration_check(changes: Sequence[Change], criteria: GateCriteria) -> Chec
     setbacks = find_setbacks("calibration", places, criteria)
     judged = [at for place in places for metric in CALIBRATION for at in place.overall(metric)]
     briers = [at for at in judged if at.metric == "brier"]
-    text = " ".join(f"Brier score on {place_of(at)} {_went(at)}." for at in briers)
+    text = " ".join(f"Brier score on {place_of(at)} {went(at)}." for at in briers)
     outcome: Outcome = "passed"
-    if failures := _failures(setbacks):
+    if failures := failures_text(setbacks):
         outcome, text = "failed", f"{text} {failures}"
     elif not judged:
         outcome, text = "not_applicable", "There are no probabilities to judge."
@@ -142,7 +149,7 @@ def _safeguard(
         f"Nothing failed. A fall of {margin} in balanced accuracy is ruled out for {clear:,} of "
         f"{count(len(judged), noun)}."
     )
-    if failures := _failures(setbacks):
+    if failures := failures_text(setbacks):
         outcome, text = "failed", failures
     where = "in any group of patients" if kind == "subgroups" else "under any everyday shift"
     criterion = (
@@ -152,32 +159,11 @@ def _safeguard(
     return Checked(Check(kind=kind, outcome=outcome, criterion=criterion, text=text), setbacks)
 
 
-def _failures(setbacks: Sequence[Setback]) -> str:
-    failed = [at for at in setbacks if at.fails]
-    if not failed:
-        return ""
-    others = f" {count(len(failed) - 1, 'other setback')} also failed." if failed[1:] else ""
-    return f"{capitalised(setback_text(failed[0]))}.{others}"
-
-
-def _went(found: Change) -> str:
-    return f"{'is' if found.change.not_estimable else 'went'} {movement(found)}"
-
-
-def _balanced_text(found: Change) -> str:
-    return f"Balanced accuracy on {place_of(found)} {_went(found)}."
-
-
-def _more_studies(found: Change, bar: float) -> str:
-    """How many would lift the interval's lower end above the bar, if the figure held."""
-    value, low, place = found.change.value, found.change.low, place_of(found)
-    if value is None or low is None:
-        return f"Test studies of every class among the {place} would settle it."
-    needed = found.change.n * (_POWER * (value - low) / max(value - bar, ROUNDING)) ** 2
-    if needed > _MOST_WORTH_ASKING:
-        return f"No practical number of {place} would settle it: try another remedy."
-    step = 10 ** max(1, int(math.log10(max(needed, 1))) - 1)
-    return (
-        f"If that figure held, about {math.ceil(needed / step) * step:,} test studies of {place}, "
-        f"in place of {found.change.n:,}, would probably settle it."
-    )
+def _may_miss_more(place: Place, margin: float) -> list[Change]:
+    """Balanced accuracy can hide a trade of missed cases for false flags."""
+    misses = [at for at in place.changes if at.label and counts_misses(at.metric, at.label)]
+    risen = [at for at in misses if harm(at) > margin + ROUNDING]
+    if misses[1:]:
+        # Among several findings a rare one is bound to swing, so its interval must agree.
+        return [at for at in risen if (at.change.high or 0.0) < 0]
+    return risen or [at for at in misses if not is_ruled_out(at, 2 * margin)]

@@ -50,6 +50,15 @@ def is_ruled_out(found: Change, margin: float) -> bool:
     return worst is not None and _direction(found) * worst < margin
 
 
+def forgets(found: Change, criteria: GateCriteria) -> bool:
+    """A fall beyond the limit, unless it is a case or two of a set too small to judge by."""
+    value, low, high = found.change.value, found.change.low, found.change.high
+    if value is None or low is None or high is None:
+        return False
+    too_few = value - low > criteria.margin and high >= 0 and -value <= criteria.margin
+    return -value > criteria.most_forgetting + ROUNDING and not too_few
+
+
 def find_setbacks(
     kind: CheckKind, places: Sequence[Place], criteria: GateCriteria
 ) -> list[Setback]:
@@ -65,8 +74,9 @@ def find_setbacks(
         if harm(found) <= matters + ROUNDING:
             continue
         excuse = _excuse(kind, place, found, criteria)
-        over_limit = kind == "forgetting" and found.metric == "balanced_accuracy"
-        fails = over_limit or (shown and not excuse)
+        fails = shown and not excuse
+        if kind == "forgetting" and found.metric == "balanced_accuracy":
+            fails = forgets(found, criteria)
         setbacks.append(
             Setback(
                 kind=kind,

@@ -113,6 +113,24 @@ def test_forgetting_may_reach_its_limit_and_no_more(false, outcome):
     )
 
 
+@pytest.mark.parametrize(
+    "old",
+    [
+        cohort("old", 20, (1, 1), (1, 2)),
+        cohort("old", 80, (2, 12), (7, 4)),
+        cohort("old", 20, (1, 8), (2, 1)),
+    ],
+    ids=[
+        "one more error in forty",
+        "more missed cases that may be chance",
+        "too few with the finding",
+    ],
+)
+def test_a_doubtful_loss_on_the_old_cases_neither_passes_nor_fails(old):
+    gate = gate_of(old, MENDED)
+    assert (gate.verdict, outcomes(gate)["forgetting"]) == ("inconclusive", "inconclusive")
+
+
 def test_a_gain_on_one_old_split_does_not_hide_a_loss_on_another():
     better = cohort("old", 250, (10, 100), (10, 20), split="test")
     worse = cohort("old", 150, (5, 10), (5, 20), split="audit")

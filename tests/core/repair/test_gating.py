@@ -69,7 +69,9 @@ def test_a_worse_candidate_is_rejected_and_both_audits_are_kept(own, site, monke
     )
     tested = next(at for at in gate.changes if at.split == "test")
     assert (tested.before.value, tested.after.value) == pytest.approx((expected, 0.5))
-    assert [(at.condition.level, at.target) for at in gate.shifts] == [(0.2, True), (5, False)]
+    points = opened.run("show", run=guide)["breaking_points"]
+    assert ("rotation", "breaks", 2) in [(at["shift"], at["verdict"], at["level"]) for at in points]
+    assert [(at.condition.level, at.target) for at in gate.shifts] == [(0.2, True), (2, False)]
     assert "1 study that cannot be read" in gate.notes[0]
     assert "at 2 of its 5 levels" in gate.notes[1]
     assert "a random 60 of the 99" in gate.notes[1]

@@ -17,7 +17,7 @@ from overread.domain.wording import capitalised, count, label_text
 NOTHING_WORSE = "Nothing that was measured got worse to a degree that matters."
 _MOST_UNSHOWN = 10
 _FIGURES = ("Before", "After", "Change", "n")
-_FIGURE_SHARES = (2.5, 2.5, 3, 0.7)
+_FIGURE_SHARES = (2.5, 2.5, 3, 1.2)
 
 
 def checks(gate: Gate) -> Section:

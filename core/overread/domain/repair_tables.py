@@ -46,7 +46,7 @@ def remedies(repair: Repair) -> Section:
     return Section(
         "Remedies, cheapest first",
         ("Remedy", *columns, "Time", "What it changes"),
-        (2.2, *[2.5] * len(populations), 0.9, 4),
+        (2.2, *[2.5] * len(populations), 1.2, 4),
         [row(trial) for trial in repair.trials],
         f"{repair.why_chosen} The figures are balanced accuracy on the cases that chose the "
         "remedy, so they flatter it.",

@@ -56,7 +56,9 @@ def _page_one(record: ChangeRecord, signer: Signer) -> Iterator[Flowable]:
         f"{gate_wording.CHECK_WORDS[at.kind]}: {gate_wording.OUTCOME_WORDS[at.outcome].lower()}."
         for at in gate.checks
     )
-    yield layout.banner(tone, [judged(tone, gate.headline, "verdict"), text(outcomes)])
+    # A proposal's summary says what the figures below do not, such as the change in workload.
+    found = outcomes if candidate.has_weights else gate.summary
+    yield layout.banner(tone, [judged(tone, gate.headline, "verdict"), text(found)])
     yield _standing(record)
     yield text("What changed", "subheading")
     made, written = (
@@ -124,8 +126,9 @@ def _setbacks(gate: Gate) -> Iterator[Flowable]:
 
 def _evidence(candidate: Candidate) -> Iterator[Flowable]:
     repair = candidate.repair
-    yield text("What the gate found", "heading")
-    yield text(repair.gate.summary)
+    if candidate.has_weights:
+        yield text("What the gate found", "heading")
+        yield text(repair.gate.summary)
     sections = [decisions_section(candidate), repair_tables.data_used(repair.parts)]
     for section in (*sections, *gate_tables.gate_sections(repair.gate)):
         if section.rows:

@@ -1,5 +1,7 @@
 """The weights from which a new model starts, and the card that reads them."""
 
+import math
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -103,6 +105,9 @@ def _sizes(
     else:
         usual = (_VOLUME_SIDE if architecture.is_3d else _USUAL_SIDE,) * 2
     own = max(order.card.input.size)
+    # A transformer would never see the pixels beyond its last whole patch.
+    patch = int(match[1]) if (match := re.search(r"patch(\d+)", architecture.name)) else 1
+    own = math.ceil(own / patch) * patch
     sides = [side for side in sorted({own, *_LARGER_SIDES}) if own <= side < min(usual)]
     return [*((side, side) for side in sides), usual]
 

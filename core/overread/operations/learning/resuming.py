@@ -105,7 +105,8 @@ def resumable(context: Context, *lesson_parts: object) -> Iterator[Path]:
         when=context.started_at,
         request=request,
     )
-    with _held(folder):
+    # A listing holds the lock for a moment.
+    with _held(folder, seconds_to_wait=0.5):
         write_whole(folder / _JOB_FILE, job.model_dump_json().encode())
         _discard_oldest(folder)
         yield folder
@@ -127,12 +128,12 @@ def _home(workspace: Workspace) -> Path:
 
 
 @contextmanager
-def _held(folder: Path) -> Iterator[None]:
+def _held(folder: Path, seconds_to_wait: float = 0) -> Iterator[None]:
     """The system frees the lock when its process ends, however it ends."""
     lock = FileLock(folder.with_suffix(".lock"))
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire(blocking=False)
+        lock.acquire(timeout=seconds_to_wait)
     except Timeout as error:
         raise InputError(
             "This very job is running now, in the window or in another command. Wait for it, or "

@@ -6,7 +6,7 @@ from overread.domain.training import TrainingSettings
 from overread.jobs.starting_orders import Start
 from overread.operations.training.requests import Train
 
-_CPU_OPERATIONS = 1.2e13
+_CPU_OPERATIONS = 1e13
 """Summed over the inputs drawn. Arithmetic and not time, so that a command can be repeated."""
 _LEAST_PASSES, _MOST_PASSES = 2, 20
 _STEPS_FOR_FEW_IMAGES = 100

@@ -143,6 +143,9 @@ def _held(folder: Path, seconds_to_wait: float = 0) -> Iterator[None]:
         yield
     finally:
         lock.release()
+        if not folder.exists():
+            with suppress(OSError):
+                Path(lock.lock_file).unlink()
 
 
 def _is_running(folder: Path) -> bool:

@@ -22,6 +22,8 @@ def finding_logits(outputs: Tensor, card: ModelCard) -> Tensor:
     if card.task == "binary" and is_softmax:
         own = card.labels.index(card.findings[0])
         outputs = (outputs[:, own] - outputs[:, 1 - own])[:, None]
+    elif is_softmax:
+        outputs = outputs.log_softmax(dim=1)
     lines = [card.calibration.get(name, Calibration()) for name in card.findings]
     slopes = outputs.new_tensor([line.slope for line in lines])
     return outputs * slopes + outputs.new_tensor([line.intercept for line in lines])

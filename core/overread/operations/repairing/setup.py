@@ -19,7 +19,7 @@ from overread.repair.policy import policy_from_audit
 
 _USUAL = TrainingSettings(steps=150, batch_size=16, learning_rate=3e-4)
 _USUAL_PIXELS = 224 * 224
-_MOST_LENGTHENING = 4
+_MOST_LENGTHENING = 2
 _STRENGTHS: dict[Anchor, float] = {"none": 0.0, "l2sp": 0.1, "fisher": 0.1}
 
 

@@ -19,13 +19,13 @@ LISTED = {"label": ["mass|edema", "No Finding", "mass"]}
 NUMBERED = {"label": [2, 0, 1]}
 
 
-def drafted(engine, columns, source="table", header=None, **fields):
+def drafted(engine, columns, source="table", header=None, known=None, **fields):
     cells = [dict(zip(columns, at, strict=True)) for at in zip(*columns.values(), strict=True)]
     listed = [row(f"{at}.png", header=header, **own) for at, own in enumerate(cells)]
     stock(engine, listed, "d", source, tuple(at for at in columns if at != "subtype"))
     request, selection = context_of(engine, **fields).request, select(engine.workspace, "d", None)
     target = target_of(selection, request)
-    made = draft_card(request, target, selection.cases, None, [])
+    made = draft_card(request, target, selection.cases, known, [])
     return made, selection.reference(made, target.column).values.tolist()
 
 
@@ -82,6 +82,12 @@ def test_ct_is_seen_through_fixed_windows(engine):
     made, _ = drafted(engine, CLASSES, header={"hounsfield": True, "modality": "CT"})
     assert (made.modality, made.input.intensity) == ("ct", "hu")
     assert made.input.window == ((-600, 1500), (40, 400), (40, 80))
+
+
+def test_the_card_of_the_starting_weights_fills_in_what_the_files_do_not_say(engine):
+    known = card(modality="mr", input={"size": 32, "intensity": "min_max"})
+    made, _ = drafted(engine, CLASSES, known=known)
+    assert (made.modality, made.input.intensity) == ("mr", "min_max")
 
 
 def test_only_images_without_a_left_or_right_are_mirrored_unasked():

@@ -30,7 +30,7 @@ def draft_card(
     spec = {"size": request.size or min(max(own_side, _LEAST_SIDE), _LARGEST_SIDE)}
     fields: dict[str, Any] = {
         "architecture": request.architecture,
-        "modality": request.modality or _modality(cases, notes),
+        "modality": request.modality or _modality(cases, known, notes),
         "intended_use": request.intended_use,
         "task": target.task,
         "labels": list(target.labels),
@@ -51,11 +51,14 @@ def draft_card(
     return card.model_copy(update={"thresholds": dict.fromkeys(flagged, DEFAULT_THRESHOLD)})
 
 
-def _modality(cases: list[Case], notes: list[str]) -> Modality:
+def _modality(cases: list[Case], known: ModelCard | None, notes: list[str]) -> Modality:
     code, _ = Counter(case.image.modality for case in cases).most_common(1)[0]
     for modality, codes in DICOM_MODALITIES.items():
         if code in codes:
             return modality
+    if known and known.modality != "other":
+        notes.append(f"The modality is taken from the starting weights' card: {known.modality}.")
+        return known.modality
     notes.append(
         "The files do not state a modality, so the card says 'other'. With --modality, the "
         "augmentation and later audits suit the images."

@@ -1,6 +1,7 @@
 """The networks that take a whole volume, and the ways in which people spell their names."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import torchvision
@@ -45,17 +46,16 @@ def build_for_volumes(name: str, outputs: int) -> nn.Module:
 
 
 def _published(name: str, outputs: int) -> nn.Module:
-    module: nn.Module
     if name == "r3d_18":
-        module = torchvision.models.video.r3d_18(num_classes=outputs)
+        module: nn.Module = torchvision.models.video.r3d_18(num_classes=outputs)
         return module
-    from monai.networks import nets
+    from monai.networks.nets import densenet, resnet
 
     if name == "densenet121_3d":
-        return nets.DenseNet121(spatial_dims=3, in_channels=3, out_channels=outputs)
+        return densenet.DenseNet121(spatial_dims=3, in_channels=3, out_channels=outputs)
     stem: dict[str, Any] = {} if name.endswith(STOCK) else _QUICK_STEM
-    module = getattr(nets, name.partition("_")[0])(num_classes=outputs, **stem)
-    return module
+    build: Callable[..., nn.Module] = getattr(resnet, name.partition("_")[0])
+    return build(num_classes=outputs, **stem)
 
 
 class _VoxelBatchNorm(nn.BatchNorm3d):

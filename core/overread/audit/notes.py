@@ -107,7 +107,8 @@ def _pooling(card: ModelCard, data: AuditedData, cases: Sequence[Case]) -> Itera
         )
     for kind, words in IRREGULARITY_WORDS.items():
         if number := sum(kind in case.image.irregularities for case in cases):
-            yield f"Volumes with {words}: {number:,}."
+            told = words.removesuffix(" (not resampled)") if card.input.depth else words
+            yield f"Volumes with {told}: {number:,}."
 
 
 def _without_labels(plan: AuditPlan, data: AuditedData) -> Iterator[str]:

@@ -3,9 +3,11 @@ import pytest
 from PySide6.QtWidgets import QLabel, QMessageBox
 
 from overread import Session
+from overread.domain.errors import Cancelled
 from overread.domain.results import Results
 from overread.domain.training import Curve, CurvePoint
 from overread.jobs.job import Progress
+from overread.operations.learning.resuming import resumable
 from overread.operations.operation import Context, Request, operation
 from overread.operations.training.requests import Train
 from overread_desktop.dialogs.export_report import ExportReportDialog
@@ -122,6 +124,8 @@ def test_a_graph_gets_only_the_cheap_remedies(open_window, tmp_path, library, tr
     assert start.remedies.asked == ("recalibration", *("batch_norm", "fine_tuning") * trains)
     assert not start.start.isEnabled()
     assert "Add labelled studies" in start.hint.text()
+    user.window.audit.results.repair_wanted.emit("chest", "an-audit-of-an-older-version")
+    assert "cannot guide a repair" in texts(start)
 
 
 def test_a_confirmed_decline_leads_to_a_proposal_for_the_vendor(open_window, tmp_path):
@@ -180,6 +184,30 @@ def test_the_last_curve_stays_through_a_stage_that_has_none(open_window, tmp_pat
     assert live.curve == curve
     running.progress = Progress("Testing", 0.5, 130)
     user.wait(lambda: live.left.text() == "About 2 min left in this stage")
+
+
+def test_what_an_earlier_program_left_unfinished_is_discarded(open_window, tmp_path):
+    @operation("train")
+    def cut_off(context: Context, request: Train) -> None:
+        with resumable(context):
+            raise Cancelled
+
+    request = Train(data="site", architecture="resnet18", name="half-done")
+    with Session(tmp_path / "w") as session, pytest.raises(Cancelled):
+        session.execute(cut_off, request, approved=True)
+    user = open_window(tmp_path / "w")
+    page = user.window.repair
+    user.window.go_to(page)
+    user.wait(lambda: page.steps.tabText(PROGRESS) == "Progress (1 unfinished)")
+    assert "Add a tool on the Overview" in texts(page)
+    page.steps.setCurrentIndex(PROGRESS)
+    user.press("Resume")
+    user.wait(lambda: "site" in texts(page.progress.notice))
+    assert "Training half-done" in texts(page)
+    user.press("Discard")
+    user.press("Discard", user.dialog(QMessageBox))
+    user.wait(lambda: "Nothing is running" in texts(page))
+    assert not user.window.backend.session.run("unfinished list")["jobs"]
 
 
 def test_a_finding_leads_to_a_repair_that_is_cancelled_and_resumed(

@@ -85,7 +85,11 @@ class SubjectForm(QFrame):
     def show_contents(self, contents: Contents) -> None:
         before = self._models.get(self.model.currentData())
         self._models = {model.name: model for model in contents.models}
-        refill(self.model, ((wording.model_title(at), at.name) for at in contents.models))
+        titles = (
+            wording.model_title(at) + " (a candidate)" * bool(contents.candidate(at.name))
+            for at in contents.models
+        )
+        refill(self.model, zip(titles, self._models, strict=True))
         # A new version keeps the name, but needs a plan of its own.
         changed = self._models.get(self.model.currentData()) != before
         changed |= self._studies.offer(contents.datasets)

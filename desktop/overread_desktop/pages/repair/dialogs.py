@@ -90,19 +90,21 @@ class ExportModelDialog(FormDialog):
         on_done: Callable[[ModelExported], object],
     ) -> None:
         intro = "Its weights as safetensors and ONNX, their cards, and the signed change record."
-        if candidate.standing != "approved":
+        is_current = candidate.standing == "approved"
+        self._name = candidate.tool if is_current else candidate.candidate
+        if not is_current:
             intro += " It is not the approved version, so they are marked: not for clinical use."
-        super().__init__(parent, backend, f"Export {candidate.candidate}", intro, "Sign and export")
-        self._run, self._on_done = candidate.run, on_done
+        super().__init__(parent, backend, f"Export {self._name}", intro, "Sign and export")
+        self._on_done = on_done
         self.out = PathField("Folder", "folder")
-        self.out.set_path(documents_path(candidate.candidate))
+        self.out.set_path(documents_path(self._name))
         self.form.addRow("Into the folder", self.out)
         self.keys = KeyFields(self.form, backend)
 
     def send(self) -> None:
         if self.out.path() is None:
             raise InputError("Choose a folder.")
-        arguments = {"name": self._run, "out": self.out.path(), **self.keys.arguments()}
+        arguments = {"name": self._name, "out": self.out.path(), **self.keys.arguments()}
         self.run("Exporting a model", export_model, arguments, self._on_done)
 
 

@@ -54,13 +54,13 @@ class LiveView(QFrame):
         self._timer = QTimer(self, interval=_REDRAW_MILLISECONDS)
         self._timer.timeout.connect(self._redraw)
 
-    def follow(self, running: RunningJob | None) -> None:
+    def follow(self, running: RunningJob | None, title: str = "") -> None:
         self.running, self.curve = running, None
         self._redraws_since_chart = _REDRAWS_PER_CHART
         self.chart.draw(None)
         self.setVisible(running is not None)
         if running:
-            self.title.setText(running.title)
+            self.title.setText(title)
             self._timer.start()
             self._redraw()
         else:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QFrame, QLineEdit, QWidget
 
 from overread.domain.gate import GateCriteria
 from overread_desktop.widgets.basics import STRETCH, card, chooser, label, row
@@ -75,6 +75,7 @@ class RepairOptions(QWidget):
         usual = GateCriteria()
         self.most_forgetting = _points("Largest fall measured", usual.most_forgetting, 0)
         self.margin = _points("Fall to be ruled out", usual.margin, 0.1)
+        self.full_audit = QCheckBox("Audit again in full, however long it takes")
         about_criteria = (
             "Of balanced accuracy on the old cases. Fix these before you see a result: they are "
             "printed in the change record."
@@ -83,11 +84,13 @@ class RepairOptions(QWidget):
             label("To pass", "heading"),
             fields(self.most_forgetting, self.margin),
             label(about_criteria, "small"),
+            self.full_audit,
             STRETCH,
         )
         self.setLayout(row((self.learning, 1), (self._new, 1), (criteria, 1), gap=12))
 
-    def match(self, *, fine_tunes: bool, has_new_cases: bool) -> None:
+    def match(self, *, fine_tunes: bool, has_new_cases: bool, has_model: bool) -> None:
+        self.full_audit.setEnabled(has_model)
         self.learning.setEnabled(fine_tunes)
         self._new.setEnabled(has_new_cases)
         self.replay.setEnabled(fine_tunes)
@@ -97,6 +100,7 @@ class RepairOptions(QWidget):
         chosen: dict[str, Any] = {
             "most_forgetting": round(self.most_forgetting.value() / 100, 4),
             "margin": round(self.margin.value() / 100, 4),
+            "full_audit": self.full_audit.isEnabled() and self.full_audit.isChecked(),
             "new_cases": self.new_cases.value(),
         }
         if (replay := self.replay.value()) is not None:

@@ -72,10 +72,16 @@ class RepairPage(Page):
         self.progress.look()
 
     def start_from_audit(self, tool: str, run: str) -> None:
-        self.start.subject.fill_from_audit(tool, run)
+        self.start.problem.hide()
+        if not self.start.subject.fill_from_audit(tool, run):
+            self.start.problem.complain(
+                "That audit is of a candidate, or of a version that is no longer current, so it "
+                "cannot guide a repair. Choose the tool and another audit above."
+            )
         self.steps.setCurrentIndex(START)
 
     def start_from_decline(self, tool: str, run: str) -> None:
+        self.start.problem.hide()
         self.start.subject.fill_from_decline(tool, run)
         self.steps.setCurrentIndex(START)
 

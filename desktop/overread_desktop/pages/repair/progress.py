@@ -36,6 +36,8 @@ from overread_desktop.widgets.basics import (
     set_content,
 )
 
+_KINDS = {"repair": "Repair", "train": "Training"}
+
 
 class ProgressStep(QWidget):
     changed = Signal()
@@ -76,11 +78,12 @@ class ProgressStep(QWidget):
                 self.notice.say("inconclusive", "Stopped", detail)
 
         answers: list[object] = []
-        title = _title(name, arguments)
-        running = self._backend.start(title, operation, request, answers.append, on_error, end)
+        running = self._backend.start(
+            _KINDS[name], operation, request, answers.append, on_error, end
+        )
         self.notice.hide()
         self._list.hide()
-        self.live.follow(running)
+        self.live.follow(running, _title(name, arguments))
         self.changed.emit()
 
     def look(self) -> None:

@@ -27,7 +27,7 @@ from overread_desktop.widgets.basics import (
 )
 
 _TITLES = ("Before and after", "What got worse", "Checks", "Remedies", "Policy", "Data and notes")
-WORSE, POLICY = 1, 4
+WORSE, POLICY, NOTES = 1, 4, 5
 _ONLY_HERE = "Only Overread's copy has changed, not what runs on patients."
 _LOG_IT = "Log the day on which it takes effect under Monitor, About the tool."
 
@@ -65,7 +65,7 @@ class Results(QWidget):
         self.candidate, repair, gate = candidate, candidate.repair, candidate.repair.gate
         self.verdict.say(SHOWN_AS[gate.verdict], gate.headline, gate.summary)
         self._show_standing(candidate)
-        set_content(self._areas[-1], readings.data_and_notes(candidate))
+        set_content(self._areas[NOTES], readings.data_and_notes(candidate))
         if is_another:
             self.notice.hide()
             views = (
@@ -77,8 +77,8 @@ class Results(QWidget):
             )
             for area, view in zip(self._areas, views, strict=False):
                 set_content(area, view)
-            worse = f" ({len(gate.worse)})" if gate.worse else ""
-            self.tabs.setTabText(WORSE, _TITLES[WORSE] + worse)
+            for tab, entries in ((WORSE, gate.worse), (NOTES, {*gate.notes, *repair.notes})):
+                self.tabs.setTabText(tab, _TITLES[tab] + f" ({len(entries)})" * bool(entries))
             self.tabs.setTabVisible(POLICY, repair.policy is not None)
             self.tabs.setCurrentIndex(WORSE if any(at.fails for at in gate.worse) else 0)
         self._match_tab()

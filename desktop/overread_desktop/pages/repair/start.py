@@ -68,8 +68,11 @@ class StartStep(QStackedWidget):
     def _match(self) -> None:
         self.remedies.show_model(self.subject.model)
         ticked = self.remedies.ticked
-        has_new_cases = self.subject.source == "new_cases"
-        self.options.match(fine_tunes="fine_tuning" in ticked, has_new_cases=has_new_cases)
+        self.options.match(
+            fine_tunes="fine_tuning" in ticked,
+            has_new_cases=self.subject.source == "new_cases",
+            has_model=self.subject.model is not None,
+        )
         lacking = self.subject.lacking or "Tick at least one remedy." * (not ticked)
         self.hint.setText(BUSY if self._is_busy else lacking)
         self.hint.setVisible(bool(self.hint.text()))

@@ -38,7 +38,7 @@ class SubjectForm(QFrame):
         super().__init__()
         self.setObjectName("card")
         self._contents: Contents | None = None
-        self._decline: tuple[str, str] | None = None
+        self._decline: str | None = None
         self.tool, self.audit = chooser("Tool"), chooser("Audit")
         self.sources = {source: QRadioButton(title) for source, title in _TITLES.items()}
         self.studies, self.new_data = StudyChoice(may_ignore_labels=False), chooser("New cases")
@@ -46,15 +46,18 @@ class SubjectForm(QFrame):
         self.studies.data.setToolTip("Labelled studies of the kind that the tool was made for")
         self.new_data.setPlaceholderText("Add the new studies first")
         self.lasting = QCheckBox("The change is lasting: studies like the old no longer arrive")
+        self.since = QLineEdit(placeholderText="YYYY-MM-DD. If empty, as in the confirmed decline")
         self.name = QLineEdit(accessibleName="Candidate's name")
         self._about = label(role="muted")
         self._form = fields(self.tool)
         self._form.addRow("Repair from", column(*self.sources.values(), self._about, gap=5))
         for box in (self.audit, self.new_data, self.studies.data, self.studies.labels, self.name):
             self._form.addRow(box.accessibleName(), box)
-        self._form.insertRow(2, "", self.lasting)
+        self._form.insertRow(2, "New studies from", self.since)
+        self._form.insertRow(3, "", self.lasting)
         self.setLayout(column(label("What to repair", "heading"), self._form, STRETCH, margin=14))
         self.sources["audit"].setChecked(True)
+        self.tool.currentIndexChanged.connect(self._clear_change)
         self.tool.currentIndexChanged.connect(self._match_tool)
         self.audit.currentIndexChanged.connect(self._match_audit)
         self.studies.data.currentIndexChanged.connect(self._match_source)
@@ -87,31 +90,47 @@ class SubjectForm(QFrame):
         self._contents = contents
         names = [at.name for at in contents.deployed_first if not contents.candidate(at.name)]
         self.studies.offer(at for at in contents.datasets if at.labelled)
-        refill(self.tool, zip(names, names, strict=True))
+        if refill(self.tool, zip(names, names, strict=True)):
+            self._clear_change()
         self._match_tool()
 
-    def fill_from_audit(self, tool: str, run: str) -> None:
+    def fill_from_audit(self, tool: str, run: str) -> bool:
+        """False if it is of a candidate, or of a version that is no longer current."""
         choose(self.tool, tool)
+        if self.audit.findData(run) < 0:
+            return False
         self.sources["audit"].setChecked(True)
         choose(self.audit, run)
         self._match_audit()
+        return True
 
     def fill_from_decline(self, tool: str, run: str) -> None:
-        self._decline = (tool, run)
         choose(self.tool, tool)
+        self._clear_change()
+        self._decline = run
         has_images = self.sources["new_cases"].isEnabled()
         self.sources["new_cases" if has_images else "results"].setChecked(True)
 
     def arguments(self) -> dict[str, Any]:
         tool, name = self.tool.currentData(), self.name.text()
         if self.source == "results":
-            decline = self._decline[1] if self._decline and self._decline[0] == tool else None
-            lasting = self.lasting.isChecked()
-            return {"tool": tool, "name": name, "from_decline": decline, "lasting_change": lasting}
+            since = self.since.text().strip()
+            period = {"since": since} if since else {"from_decline": self._decline}
+            return {
+                "tool": tool,
+                "name": name,
+                "lasting_change": self.lasting.isChecked(),
+                **period,
+            }
         chosen = {"model": tool, "name": name, **self.studies.arguments()}
         if self.source == "audit":
             return chosen | {"from_audit": self.audit.currentData() or None}
         return chosen | {"new_data": self.new_data.currentData()}
+
+    def _clear_change(self) -> None:
+        self._decline = None
+        self.since.clear()
+        self.lasting.setChecked(False)
 
     def _match_tool(self) -> None:
         contents, name = self._contents, self.tool.currentData()
@@ -151,6 +170,7 @@ class SubjectForm(QFrame):
             (self.new_data, source == "new_cases"),
             (self.studies.data, source != "results"),
             (self.studies.labels, source != "results"),
+            (self.since, source == "results"),
             (self.lasting, source == "results"),
         ):
             self._form.setRowVisible(box, shown)

@@ -1,10 +1,12 @@
 """Training a new model, and how the earlier ones did."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from overread.domain.sections import Section
 from overread.domain.trained import TrainedModel
 from overread.operations.listing import Contents
 from overread.operations.operation import Request
@@ -97,10 +99,16 @@ class TrainStep(QWidget):
 
 
 def _outcome(backend: Backend, trained: TrainedModel) -> QWidget:
-    cases, *figures = readings.cards(trained.sections())
+    cases, *figures = readings.cards(map(_with_n_below, trained.sections()))
     curve, settings = readings.training_cards(backend, trained.training)
     notes = [readings.notes_card(trained.notes)] if trained.notes else []
     return readings.stack(*figures, curve, *notes, card(label(trained.summary)), cases, settings)
+
+
+def _with_n_below(section: Section) -> Section:
+    """Beside the form, a narrow column would otherwise break between n and its number."""
+    rows = [[str(cell).replace(", n = ", "\nn = ") for cell in cells] for cells in section.rows]
+    return replace(section, rows=rows)
 
 
 def _advice() -> QWidget:

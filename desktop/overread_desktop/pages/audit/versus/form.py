@@ -83,7 +83,7 @@ class VersusForm(QFrame):
 def _versions(contents: Contents) -> Iterator[tuple[str, str]]:
     for model in contents.models:
         if model.version == 1:
-            yield model.name, model.name
+            yield model.name + " (a candidate)" * bool(contents.candidate(model.name)), model.name
         else:
             for number in range(model.version, 0, -1):
                 yield f"{model.name}, version {number}", f"{model.name}@{number}"

@@ -13,6 +13,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from overread.domain.gate import GateCriteria
+from overread.jobs.gate_orders import Tested
 from overread.repair.gate_changes import DECISIONS, Measuring
 from overread.repair.gate_checks import forgetting_check, gain_check
 from overread.repair.gate_verdict import verdict_of
@@ -46,6 +47,22 @@ def trial(generator, size, rates, resamples):
     return verdict_of(checks), gain.low <= np.mean(rates[1]) - np.mean(ON_NEW) <= gain.high
 
 
+def multi_label_coverage(trials, resamples):
+    """Of the mean over fourteen findings, each in a twentieth of 400 studies: of the candidate's
+    balanced accuracy, and of its change."""
+    generator, covered = np.random.default_rng(1), np.zeros(2)
+    model, rates = card("multilabel", tuple("abcdefghijklmn")), (0.85, 0.85)
+    for seed in range(trials):
+        truth = (generator.random((400, 14)) < 0.05).astype(int)
+        by_finding = np.array([draw(generator, column, ON_OLD, rates) for column in truth.T])
+        before, after = np.moveaxis(by_finding, 0, -1)
+        tested = Tested("old", "site", None, (before, after), truth, np.arange(400))
+        mean = Measuring((model, model), tested, seed, resamples).changes(DECISIONS[:1])[0]
+        truths = (mean.after, rates[0]), (mean.change, rates[0] - ON_OLD[0])
+        covered += [found.low <= value <= found.high for found, value in truths]
+    return covered / trials
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=200)
@@ -64,6 +81,8 @@ def main():
         print(f"| {name} |", " | ".join(cells), "|")
     total = options.trials * len(CANDIDATES)
     print("| Coverage |", " | ".join(f"{covered[at] / total:.1%}" for at in SIZES), "|")
+    level, change = multi_label_coverage(options.trials, options.resamples)
+    print(f"Coverage over 14 rare findings: {level:.1%} for the mean, {change:.1%} for its change")
 
 
 if __name__ == "__main__":

@@ -79,7 +79,7 @@ def under_shift(gate: Gate) -> Section:
     ]
     caption = "Balanced accuracy on old test cases under simulated shifts."
     if not all(at.plausible for at in gate.shifts):
-        caption += " * Beyond everyday variation, so it cannot fail the candidate."
+        caption += " * Beyond everyday variation, so it cannot fail this check."
     header = ("Shift", "To mend", *_FIGURES)
     return Section("The audit run again", header, (3.6, 1, *_FIGURE_SHARES), rows, caption)
 

@@ -128,11 +128,20 @@ def _over_findings(findings: Sequence[dict[str, Pair]], metric: str) -> Pair:
     judged = [at for at in findings if np.isfinite(at[DECISIONS[0]][0].values[0])]
     before, after = ([at[metric][side] for at in judged or findings] for side in (0, 1))
     if judged:
-        return _mean(before), _mean(after)
+        return _centred(before), _centred(after)
     undefined: Floats = np.array([np.nan])
     why = "no finding has cases both with and without it"
     nothing = Draws(undefined, _cases(before), why)
     return nothing, nothing
+
+
+def _centred(findings: Sequence[Draws]) -> Draws:
+    """Each finding's imaginary patients pull its draws toward a half. A mean narrows the spread
+    but not that pull, which would carry the interval off the truth, so it is shared out too."""
+    mean = _mean(findings)
+    value, drawn = mean.values[0], mean.values[1:]
+    pull = (np.nanmean(drawn) - value) * (1 - 1 / len(findings))
+    return replace(mean, values=np.r_[value, np.clip(drawn - pull, 0, 1)])
 
 
 def _mean(several: Sequence[Draws]) -> Draws:

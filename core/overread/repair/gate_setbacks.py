@@ -68,7 +68,7 @@ def find_setbacks(
     least = min(criteria.most_forgetting, criteria.margin)
     setbacks = []
     for (place, found), p_value in zip(tests, adjusted, strict=True):
-        shown = p_value < ALPHA
+        shown = p_value < ALPHA and _least_harm(found) > 0
         # Small groups move by a few points with every case.
         matters = criteria.margin if kind == "subgroups" and not shown else least
         if harm(found) <= matters + ROUNDING:
@@ -96,9 +96,7 @@ def find_setbacks(
 def gravest_first(setbacks: Sequence[Setback]) -> list[Setback]:
     def gravity(at: Setback) -> tuple[bool, bool, bool, float]:
         # Otherwise the smallest groups, whose figures swing most, would head the list.
-        nearest_none = at.change.low if _direction(at) > 0 else at.change.high
-        surely = _direction(at) * (nearest_none or 0.0)
-        return at.fails, at.shown, at.kind in ("gain", "forgetting"), surely
+        return at.fails, at.shown, at.kind in ("gain", "forgetting"), _least_harm(at)
 
     return sorted(setbacks, key=gravity, reverse=True)
 
@@ -117,15 +115,18 @@ def _direction(found: Change | Setback) -> int:
     return 1 if catalogue.metric(found.metric).better == "lower" else -1
 
 
+def _least_harm(found: Change | Setback) -> float:
+    """That its interval allows."""
+    end = found.change.low if _direction(found) > 0 else found.change.high
+    return _direction(found) * (end or 0.0)
+
+
 def _p_worse(found: Change) -> float:
     """Without an exact test, it is read from the side of the interval that faces no change."""
     if found.p_worse is not None:
         return found.p_worse
-    change, normal = found.change, NormalDist()
-    end = change.low if _direction(found) > 0 else change.high
-    if harm(found) <= 0 or end is None or change.value is None:
-        return 1.0
-    error = max(abs(end - change.value), ROUNDING) / normal.inv_cdf(0.975)
+    normal = NormalDist()
+    error = max(harm(found) - _least_harm(found), ROUNDING) / normal.inv_cdf(0.975)
     return normal.cdf(-harm(found) / error)
 
 

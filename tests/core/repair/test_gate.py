@@ -259,3 +259,14 @@ def test_one_finding_of_many_cannot_be_given_up_for_the_others():
     assert gate.changes[0].change.value == pytest.approx((-0.075 + 0.125) / 2)
     assert (gate.verdict, gate.worse[0].label) == ("rejected", "mass")
     assert "leave out hernia" in gate.notes[0]
+
+
+def test_a_mean_over_rare_findings_is_not_dragged_to_the_edge_of_its_interval():
+    model = card("multilabel", tuple("abcdefghijkl"))
+    truth = np.stack([np.roll(np.arange(240) < 10, 20 * at) for at in range(12)], axis=1)
+    scores = np.where(truth, 0.9, 0.1)
+    scores[::20] = 0.1
+    gate = gate_of(several("old", truth.astype(int), scores, scores), cards=(model, model))
+    found = figures(gate, "old", None)["sensitivity"].before
+    binomial = 1.96 * (0.9 * 0.1 / 120) ** 0.5
+    assert (found.low, found.high) == pytest.approx((0.9 - binomial, 0.9 + binomial), abs=0.015)

@@ -23,7 +23,7 @@ class _DecisionDialog(FormDialog):
         self, parent: QWidget, backend: Backend, title: str, intro: str, verb: str
     ) -> None:
         super().__init__(parent, backend, title, intro, verb)
-        self.by = QLineEdit(accessibleName="Your name")
+        self.by = QLineEdit()
         self.note = QLineEdit(placeholderText="Optional. No patient details.")
         self.form.addRow("Your name", self.by)
 

@@ -34,7 +34,8 @@ class WholeNumber(QLineEdit):
     """Left empty, it is no choice. The request checks its range, and names the fault."""
 
     def __init__(self, name: str, unset: str = _AUTOMATIC, digits: int = 7) -> None:
-        super().__init__(placeholderText=unset, accessibleName=name)
+        super().__init__(placeholderText=unset)
+        self.setAccessibleName(name)
         self.setValidator(QRegularExpressionValidator(f"[0-9]{{0,{digits}}}", self))
 
     def value(self) -> int | None:
@@ -108,6 +109,12 @@ class RepairOptions(QWidget):
         if self.learning.isEnabled():
             chosen |= self.learning.arguments() | {"anchor": self.anchor.currentData()}
         return chosen
+
+
+def text_field(name: str, hint: str = "") -> QLineEdit:
+    edit = QLineEdit(placeholderText=hint)
+    edit.setAccessibleName(name)
+    return edit
 
 
 def fields(*boxes: QWidget) -> QFormLayout:

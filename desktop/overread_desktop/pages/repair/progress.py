@@ -98,6 +98,7 @@ class ProgressStep(QWidget):
             self.changed.emit()
 
     def _show_stopped(self) -> None:
+        content: QWidget
         if self.stopped:
             content = holder(column(*map(self._entry, self.stopped), STRETCH, gap=10))
         else:

@@ -12,7 +12,7 @@ from overread.domain.tools import ModelVersion
 from overread.domain.wording import local_time
 from overread.operations.listing import Contents
 from overread_desktop.pages.audit.study_choice import StudyChoice
-from overread_desktop.pages.repair.options import fields
+from overread_desktop.pages.repair.options import fields, text_field
 from overread_desktop.widgets.basics import STRETCH, choose, chooser, column, label, refill
 
 Source = Literal["audit", "new_cases", "results"]
@@ -47,7 +47,7 @@ class SubjectForm(QFrame):
         self.new_data.setPlaceholderText("Add the new studies first")
         self.lasting = QCheckBox("The change is lasting: studies like the old no longer arrive")
         self.since = QLineEdit(placeholderText="YYYY-MM-DD. If empty, as in the confirmed decline")
-        self.name = QLineEdit(accessibleName="Candidate's name")
+        self.name = text_field("Candidate's name")
         self._about = label(role="muted")
         self._form = fields(self.tool)
         self._form.addRow("Repair from", column(*self.sources.values(), self._about, gap=5))
@@ -62,8 +62,8 @@ class SubjectForm(QFrame):
         self.audit.currentIndexChanged.connect(self._match_audit)
         self.studies.data.currentIndexChanged.connect(self._match_source)
         self.name.textEdited.connect(self.changed)
-        for box in self.sources.values():
-            box.toggled.connect(self._match_source)
+        for source in self.sources.values():
+            source.toggled.connect(self._match_source)
 
     @property
     def source(self) -> Source:

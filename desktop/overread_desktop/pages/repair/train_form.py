@@ -9,7 +9,7 @@ from overread.operations.listing import Contents
 from overread.operations.training.requests import HUB, SCRATCH
 from overread_desktop.dialogs.add_model.reports_step import MODALITIES
 from overread_desktop.pages.audit.study_choice import StudyChoice
-from overread_desktop.pages.repair.options import LearningOptions, WholeNumber, fields
+from overread_desktop.pages.repair.options import LearningOptions, WholeNumber, fields, text_field
 from overread_desktop.pages.repair.subject import free_name
 from overread_desktop.widgets.basics import STRETCH, card, chooser, column, label
 from overread_desktop.widgets.fold import Fold
@@ -47,8 +47,8 @@ class TrainForm(QWidget):
         self.network, self.start = chooser("Network", _NETWORKS), chooser("Start from", _STARTS)
         self.other = QLineEdit(placeholderText="A torchvision or timm name")
         self.file, self._download = PathField("Checkpoint", "file"), label(_DOWNLOAD, "small")
-        self.name = QLineEdit(accessibleName="Name")
-        self.use = QLineEdit(accessibleName="Intended use", placeholderText="For its card")
+        self.name = text_field("Name")
+        self.use = text_field("Intended use", "For its card")
         self.options, self.side = LearningOptions("Training"), WholeNumber("Image side, px")
         self.options.form.addRow(self.side.accessibleName(), self.side)
         self._form = fields(

@@ -126,6 +126,7 @@ def _demo(result: DemoFinished) -> Iterator[str]:
     yield from (f"{name}: {standing}" for name, standing in result.tools.items())
     yield f"Audit of a classifier trained on phantoms: {result.headline}.\n{result.summary}"
     yield f"Its two versions: {result.versions}.\nA new mobile unit: {result.new_unit}."
+    yield f"Its repair: {result.repair}.\nA threshold for the drifting scanner: {result.proposal}."
     yield f"{result.planned_by}\nReport: {result.report}"
 
 

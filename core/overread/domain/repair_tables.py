@@ -175,7 +175,7 @@ def next_step(repair: Repair) -> str:
 def _levels(shift: PolicyShift) -> str:
     text = catalogue.shift(shift.shift).range_text(shift.low, shift.high)
     broke = join([f"{at:g}" for at in shift.broke_at if at is not None])
-    return f"{text}; broke at {broke}" if broke else text
+    return f"{text}; worse at {broke}" if broke else text
 
 
 def _duration(seconds: float) -> str:

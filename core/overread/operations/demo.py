@@ -13,6 +13,7 @@ from overread.operations.auditing import RunAudit, audit
 from overread.operations.comparing.comparing import CompareModels, compare_models
 from overread.operations.data import AddData, add_data
 from overread.operations.demo_drift import ensure_drift, explain_the_unit
+from overread.operations.demo_repair import ensure_proposal, ensure_repair
 from overread.operations.demo_tools import ensure_tools
 from overread.operations.models import AddModel, add_model
 from overread.operations.operation import Context, Request, operation
@@ -49,22 +50,28 @@ class DemoFinished(Record):
     """How the classifier's two versions compare."""
     new_unit: str
     """The shifts that explain a new unit's films."""
+    repair: str
+    """The gate's verdict on the classifier, repaired from its audit."""
+    proposal: str
+    """And on a new threshold for the tool whose scanner drifted."""
 
 
 @operation("demo", asking_approves=True)
 def run_demo(context: Context, request: RunDemo) -> DemoFinished:
-    """Monitor three simulated tools, audit a classifier on phantoms, and sign a report."""
+    """Monitor three simulated tools, audit and repair a classifier, and sign a report."""
     chosen_assistant(context)
     folder = context.workspace.folder / "demo"
     # Planning needs neither the phantoms nor the classifier, so it takes another core meanwhile.
     with context.alongside(plan, Plan(context=CONTEXT)) as planned:
         tools = ensure_tools(context, folder / "results")
+        proposal = ensure_proposal(context)
         _ensure_studies(context, folder / "studies")
         _ensure_model(context, folder / "model")
         versions = _compare_versions(context)
         result = context.run(audit, RunAudit(model=MODEL_NAME, data=DATA_NAME, plan=planned()))
     tools[MODEL_NAME] = ensure_drift(context, MODEL_NAME, DATA_NAME, folder / "later")
     new_unit = explain_the_unit(context, MODEL_NAME, DATA_NAME)
+    repaired = ensure_repair(context, MODEL_NAME, DATA_NAME, result.run)
     out = folder / f"audit-{result.run}.pdf"
     context.run(export_report, ExportReport(run=result.run, out=out, workstation_key=True))
     return DemoFinished(
@@ -78,6 +85,8 @@ def run_demo(context: Context, request: RunDemo) -> DemoFinished:
         tools=tools,
         versions=versions,
         new_unit=new_unit,
+        repair=repaired,
+        proposal=proposal,
     )
 
 

@@ -129,7 +129,7 @@ def _entry(info: ShiftInfo, needs: list[_Need], probability: float) -> PolicyShi
     where = (
         f"at {join([info.level_text(at) for at in broke_at])}" if low is not None else "under it"
     )
-    reasons = [f"The model failed {where}."] * bool(broke_at) + [need.reason for need in needs]
+    reasons = [f"The model did worse {where}."] * bool(broke_at) + [need.reason for need in needs]
     return PolicyShift(
         shift=info.name,
         probability=round(probability, 2),

@@ -26,17 +26,6 @@ def require_free_name(workspace: Workspace, name: str) -> None:
         raise InputError(f"There is already a model or tool named '{name}'. Choose another name.")
 
 
-def register(
-    context: Context,
-    name: str,
-    weights: Path,
-    card: ModelCard,
-    learnt_from: Sequence[Cohort],
-    ancestor: ModelVersion | None = None,
-) -> ModelVersion:
-    return keep(context, staged(context, name, weights, card), learnt_from, ancestor)
-
-
 def staged(context: Context, name: str, weights: Path, card: ModelCard) -> ModelVersion:
     """Proved and ready to be scored, but not yet listed. It goes if the job fails."""
     context.job.report("Checking the model")

@@ -23,12 +23,13 @@ _BOTH_WAYS = ("rotation",)
 class _Family(Record):
     draws: float
     most: float
+    keeps_detail: bool = False
     shifts: tuple[str, ...]
 
 
 class _Rules(Record):
     untouched: float
-    implausible: float
+    lesser: float
     families: dict[str, _Family]
 
 
@@ -37,7 +38,8 @@ class _Need(NamedTuple):
 
     reach: float | None
     """The level up to which to train."""
-    plausible: bool
+    is_pressing: bool
+    """It failed at a level that is met in practice."""
     broke_at: tuple[float | None, ...]
     reason: str
 
@@ -61,7 +63,7 @@ def policy_from_audit(audit: Audit, allowed: Sequence[str] = ()) -> Policy:
     for family in _rules().families.values():
         names = [name for name in family.shifts if name in needs and not refusals[name]]
         weights = [
-            1 if any(need.plausible for need in needs[name]) else _rules().implausible
+            1 if any(need.is_pressing for need in needs[name]) else _rules().lesser
             for name in names
         ]
         for name, weight in zip(names, weights, strict=True):
@@ -84,17 +86,14 @@ def _why_left_out(name: str, modality: str, allowed: Sequence[str]) -> str | Non
 
 
 def _needs(audit: Audit) -> Iterator[tuple[str, _Need]]:
-    for cells in _failures(audit):
-        info, first = catalogue.shift(cells[0].shift), cells[0]
-        plausible = any(cell.plausible for cell in cells)
-        # A weakness that practice will meet is worth training well beyond. Any other is not.
-        reach = cells[-1].level if plausible else first.level
-        if not info.steps:
-            level = next((at.level for at in cells if at.verdict == "breaks"), first.level)
-            yield info.name, _Need(reach, plausible, (level,), "")
-            continue
-        for name, level in info.steps_at(reach or 0.0):
-            yield name, _Need(level, plausible, (), f"The scenario '{info.title}' failed.")
+    for cells in _sweeps(audit):
+        info, need = catalogue.shift(cells[0].shift), _need(cells, audit.plan.tolerance)
+        if need and info.steps:
+            reason = f"It is part of the scenario '{info.title}', which did not hold."
+            for name, level in info.steps_at(need.reach or 0.0):
+                yield name, _Need(level, need.is_pressing, (), reason)
+        elif need:
+            yield info.name, need
     for finding in audit.findings:
         if (finding.kind, finding.subject) == ("shortcut", "pasted_marker"):
             text = catalogue.shift("burned_in_text")
@@ -105,17 +104,34 @@ def _needs(audit: Audit) -> Iterator[tuple[str, _Need]]:
             )
 
 
-def _failures(audit: Audit) -> Iterator[list[Cell]]:
-    """For each shift and direction, the cells that failed, from mild to severe. A small audit
-    proves little, so a measured fall beyond the tolerance counts even if it may be chance."""
-    failed: dict[tuple[str, bool], list[Cell]] = defaultdict(list)
+def _sweeps(audit: Audit) -> Iterator[list[Cell]]:
+    """For each shift and direction, its cells from mild to severe."""
+    sweeps: dict[tuple[str, bool], list[Cell]] = defaultdict(list)
     for cell in audit.cells:
-        if cell.verdict in _FAILED or (cell.change.value or 0) < -audit.plan.tolerance:
-            upward = (cell.level or 0) > (catalogue.shift(cell.shift).identity or 0)
-            failed[cell.shift, upward].append(cell)
-    for (name, _), cells in failed.items():
+        upward = (cell.level or 0) > (catalogue.shift(cell.shift).identity or 0)
+        sweeps[cell.shift, upward].append(cell)
+    for (name, _), cells in sweeps.items():
         severity = catalogue.shift(name).severity
         yield sorted(cells, key=lambda cell: severity(cell.level))
+
+
+def _need(sweep: list[Cell], tolerance: float) -> _Need | None:
+    """A small audit proves little, so a measured fall counts even if it may be chance."""
+    falls = [(cell, -(cell.change.value or 0)) for cell in sweep if cell.verdict != "holds"]
+    failed = [cell for cell, fall in falls if cell.verdict in _FAILED or fall > tolerance]
+    if not failed:
+        doubtful = [cell for cell, fall in falls if fall > tolerance / 2]
+        reason = "The audit could not show that the model holds."
+        return _Need(doubtful[0].level, False, (), reason) if doubtful else None
+    broke_at = next((cell for cell in failed if cell.verdict == "breaks"), failed[0]).level
+    is_pressing = any(cell.plausible for cell in failed)
+    reach = next((cell for cell in failed if not cell.plausible), failed[-1])
+    # A weakness that practice will meet is worth training well beyond, unless findings get lost.
+    if is_pressing and any(
+        reach.shift in at.shifts for at in _rules().families.values() if at.keeps_detail
+    ):
+        reach = failed[-1]
+    return _Need(reach.level, is_pressing, (broke_at,), "")
 
 
 def _entry(info: ShiftInfo, needs: list[_Need], probability: float) -> PolicyShift:

@@ -131,7 +131,8 @@ def _need(sweep: list[Cell], tolerance: float) -> _Need | None:
         reach.shift in at.shifts for at in _rules().families.values() if at.keeps_detail
     ):
         reach = failed[-1]
-    return _Need(reach.level, is_pressing, (broke_at,), "")
+    furthest = max(reach.level, broke_at, key=catalogue.shift(reach.shift).severity)
+    return _Need(furthest, is_pressing, (broke_at,), "")
 
 
 def _entry(info: ShiftInfo, needs: list[_Need], probability: float) -> PolicyShift:

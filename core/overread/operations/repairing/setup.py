@@ -18,6 +18,8 @@ from overread.operations.training.augmenting import policy_for
 from overread.repair.policy import policy_from_audit
 
 _USUAL = TrainingSettings(steps=150, batch_size=16, learning_rate=3e-4)
+_STEPS_WITH_NEW_CASES = 100
+"""They are few, and all of one look."""
 _USUAL_PIXELS = 224 * 224
 _MOST_LENGTHENING = 2
 _STRENGTHS: dict[Anchor, float] = {"none": 0.0, "l2sp": 0.1, "fisher": 0.1}
@@ -140,7 +142,8 @@ def _settings(
     spec = model.card.input
     # Small images are quick, so they get more steps in about the same time.
     smallness = _USUAL_PIXELS / (spec.size[0] * spec.size[1] * (spec.depth or 1))
-    steps = round(_USUAL.steps * min(max(smallness, 1), _MOST_LENGTHENING))
+    steps = _STEPS_WITH_NEW_CASES if request.new_data else _USUAL.steps
+    steps = round(steps * min(max(smallness, 1), _MOST_LENGTHENING))
     anchor = request.anchor or ("l2sp" if request.new_data or request.anchor_strength else "none")
     own = {"steps": steps, "anchor": anchor}
     own |= {"anchor_strength": request.anchor_strength or _STRENGTHS[anchor]}

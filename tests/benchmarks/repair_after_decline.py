@@ -2,8 +2,8 @@
 
     python tests/benchmarks/repair_after_decline.py FOLDER radiographs|histology|ct|cropped [WAY...]
 
-The scanner changes are made here with SciPy and Pillow, not with Overread's shifts. Each is made
-stronger until it costs a third of the balanced accuracy on the cases that may be learnt from.
+The scanner changes are made here with SciPy and Pillow, not with Overread's shifts. Each one's
+tone curve is made stronger until the change costs a third of the balanced accuracy on the cases that may be learnt from.
 """
 
 import io
@@ -39,7 +39,8 @@ WAYS = {
     "fisher": {"anchor": "fisher", "replay": 0},
     "replay": {"anchor": "none"},
 }
-STRENGTHS = (1, 1.5, 2, 2.5, 3, 4, 5)
+BLUR, NOISE = 0.7, 0.04
+STRENGTHS = (2, 3, 4, 5, 6, 7, 8)
 LEAST_DECLINE = 1 / 3
 
 
@@ -47,10 +48,8 @@ def rescanned(image, strength, chance):
     """A tone curve (for colour, one for each channel), blur, noise and compression."""
     pixels = np.asarray(image, float) / 255
     exponents = np.array([0.88, 1.1, 0.95]) if pixels.ndim == 3 else 0.85
-    pixels = ndimage.gaussian_filter(
-        pixels ** (exponents**strength), 0.4 * strength**0.75, axes=(0, 1)
-    )
-    pixels = pixels + chance.normal(0, 0.018 * strength, pixels.shape)
+    pixels = ndimage.gaussian_filter(pixels ** (exponents**strength), BLUR, axes=(0, 1))
+    pixels = pixels + chance.normal(0, NOISE, pixels.shape)
     compressed = io.BytesIO()
     Image.fromarray((pixels.clip(0, 1) * 255).round().astype(np.uint8)).save(
         compressed, "JPEG", quality=85

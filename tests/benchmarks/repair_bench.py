@@ -115,12 +115,12 @@ def repaired(lesson, remedies):
     return result.weights or lesson.weights, result.card, result.remedy
 
 
-def fine_tuned(lesson, augment=None, imitation=()):
+def fine_tuned(lesson, augment=None):
     """The same loop, budget and choice of checkpoint, with any augmentation."""
     pupil = Pupil(lesson)
     with Reader() as reader:
         images = Images(reader, lesson.card)
-        batches = Batches(lesson, images, pupil.device, imitation, augment)
+        batches = Batches(lesson, images, pupil.device, augment=augment)
         selection = Sitting(lesson, images, lesson.select, MOST_TO_SELECT_ON)
         for _ in Trainer(lesson, pupil, batches, selection).train({}):
             pass

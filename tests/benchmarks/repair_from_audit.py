@@ -106,8 +106,8 @@ def main(folder, kind):
     print("Before:", {name: round(100 * value, 1) for name, value in before.items()})
     runs = {
         (method, seed): ledger.run(f"{method}-{seed}", partial(trial, setup, exams, method, seed))
-        for seed in SEEDS
         for method in ("Overread", *RIVALS)
+        for seed in SEEDS
     }
     baseline, *shifted = before
     for method in ("Overread", *RIVALS):

@@ -4,6 +4,11 @@ from overread.domain.plan import Condition
 from overread.domain.record import Record
 
 
+ANY_CROP = "zoom_in"
+"""In a policy this is a crop of any shape and place, each side drawn between `low` and 1. Crops
+of one shape teach a model to lean on a film's proportions, which a real crop changes."""
+
+
 class PolicyShift(Record):
     shift: str
     probability: float

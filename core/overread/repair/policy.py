@@ -10,7 +10,7 @@ from overread.domain.audit import Cell
 from overread.domain.audit_run import Audit
 from overread.domain.catalogue import ShiftInfo
 from overread.domain.errors import InputError
-from overread.domain.policy import LeftOutShift, Policy, PolicyShift
+from overread.domain.policy import ANY_CROP, LeftOutShift, Policy, PolicyShift
 from overread.domain.record import Record
 from overread.domain.wording import join
 from overread_resources import read_toml
@@ -147,6 +147,7 @@ def _entry(info: ShiftInfo, needs: list[_Need], probability: float) -> PolicyShi
         f"at {join([info.level_text(at) for at in broke_at])}" if low is not None else "under it"
     )
     reasons = [f"The model did worse {where}."] * bool(broke_at) + [need.reason for need in needs]
+    reasons += ["It is trained as a crop of any shape and place."] * (info.name == ANY_CROP)
     return PolicyShift(
         shift=info.name,
         probability=round(probability, 2),

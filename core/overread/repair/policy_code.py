@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from overread.domain import catalogue
-from overread.domain.policy import Policy, PolicyShift
+from overread.domain.policy import ANY_CROP, Policy, PolicyShift
 from overread.repair.excerpt import completed
 from overread.repair.policy_header import WIDTH, header, sealed
 from overread_models.card import InputSpec, ModelCard
@@ -29,7 +29,9 @@ def _shift(entry: PolicyShift) -> str:
     if entry.low is None or entry.high is None:
         return f"v2.{info.transform}(p={chance})"
     levels = f"{_number(entry.low)}, {_number(entry.high)}"
-    if info.transform:
+    if entry.shift == ANY_CROP:
+        transform = f"RandomLevel(any_crop, {_number(entry.low)}, {_number(entry.low)})"
+    elif info.transform:
         arguments = _ARGUMENTS[info.transform].format(shift=entry.shift, levels=levels)
         transform = f"v2.{info.transform}({arguments})"
     elif info.whole_levels:

@@ -37,17 +37,20 @@ def statistics_text(norms: int) -> str:
     return f"The statistics of {count(norms, 'batch norm')} were measured again."
 
 
-def fine_tuning_text(
-    training: Training, imitation: Sequence[Condition], *, has_new_cases: bool
-) -> str:
+def fine_tuning_text(training: Training) -> str:
     settings = training.settings
-    text = (
+    return (
         f"{_LAYERS[settings.unfreeze]} for {count(training.best_step, 'step')} of "
         f"{settings.batch_size} images{_ANCHORS[settings.anchor]}."
     )
-    if has_new_cases:
-        text += f" Old cases made up {settings.replay:.0%} of each batch."
-    if imitation:
-        shifts = join([condition_text(step).lower() for step in imitation])
-        text += f" Half of those were made to look like the new, by {shifts}."
-    return text
+
+
+def replay_text(training: Training, shifts: Sequence[Condition], matched_colours: bool) -> str:
+    if not training.settings.replay:
+        return "No old case was replayed."
+    means = ["matching their colours"] * matched_colours + [condition_text(at) for at in shifts]
+    how = f"Half of them were given the new look: {'; '.join(means)}."
+    return (
+        f"Old cases made up {training.settings.replay:.0%} of each batch. "
+        f"{how if means else 'They were not altered to look like the new.'}"
+    )

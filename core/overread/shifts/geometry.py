@@ -47,6 +47,15 @@ def zoom_in(images: Tensor, level: float, chance: Chance) -> Tensor:
     return _sample(images, x * level, y * level, outside="border")
 
 
+def any_crop(images: Tensor, level: float, chance: Chance) -> Tensor:
+    """`zoom_in` for training: each side keeps from `level` to all of itself, off centre too."""
+    kept, one, other = chance.uniform(3, 2, 1, 1).to(images).unbind(dim=1)
+    kept = level + (1 - level) * kept
+    centre = (1 - kept) * (one - other)
+    x, y = (side * kept[:, at] + centre[:, at] for at, side in enumerate(_grid(images)))
+    return _sample(images, x, y, outside="border")
+
+
 def zoom_out(images: Tensor, level: float, chance: Chance) -> Tensor:
     return pad_to(shrink(images, level), images.shape[2], images.shape[3])
 

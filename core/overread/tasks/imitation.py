@@ -1,28 +1,31 @@
-"""The shifts that make old cases look like the new, so that all of them can teach the new look."""
+"""What makes old cases look like the new, so that all of them can teach the new look."""
 
 from collections.abc import Generator
+from dataclasses import replace
 
 import numpy as np
 
 from overread.domain import catalogue
-from overread.domain.real_shift import Recipe
 from overread.inference.slices import Prepared
 from overread.jobs.job import Progress
 from overread.jobs.training_orders import Examples, Lesson
 from overread.real_shift.explaining import explain
 from overread.shifts.surroundings import Rescan, Surroundings
 from overread.training.examples import Images
+from overread.training.imitating import ColourCurves, Imitation
 
 _MOST_PATIENTS = 120
 
 
-def imitation_of_new_cases(lesson: Lesson, images: Images) -> Generator[Progress, None, Recipe]:
-    """From the fitting cases alone. Empty if no shift is shown to explain the difference."""
+def imitation_of_new_cases(lesson: Lesson, images: Images) -> Generator[Progress, None, Imitation]:
+    """From the fitting cases alone. It has no shifts if none is shown to help."""
     card, seed = lesson.card, lesson.settings.seed
     if "new" not in lesson.fit or not lesson.settings.replay or card.input.depth:
-        return ()
+        return Imitation()
     yield Progress("Comparing the new cases with the old")
     old, new = (_one_for_each_patient(lesson.fit[at], images, seed) for at in ("old", "new"))
+    if colours := ColourCurves.between([at.pixels for at in old], [at.pixels for at in new]):
+        old = [replace(at, pixels=colours(at.pixels)) for at in old]
     shifts = [
         info
         for info in catalogue.shifts().values()
@@ -31,7 +34,7 @@ def imitation_of_new_cases(lesson: Lesson, images: Images) -> Generator[Progress
     ]
     found = yield from explain(old, new, shifts, card.input, card.modality, seed)
     onward = found if found.applied_to == "data" else found.other_direction
-    return onward.steps if onward else ()
+    return Imitation(colours, onward.steps if onward else ())
 
 
 def _one_for_each_patient(examples: Examples, images: Images, seed: int) -> list[Prepared]:

@@ -8,12 +8,11 @@ import torch
 from torch import Tensor
 
 from overread.domain.errors import InputError
-from overread.domain.plan import Condition
 from overread.domain.record import Floats, Integers
 from overread.domain.training import Population
 from overread.inference.preprocess import normalise
 from overread.jobs.training_orders import Lesson
-from overread.training.augmentation import Augment, augmenting, shifted
+from overread.training.augmentation import Augment, augmenting
 from overread.training.examples import Images
 
 _IMITATING = 0.5
@@ -44,11 +43,11 @@ class Batches:
         lesson: Lesson,
         images: Images,
         device: torch.device,
-        imitation: tuple[Condition, ...] = (),
+        imitate: Augment | None = None,
         augment: Augment | None = None,
     ) -> None:
         self._lesson, self._images, self._device = lesson, images, device
-        self._imitation, self._augment = imitation, augment or augmenting(lesson.policy)
+        self._imitate, self._augment = imitate, augment or augmenting(lesson.policy)
         settings = lesson.settings
         old = settings.batch_size
         if "new" in lesson.fit:
@@ -84,8 +83,8 @@ class Batches:
         for name, count in self._counts.items():
             for place, case in enumerate(self._drawn(name, step, count)):
                 pixels, labels = self._readable(name, case, chance)
-                if name == "old" and place < _IMITATING * count:
-                    pixels = shifted(pixels, self._imitation, chance)
+                if self._imitate and name == "old" and place < _IMITATING * count:
+                    pixels = self._imitate(pixels, chance)
                 inputs.append(normalise(self._augment(pixels, chance), self._lesson.card.input))
                 truth.append(labels)
         return Batch(torch.cat(inputs), torch.tensor(np.array(truth), device=self._device))

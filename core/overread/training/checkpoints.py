@@ -22,6 +22,8 @@ class Standing:
     points: list[CurvePoint] = field(default_factory=list)
     losses: list[float] = field(default_factory=list)
     """Since the last point."""
+    average: Weights = field(default_factory=dict)
+    """Of the latest steps' weights. It is this that is checked and kept."""
     best_step: int = 0
     best_error: float = math.inf
     best: Weights = field(default_factory=dict)

@@ -24,6 +24,8 @@ from overread.training.scoring import Sitting
 
 TRAINING = "Training"
 _WARMING_UP = 0.1
+_AVERAGED = 0.12
+"""About this share of the steps is in the average of the weights."""
 _LARGEST_GRADIENT = 5.0
 _POINTS = 40
 _SECONDS_BETWEEN_CHECKPOINTS = 20.0
@@ -76,6 +78,7 @@ class Trainer:
         while standing.step < self._settings.steps and not self._is_out_of_patience:
             began = time.monotonic()
             loss = self._step(standing.step)
+            self._update_the_average()
             answers = yield from self._check(standing.step + 1)
             self._note(loss, answers, time.monotonic() - began)
             if time.monotonic() - saved_at > _SECONDS_BETWEEN_CHECKPOINTS:
@@ -150,7 +153,21 @@ class Trainer:
     def _check(self, done: int) -> Generator[Progress, None, dict[Population, Answers]]:
         if not self._is_due(done, self._settings.checks):
             return {}
-        return (yield from self._selection.sit(self._pupil.scorer(), lambda _: self._progress()))
+        latest = self._pupil.weights()
+        self._pupil.network.load_state_dict(self._standing.average)
+        answers = yield from self._selection.sit(self._pupil.scorer(), lambda _: self._progress())
+        self._pupil.network.load_state_dict(latest)
+        return answers
+
+    def _update_the_average(self) -> None:
+        """Small batches make the weights and the norms' statistics jitter from step to step."""
+        share = 1 / max(1, min(self._standing.step + 1, _AVERAGED * self._settings.steps))
+        average = self._standing.average
+        for name, latest in self._pupil.network.state_dict().items():
+            if name in average and latest.is_floating_point():
+                average[name] = average[name].to(latest).lerp(latest, share)
+            else:
+                average[name] = latest.clone()
 
     def _is_due(self, done: int, times: int) -> bool:
         steps = self._settings.steps
@@ -169,7 +186,7 @@ class Trainer:
             return
         standing.checks_without_gain += 1
         if not (error := mean_error(card, answers)) >= standing.best_error:
-            standing.best, standing.best_step = self._pupil.weights(), standing.step
+            standing.best, standing.best_step = dict(standing.average), standing.step
             standing.best_error, standing.checks_without_gain = error, 0
 
     def _save(self) -> float:

@@ -20,6 +20,7 @@ from overread.inference.volumes import depth_weights
 from overread.repair.policy_code import policy_code
 from overread.shifts.apply import SHIFTS, apply_shift
 from overread.shifts.chance import Chance
+from overread.shifts.geometry import any_crop
 from support import exported_policies
 from support.builders import card
 
@@ -123,6 +124,10 @@ def test_given_the_same_draws_a_shift_is_the_audits(answers, name):
             assert isinstance(got, torch.Tensor), got
             if kind != "volume" or name not in NOISY:
                 wanted = apply_shift(sample[None], Condition(shift=name, level=level), 0, ["case"])
+                if name == "zoom_in":
+                    slices = sample.transpose(0, 1) if kind == "volume" else sample[None]
+                    wanted = any_crop(slices, level, Chance(0, ["case"] * len(slices), name))
+                    wanted = wanted.transpose(0, 1)[None] if kind == "volume" else wanted
                 torch.testing.assert_close(got, wanted[0], atol=tolerance, rtol=0)
 
 

@@ -86,7 +86,10 @@ def test_training_stops_early_and_keeps_the_best_weights(site, tmp_path):
     assert training.stopped_early
     assert training.curve.points[-1].step == training.best_step + 4
     with training_of(lesson_of(site, tmp_path / "again", **usual)) as (pupil, steps):
-        next(step for step in steps if step.fraction == training.best_step / 60)
+        # This is the progress of the check itself, during which the pupil holds what it scores.
+        before = (training.best_step - 1) / 60
+        next(step for step in steps if step.fraction == before)
+        next(steps)
         assert torch.equal(pupil.weights()["fc.weight"], weights["fc.weight"])
 
 

@@ -13,9 +13,12 @@ from overread.operations.training.requests import Train
 from overread_desktop.dialogs.export_report import ExportReportDialog
 from overread_desktop.pages.repair import dialogs
 from overread_desktop.pages.repair.page import PROGRESS, RESULTS, START, TRAIN
+from overread_desktop.pages.repair.results import NOTES
+from overread_desktop.pages.repair.wording import for_window
 from overread_desktop.widgets.basics import choose
 from support.candidates import stock_model, stock_repair
 from support.deployed import stock_tool
+from support.gates import cohort, gate_of
 from support.labelled import FIRST_DAY
 
 WHO = "Lead radiologist"
@@ -100,6 +103,17 @@ def test_only_a_reason_approves_the_inconclusive_and_nothing_the_rejected(open_w
     assert results.candidate.approval.despite == "The old scanner is gone"
 
 
+def test_more_missed_cases_are_put_before_whoever_approves(open_window, tmp_path):
+    stock_model(tmp_path / "w", "chest")
+    stock_model(tmp_path / "w", "stricter", b"stricter")
+    gate = gate_of(cohort("old", 300, (3, 135), (21, 45)))
+    stock_repair(tmp_path / "w", "chest", "stricter", gate=gate)
+    user = open_window(tmp_path / "w")
+    assert "but misses more" in texts(open_candidate(user, "stricter"))
+    user.press("Approve…")
+    assert "from 99.0% to 93.0%" in texts(user.dialog(dialogs.ApproveDialog))
+
+
 def test_a_candidate_whose_original_is_gone_is_marked(open_window, tmp_path):
     user = with_candidates(open_window, tmp_path / "w", better="accepted")
     user.press("Remove")
@@ -135,6 +149,7 @@ def test_a_confirmed_decline_leads_to_a_proposal_for_the_vendor(open_window, tmp
     names = [f"A{number}" for number in range(len(half))]
     day = FIRST_DAY + 182 * half + generator.integers(0, 180, len(half))
     columns = {"finding": ["Mass"] * len(half), "day": day, "score": score, "flag": score >= 0.5}
+    columns["scanner"] = generator.choice(["Fixed", "Mobile"], len(half))
     stock_tool(tmp_path / "w", "vendor", Results.build(accession=names, **columns))
     rows = (f"{name},{int(present)}" for name, present in zip(names, truth, strict=True))
     (tmp_path / "labels.csv").write_text("\n".join(["accession,mass", *rows]))
@@ -151,10 +166,18 @@ def test_a_confirmed_decline_leads_to_a_proposal_for_the_vendor(open_window, tmp
     assert "needs its weights" in page.start.subject.sources["audit"].text()
     assert page.start.remedies.ticked == ("threshold", "recalibration")
 
-    page.start.subject.lasting.setChecked(True)
+    user.press("Start the repair")
+    user.wait(lambda: page.results.candidate)
+    assert "with “The change is lasting” ticked" in texts(page)
+    page.results.tabs.setCurrentIndex(NOTES)
+    assert "--" not in texts(page)
+
+    page.steps.setCurrentIndex(START)
+    choose(page.start.subject.scope.scanner, "Mobile")
+    page.start.subject.scope.lasting.setChecked(True)
     user.press("Start the repair")
     window.go_to(window.reports)
-    user.wait(lambda: page.results.candidate)
+    user.wait(lambda: page.results.candidate.repair.only_for == "the scanner Mobile")
     assert page.results.candidate.headline in texts(window.notice)
     window.go_to(page)
     assert not page.results.export.isVisible()
@@ -162,8 +185,19 @@ def test_a_confirmed_decline_leads_to_a_proposal_for_the_vendor(open_window, tmp
     user.type(user.dialog(dialogs.ApproveDialog).by, WHO)
     user.press("Approve")
     user.wait(lambda: "Ask the vendor to flag Mass" in texts(page))
-    assert "`" not in texts(page)
-    assert page.start.subject.name.text() == "vendor-repair-2"
+    assert "overread " not in texts(page)
+    assert page.start.subject.name.text() == "vendor-repair-3"
+
+
+@pytest.mark.parametrize(
+    ("advice", "shown"),
+    [
+        ('For it alone, add --scanner "CT 2".', "For it alone, choose CT 2 under “Scanner”."),
+        ("Try a lower --learning-rate.", "are set on the command line."),
+    ],
+)
+def test_advice_names_a_control_or_says_that_there_is_none(advice, shown):
+    assert for_window(advice).endswith(shown)
 
 
 def test_the_last_curve_stays_through_a_stage_that_has_none(open_window, tmp_path):

@@ -3,8 +3,8 @@
 import json
 from contextlib import closing
 
+from overread.domain.audit_run import AuditedModel
 from overread.domain.runs import Run
-from overread.operations.candidates.deciding import described
 from overread.store.workspace import Workspace
 from support.builders import card
 from support.repairs import made_up_repair
@@ -21,7 +21,7 @@ def stock_repair(folder, tool, candidate, verdict="accepted", request=None, **fi
     """Of the tool's current version. It has weights if there is a model of the candidate's name."""
     with closing(Workspace(folder)) as workspace:
         models = [workspace.tools.find(name) for name in (tool, candidate)]
-        original, gated = (described(at) if models[1] else None for at in models)
+        original, gated = (AuditedModel.of(at) if models[1] else None for at in models)
         repair = made_up_repair(
             verdict,
             weights=gated is not None,

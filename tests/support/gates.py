@@ -32,6 +32,17 @@ def scored(
     )
 
 
+def calls(each, missed, false):
+    """Scores for so many studies with the finding, then as many without. The errors come first."""
+    return np.repeat([0.1, 0.9, 0.9, 0.1], [missed, each - missed, false, each - false])
+
+
+def cohort(population, each, before, after, **fields):
+    """`before` and `after` are (missed cases, false flags)."""
+    truth = np.repeat([1, 0], each)
+    return scored(population, truth, calls(each, *before), calls(each, *after), **fields)
+
+
 def draw(generator, truth, before, after, alike=0.9):
     """Two models' scores, each with that (sensitivity, specificity) at a threshold of a half.
 

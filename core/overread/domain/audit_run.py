@@ -1,6 +1,6 @@
 """A finished audit as it is stored: its analysis, and what it was run on."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import model_validator
 
@@ -12,6 +12,7 @@ from overread.domain.plan import BASELINE, CLEAN, AuditPlan, Condition
 from overread.domain.record import Record
 from overread.domain.shortcuts import Shortcuts
 from overread.domain.subgroups import Subgroups
+from overread.domain.tools import ModelVersion
 from overread_models.card import ModelCard
 
 _EARLIER = (
@@ -26,6 +27,10 @@ class AuditedModel(Record):
     sha256: str
     library: str
     card: ModelCard
+
+    @classmethod
+    def of(cls, model: ModelVersion) -> Self:
+        return cls(**{name: getattr(model, name) for name in cls.model_fields})
 
 
 class AuditedData(Record):

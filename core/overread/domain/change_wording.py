@@ -1,5 +1,7 @@
 """What a repair changed on a card, and who decided on it, in words."""
 
+from collections.abc import Mapping
+
 from overread.domain.candidates import RepairSummary
 from overread.domain.register import threshold_number
 from overread.domain.repair import Repair
@@ -11,13 +13,18 @@ def _calibration_text(line: Calibration) -> str:
     return f"slope {line.slope:.6g} and intercept {line.intercept:.6g} on the logit"
 
 
-def proposal_text(repair: Repair) -> str:
-    """What a vendor is asked to do. A recalibration, too, ends in a threshold on its scores."""
+def flagging_text(thresholds: Mapping[str, float]) -> str:
     rules = [
         f"{label_text(finding)} from a score of {threshold_number(threshold)}"
-        for finding, threshold in repair.chosen.thresholds.items()
+        for finding, threshold in thresholds.items()
     ]
-    return f"flag {join(rules)}" + f" (only for {repair.only_for})" * bool(repair.only_for)
+    return join(rules)
+
+
+def proposal_text(repair: Repair) -> str:
+    """What a vendor is asked to do. A recalibration, too, ends in a threshold on its scores."""
+    only = f" (only for {repair.only_for})" * bool(repair.only_for)
+    return f"flag {flagging_text(repair.chosen.thresholds)}{only}"
 
 
 def rule_changes(before: ModelCard, after: ModelCard) -> list[str]:

@@ -18,6 +18,11 @@ class GateCriteria(Record):
     margin: float = 0.05
     """A fall that matters. Forgetting passes only if its interval rules this out."""
 
+    @property
+    def is_eased(self) -> bool:
+        usual = GateCriteria()
+        return self.most_forgetting > usual.most_forgetting or self.margin > usual.margin
+
 
 class Figure(Estimate):
     """Of one model."""

@@ -57,7 +57,7 @@ def what_got_worse(gate: Gate) -> Section:
             capitalised(at.subject) + (f": {label_text(at.label)}" if several and at.label else ""),
             _harm(at),
             *_figures(at, at.metric),
-            _weight(at),
+            weight(at),
         ]
         for at in listed
     ]
@@ -131,7 +131,7 @@ def _harm(setback: Setback) -> str:
     return capitalised(words if name in words else f"{words} ({name})")
 
 
-def _weight(setback: Setback) -> Cell:
+def weight(setback: Setback) -> Cell:
     if setback.fails:
         return Cell("Fails the check", "breaks")
     if setback.shown:

@@ -1,8 +1,18 @@
 """How the gate's outcomes, populations and figures are written."""
 
+from collections.abc import Sequence
+
 from overread.domain import catalogue
 from overread.domain.audit import Verdict
-from overread.domain.gate import Change, CheckKind, GateVerdict, Outcome, Setback
+from overread.domain.gate import (
+    Change,
+    CheckKind,
+    Gate,
+    GateCriteria,
+    GateVerdict,
+    Outcome,
+    Setback,
+)
 from overread.domain.training import Population
 from overread.domain.wording import change, figure, label_text, number
 from overread_models.card import means_no_finding
@@ -47,9 +57,29 @@ def points_text(share: float) -> str:
     return f"{share * 100:g} {'point' if share == 0.01 else 'points'}"
 
 
+def criteria_text(criteria: GateCriteria) -> str:
+    own, usually = (
+        f"{points_text(at.most_forgetting)} of forgetting, and a margin of {points_text(at.margin)}"
+        for at in (criteria, GateCriteria())
+    )
+    return f"At most {own}" + (f" (eased: usually {usually})." if criteria.is_eased else ".")
+
+
 def counts_misses(metric: str, label: str | None) -> bool:
     """Whether its fall is a rise in missed cases. To miss "normal" is to raise a false flag."""
     return metric == ("specificity" if label and means_no_finding(label) else "sensitivity")
+
+
+def more_missed(worse: Sequence[Setback]) -> list[Setback]:
+    """Shown rises in missed cases on a whole population, which whoever approves must see."""
+    whole = (at for at in worse if at.shown and at.kind in ("gain", "forgetting"))
+    return [at for at in whole if counts_misses(at.metric, at.label)]
+
+
+def tone_of(gate: Gate) -> Verdict:
+    """A pass that costs missed cases is not shown as all clear."""
+    has_price = gate.verdict == "accepted" and more_missed(gate.worse)
+    return "worse" if has_price else SHOWN_AS[gate.verdict]
 
 
 def metric_name(metric: str) -> str:

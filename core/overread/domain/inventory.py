@@ -47,6 +47,7 @@ class Holdings(Record):
 
     results: int = 0
     findings: tuple[str, ...] = ()
+    scanners: tuple[str, ...] = ()
     versions: tuple[str, ...] = ()
     """In the order of their first studies."""
     first: date | None = None

@@ -131,10 +131,6 @@ def method_sections(repair: Repair) -> list[Section]:
     return [section for section in every if section.rows]
 
 
-def repair_sections(repair: Repair) -> list[Section]:
-    return [*gate_tables.gate_sections(repair.gate), *method_sections(repair)]
-
-
 def repair_lines(repair: Repair, *, with_next_step: bool = True) -> Iterator[str]:
     gate = repair.gate
     yield f"{gate.headline}."

@@ -103,7 +103,7 @@ def _analysed(context: Context, request: RunAudit, setup: AuditSetup, gathered: 
         **dict(analysis),
         run=context.run_id,
         created_at=context.started_at,
-        model=AuditedModel(**{name: getattr(model, name) for name in AuditedModel.model_fields}),
+        model=AuditedModel.of(model),
         data=data,
         plan=plan,
         subgroups=subgroups,

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from overread.domain import catalogue
 from overread.domain.gate import Change, Gate, ShiftChange
-from overread.domain.gate_wording import place_text
 from overread.domain.plan import Condition
 from overread.domain.strata import NOT_STATED
 from overread.domain.subgroups import FEWEST_PATIENTS, RARE, group_text
@@ -12,7 +11,7 @@ from overread.domain.wording import condition_text, join, label_text
 from overread.jobs.gate_orders import JudgeCandidate, Tested
 from overread.repair import gate_checks as checks
 from overread.repair.gate_changes import DECISIONS, EVERYTHING, RANKING, Measuring
-from overread.repair.gate_setbacks import Place, places_of
+from overread.repair.gate_places import Place, places_of
 from overread.repair.gate_verdict import conclude
 
 
@@ -22,8 +21,9 @@ def judge(order: JudgeCandidate) -> Gate:
     # The gain is judged on what comes first: new cases, else shifted images, else old cases.
     for tested in sorted(order.cohorts, key=lambda at: (at.population != "new", -len(at.truth))):
         measuring = Measuring(order.cards, tested, order.seed, order.resamples)
-        changes += measuring.changes(EVERYTHING)
-        groups += _groups(measuring, tested)
+        (whole,) = places_of(measuring.changes(EVERYTHING))
+        changes += whole.changes
+        groups += _groups(measuring, tested, whole)
     mended, shifts = _under_shift(order)
     changes = sorted([*mended, *changes], key=lambda at: at.population != "new")
     modality, criteria = order.cards[0].modality, order.criteria
@@ -76,16 +76,15 @@ def _images_with(condition: Condition) -> str:
     return f"images with {name[0].lower() + name[1:] if name[1].islower() else name}"
 
 
-def _groups(measuring: Measuring, tested: Tested) -> Iterator[Place]:
-    where = place_text(tested.population, tested.data, tested.split)
+def _groups(measuring: Measuring, tested: Tested, whole: Place) -> Iterator[Place]:
     for factor in tested.factors:
         for code, group in enumerate(factor.groups.values):
             among = factor.groups.codes == code
             if group in (RARE, NOT_STATED) or among.all():
                 continue
             if len(set(tested.patients[among].tolist())) >= FEWEST_PATIENTS:
-                subject = f"{where} with {group_text(factor.name, group)}"
-                yield Place(subject, measuring.changes(DECISIONS, among=among))
+                subject = f"{whole.subject} with {group_text(factor.name, group)}"
+                yield Place(subject, measuring.changes(DECISIONS, among=among), whole=whole)
 
 
 def _findings_left_out(changes: Sequence[Change]) -> Iterator[str]:

@@ -6,23 +6,19 @@ from typing import NamedTuple
 from overread.domain.gate import Change, Check, CheckKind, GateCriteria, Outcome, Setback
 from overread.domain.gate_wording import counts_misses, place_of, points_text
 from overread.domain.wording import count
+from overread.repair.gate_excuses import FOR_DECISIONS, old_misses_are_paid_for
+from overread.repair.gate_places import CALIBRATION, ROUNDING, Place, harm, is_ruled_out, places_of
 from overread.repair.gate_sentences import (
     balanced_text,
     failures_text,
     missed_text,
     more_studies,
+    unsettled_text,
     went,
 )
-from overread.repair.gate_setbacks import (
-    CALIBRATION,
-    ROUNDING,
-    Place,
-    find_setbacks,
-    forgets,
-    harm,
-    is_ruled_out,
-    places_of,
-)
+from overread.repair.gate_setbacks import find_setbacks, forgets
+
+_MORE_OF_BOTH = "More test studies, with the finding and without, would settle it."
 
 
 class Checked(NamedTuple):
@@ -48,6 +44,8 @@ def gain_check(changes: Sequence[Change], criteria: GateCriteria) -> Checked:
     elif low <= 0:
         outcome, to_settle = "inconclusive", more_studies(headline, 0)
         text += " Chance could explain that."
+    elif unsettled := unsettled_text(setbacks):
+        outcome, text, to_settle = "inconclusive", f"{text} {unsettled}", _MORE_OF_BOTH
     if failures := failures_text(setbacks):
         outcome, text, to_settle = "failed", f"{text} {failures}", ""
     criterion = (
@@ -83,13 +81,17 @@ def forgetting_check(changes: Sequence[Change], criteria: GateCriteria) -> Check
         outcome = "inconclusive"
         sentences.append(f"A fall of {margin} is not ruled out.")
         to_settle = " ".join(more_studies(at, -criteria.margin) for at in unsure)
+    elif unsettled := unsettled_text(setbacks):
+        outcome, to_settle = "inconclusive", _MORE_OF_BOTH
+        sentences.append(unsettled)
     elif missed := [at for place in places for at in _may_miss_more(place, criteria.margin)]:
         outcome = "inconclusive"
         sentences.append(missed_text(missed[0]))
         to_settle = "More old test studies with the finding would settle it."
     criterion = (
         f"On each set of old cases, balanced accuracy falls by at most {limit}, a fall of {margin} "
-        f"is ruled out, missed cases rise by no more than that, and no larger setback is shown."
+        "is ruled out, and no larger setback is shown unless it is traded for a gain. Missed cases "
+        "may rise by more only if false flags fall by twice as many points."
     )
     text = " ".join(sentences)
     return Checked(
@@ -116,17 +118,20 @@ def calibration_check(changes: Sequence[Change], criteria: GateCriteria) -> Chec
     judged = [at for place in places for metric in CALIBRATION for at in place.overall(metric)]
     briers = [at for at in judged if at.metric == "brier"]
     text = " ".join(f"Brier score on {place_of(at)} {went(at)}." for at in briers)
+    traded = {at.subject for at in setbacks if at.excuse == FOR_DECISIONS}
+    if traded:
+        text += " Its decisions are better, but its scores are worse as probabilities."
     outcome: Outcome = "passed"
     if failures := failures_text(setbacks):
         outcome, text = "failed", f"{text} {failures}"
     elif not judged:
         outcome, text = "not_applicable", "There are no probabilities to judge."
-    elif not all(is_ruled_out(at, criteria.margin) for at in judged):
+    elif not all(is_ruled_out(at, criteria.margin) or place_of(at) in traded for at in judged):
         outcome = "inconclusive"
         text += f" A rise of {criteria.margin:g} in it or in calibration error is not ruled out."
     criterion = (
         f"No rise of over {criteria.margin:g} is shown in the Brier score, or in calibration error "
-        "while the Brier score worsens."
+        "with a worse Brier score, unless balanced accuracy there is shown to rise."
     )
     check = Check(kind="calibration", outcome=outcome, criterion=criterion, text=text)
     return Checked(check, setbacks)
@@ -151,6 +156,8 @@ def _safeguard(
     )
     if failures := failures_text(setbacks):
         outcome, text = "failed", failures
+    elif unsettled := unsettled_text(setbacks):
+        outcome, text = "inconclusive", f"{text} {unsettled}"
     where = "in any group of patients" if kind == "subgroups" else "under any everyday shift"
     criterion = (
         f"No rise of over {margin} in missed cases or false flags is shown {where}, unless it is "
@@ -162,8 +169,9 @@ def _safeguard(
 def _may_miss_more(place: Place, margin: float) -> list[Change]:
     """Balanced accuracy can hide a trade of missed cases for false flags."""
     misses = [at for at in place.changes if at.label and counts_misses(at.metric, at.label)]
-    risen = [at for at in misses if harm(at) > margin + ROUNDING]
+    unpaid = [at for at in misses if not old_misses_are_paid_for(place, at)]
+    risen = [at for at in unpaid if harm(at) > margin + ROUNDING]
     if misses[1:]:
         # Among several findings a rare one is bound to swing, so its interval must agree.
         return [at for at in risen if (at.change.high or 0.0) < 0]
-    return risen or [at for at in misses if not is_ruled_out(at, 2 * margin)]
+    return risen or [at for at in unpaid if not is_ruled_out(at, 2 * margin)]

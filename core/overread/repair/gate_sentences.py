@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from overread.domain.gate import Change, Setback
 from overread.domain.gate_wording import metric_name, movement, place_of, setback_text
 from overread.domain.wording import capitalised, count, label_text
-from overread.repair.gate_setbacks import ROUNDING
+from overread.repair.gate_excuses import UNSETTLED
+from overread.repair.gate_places import ROUNDING
 
 _MOST_WORTH_ASKING = 20_000
 # From the half-width of a 95% interval to the distance that a test finds four times in five.
@@ -19,6 +20,13 @@ def failures_text(setbacks: Sequence[Setback]) -> str:
         return ""
     others = f" {count(len(failed) - 1, 'other setback')} also failed." if failed[1:] else ""
     return f"{capitalised(setback_text(failed[0]))}.{others}"
+
+
+def unsettled_text(setbacks: Sequence[Setback]) -> str:
+    unsettled = next((at for at in setbacks if at.excuse == UNSETTLED), None)
+    if unsettled is None:
+        return ""
+    return f"There were {setback_text(unsettled)}, and too few cases to show a gain in return."
 
 
 def went(found: Change) -> str:

@@ -1,53 +1,16 @@
 """What got worse, whether that is more than chance, and whether it fails a check."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from statistics import NormalDist
 
-from overread.domain import catalogue
 from overread.domain.gate import Change, CheckKind, GateCriteria, Setback
-from overread.domain.gate_wording import counts_misses, place_of
+from overread.domain.gate_wording import counts_misses
 from overread.metrics.significance import holm
+from overread.repair.gate_excuses import excuse_for
+from overread.repair.gate_places import CALIBRATION, RATES, ROUNDING, Place, harm, least_harm
 
 ALPHA = 0.025
 """One-sided, for each check."""
-ROUNDING = 1e-9
-RATES = ("sensitivity", "specificity")
-CALIBRATION = ("brier", "ece")
-
-
-@dataclass(frozen=True)
-class Place:
-    """One group of studies under one condition, with all that was measured there."""
-
-    subject: str
-    changes: tuple[Change, ...]
-    plausible: bool = True
-
-    def find(self, label: str | None, metric: str) -> Change | None:
-        return next((at for at in self.changes if (at.label, at.metric) == (label, metric)), None)
-
-    def overall(self, metric: str = "balanced_accuracy") -> list[Change]:
-        """Over all the findings if that was measured, else for each."""
-        whole = self.find(None, metric)
-        return [whole] if whole else [at for at in self.changes if at.metric == metric]
-
-
-def places_of(changes: Sequence[Change]) -> list[Place]:
-    """One for each population and split."""
-    subjects = dict.fromkeys(map(place_of, changes))
-    return [Place(at, tuple(of for of in changes if place_of(of) == at)) for at in subjects]
-
-
-def harm(found: Change | Setback) -> float:
-    """How much worse it was measured to be; 0 if it could not be measured."""
-    return _direction(found) * (found.change.value or 0.0)
-
-
-def is_ruled_out(found: Change, margin: float) -> bool:
-    """Whether its interval rules out that much harm."""
-    worst = found.change.high if _direction(found) > 0 else found.change.low
-    return worst is not None and _direction(found) * worst < margin
 
 
 def forgets(found: Change, criteria: GateCriteria) -> bool:
@@ -68,12 +31,12 @@ def find_setbacks(
     least = min(criteria.most_forgetting, criteria.margin)
     setbacks = []
     for (place, found), p_value in zip(tests, adjusted, strict=True):
-        shown = p_value < ALPHA and _least_harm(found) > 0
+        shown = p_value < ALPHA and least_harm(found) > 0
         # Small groups move by a few points with every case.
         matters = criteria.margin if kind == "subgroups" and not shown else least
         if harm(found) <= matters + ROUNDING:
             continue
-        excuse = _excuse(kind, place, found, criteria)
+        excuse = excuse_for(kind, place, found, criteria)
         fails = shown and not excuse
         if kind == "forgetting" and found.metric == "balanced_accuracy":
             fails = forgets(found, criteria)
@@ -94,9 +57,10 @@ def find_setbacks(
 
 
 def gravest_first(setbacks: Sequence[Setback]) -> list[Setback]:
-    def gravity(at: Setback) -> tuple[bool, bool, bool, float]:
+    def gravity(at: Setback) -> tuple[bool, bool, bool, bool, float]:
         # Otherwise the smallest groups, whose figures swing most, would head the list.
-        return at.fails, at.shown, at.kind in ("gain", "forgetting"), _least_harm(at)
+        is_whole = at.kind in ("gain", "forgetting")
+        return at.fails, at.shown, is_whole, counts_misses(at.metric, at.label), least_harm(at)
 
     return sorted(setbacks, key=gravity, reverse=True)
 
@@ -111,43 +75,10 @@ def _tested(kind: CheckKind, place: Place) -> list[Change]:
     return [at for at in tested if at.change.value is not None]
 
 
-def _direction(found: Change | Setback) -> int:
-    return 1 if catalogue.metric(found.metric).better == "lower" else -1
-
-
-def _least_harm(found: Change | Setback) -> float:
-    """That its interval allows."""
-    end = found.change.low if _direction(found) > 0 else found.change.high
-    return _direction(found) * (end or 0.0)
-
-
 def _p_worse(found: Change) -> float:
     """Without an exact test, it is read from the side of the interval that faces no change."""
     if found.p_worse is not None:
         return found.p_worse
     normal = NormalDist()
-    error = max(harm(found) - _least_harm(found), ROUNDING) / normal.inv_cdf(0.975)
+    error = max(harm(found) - least_harm(found), ROUNDING) / normal.inv_cdf(0.975)
     return normal.cdf(-harm(found) / error)
-
-
-def _excuse(kind: CheckKind, place: Place, found: Change, criteria: GateCriteria) -> str:
-    if harm(found) <= criteria.margin + ROUNDING:
-        return "within the margin"
-    if not place.plausible:
-        return "beyond everyday variation"
-    if found.metric == "ece":
-        brier = place.find(found.label, "brier")
-        return "the Brier score is no worse" if brier and harm(brier) <= 0 else ""
-    misses = counts_misses(found.metric, found.label)
-    if found.metric in RATES and not (misses and kind == "forgetting") and _is_trade(place, found):
-        return "traded for fewer " + ("false flags" if misses else "missed cases")
-    return ""
-
-
-def _is_trade(place: Place, found: Change) -> bool:
-    """A model that flags everything misses nothing, so mending it must cost some sensitivity."""
-    other = place.find(found.label, RATES[found.metric == RATES[0]])
-    both = place.find(found.label, "balanced_accuracy")
-    if other is None or both is None or other.before.value is None or found.after.value is None:
-        return False
-    return (both.change.low or 0.0) > 0 and found.after.value > other.before.value

@@ -11,10 +11,17 @@ from overread.domain.gate import (
     GateVerdict,
     Setback,
 )
-from overread.domain.gate_wording import CHECK_WORDS, POPULATION_WORDS, setback_text
+from overread.domain.gate_wording import (
+    CHECK_WORDS,
+    POPULATION_WORDS,
+    criteria_text,
+    more_missed,
+    setback_text,
+)
 from overread.domain.wording import count, join
 from overread.repair.gate_checks import Checked
-from overread.repair.gate_setbacks import ROUNDING, gravest_first, harm
+from overread.repair.gate_places import ROUNDING, harm
+from overread.repair.gate_setbacks import gravest_first
 
 _REQUIRED: tuple[CheckKind, ...] = ("gain", "forgetting")
 _FAULTS: dict[CheckKind, str] = {
@@ -51,10 +58,11 @@ def conclude(
     checks = tuple(each.check for each in checked)
     worse = gravest_first([at for each in checked for at in each.setbacks])
     verdict = verdict_of(checks)
+    eased = f" Criteria: {criteria_text(criteria).lower()}" * criteria.is_eased
     return Gate(
         verdict=verdict,
-        headline=_headline(verdict, checks, changes[0]),
-        summary=_summary(verdict, checks, worse),
+        headline=_headline(verdict, checks, changes[0], more_missed(worse)),
+        summary=_summary(verdict, checks, worse) + eased,
         criteria=criteria,
         checks=checks,
         changes=tuple(changes),
@@ -63,11 +71,16 @@ def conclude(
     )
 
 
-def _headline(verdict: GateVerdict, checks: Sequence[Check], gain: Change) -> str:
+def _headline(
+    verdict: GateVerdict, checks: Sequence[Check], gain: Change, missed: Sequence[Setback]
+) -> str:
     where = f"the {POPULATION_WORDS[gain.population]}"
     if verdict == "accepted":
         unsaid = gain.population == "old" or any(map(_is_waived, checks))
         kept = "" if unsaid else ", and holds on the old cases"
+        if missed:
+            on_old = any(at.kind == "forgetting" for at in missed)
+            kept = f", but misses more {'of the old cases' if on_old else 'cases'}"
         return f"Passed the gate: the candidate is better on {where}{kept}"
     if verdict == "rejected":
         faults = _FAULTS | {"gain": f"{_gain_fault(gain)} on {where}"}
@@ -94,7 +107,9 @@ def _summary(verdict: GateVerdict, checks: Sequence[Check], worse: Sequence[Setb
     sentences += [at.to_settle for at in told if at.to_settle]
     if shown := [at for at in worse if at.shown]:
         among = f" ({count(len(shown), 'setback')} shown in all)" if shown[1:] else ""
-        sentences.append(f"It has a price{among}: {setback_text(shown[0])}.")
+        place = 0 if more_missed(shown) else len(sentences)
+        why = f" ({shown[0].excuse})" * bool(shown[0].excuse)
+        sentences.insert(place, f"It has a price{among}: {setback_text(shown[0])}{why}.")
     still_open = [CHECK_WORDS[at.kind] for at in checks if at.outcome == "inconclusive"]
     if verdict == "accepted" and still_open:
         names = join([name.lower() for name in still_open])

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from overread.domain.gate import Change, Gate, GateCriteria
-from overread.domain.gate_wording import movement, place_text
+from overread.domain.gate_wording import movement
 from overread.domain.repair import Trial
 from overread.domain.strata import FACTOR_TITLES, NOT_STATED
 from overread.domain.subgroups import FEWEST_PATIENTS, group_text
 from overread.domain.training import Population
 from overread.repair import gate_checks as checks
 from overread.repair.gate_checks import Checked
-from overread.repair.gate_setbacks import Place
+from overread.repair.gate_places import Place, places_of
 from overread.repair.gate_verdict import conclude
 from overread.repair.tool_cases import FACTORS, ToolCases
 from overread.repair.tool_changes import Weighing
@@ -36,10 +36,11 @@ def judge_proposal(
     groups: list[Place] = []
     for test in tests:
         weighing, where = Weighing(test.cases, trial.thresholds, seed), (test.population, test.data)
-        changes += weighing.changes(weighing.decisions(), *where)
+        decisions = weighing.changes(weighing.decisions(), *where)
+        changes += decisions
         changes += weighing.changes(weighing.calibration(trial.calibration), *where)
         if test.population == "new" or not old_gone:
-            groups += _groups(weighing, test)
+            groups += _groups(weighing, test, places_of(decisions)[0])
     counted = [at for at in changes if at.population == "new" or not old_gone]
     forgetting = checks.forgetting_check(changes, criteria)
     checked = (
@@ -66,8 +67,7 @@ def _waived(forgetting: Checked, changes: list[Change], why: str) -> Checked:
     return Checked(checks.not_checked("forgetting", text).check, setbacks)
 
 
-def _groups(weighing: Weighing, test: ToolTest) -> Iterator[Place]:
-    where = place_text(test.population, test.data, None)
+def _groups(weighing: Weighing, test: ToolTest, whole: Place) -> Iterator[Place]:
     for factor in FACTORS:
         column = getattr(test.cases, factor)
         for group in column.used():
@@ -76,4 +76,4 @@ def _groups(weighing: Weighing, test: ToolTest) -> Iterator[Place]:
             if not (few or group == NOT_STATED or among.all()):
                 changes = weighing.changes(weighing.decisions(among), test.population, test.data)
                 named = group_text(FACTOR_TITLES[factor].lower(), group)
-                yield Place(f"{where} with {named}", tuple(changes))
+                yield Place(f"{whole.subject} with {named}", tuple(changes), whole=whole)

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy.special import expit, logit
 
+from overread.domain.change_wording import flagging_text
 from overread.domain.errors import InputError
-from overread.domain.register import threshold_number
 from overread.domain.repair import REMEDIES, Remedy, Trial
-from overread.domain.wording import join, label_text
+from overread.domain.wording import label_text
 from overread.repair.remedies import best_threshold, platt_line
 from overread.repair.tool_cases import ToolCases
 from overread.repair.tool_changes import Weighing
@@ -103,15 +103,6 @@ def _recalibration(by_finding: Mapping[str, ToolCases]) -> Trial:
     )
     change = change.replace(" -", " −") if lines else _NOTHING_TO_MOVE
     return Trial(remedy="recalibration", change=change, thresholds=thresholds, calibration=lines)
-
-
-def flagging_text(thresholds: Mapping[str, float]) -> str:
-    return join(
-        [
-            f"{label_text(at)} from a score of {threshold_number(of)}"
-            for at, of in thresholds.items()
-        ]
-    )
 
 
 def _rounded(threshold: float, cases: ToolCases) -> float:

@@ -51,21 +51,25 @@ def _page_one(record: ChangeRecord, signer: Signer) -> Iterator[Flowable]:
     repair, gate = candidate.repair, candidate.repair.gate
     yield text("OVERREAD  ·  CHANGE RECORD", "kicker")
     yield text(f"Repair of {repair.tool}", "title")
-    tone = gate_wording.SHOWN_AS[gate.verdict]
+    tone = gate_wording.tone_of(gate)
     outcomes = " ".join(
         f"{gate_wording.CHECK_WORDS[at.kind]}: {gate_wording.OUTCOME_WORDS[at.outcome].lower()}."
         for at in gate.checks
     )
     # A proposal's summary says what the figures below do not, such as the change in workload.
     found = outcomes if candidate.has_weights else gate.summary
-    yield layout.banner(tone, [judged(tone, gate.headline, "verdict"), text(found)])
+    paragraphs = map(text, found.splitlines())
+    yield layout.banner(tone, [judged(tone, gate.headline, "verdict"), *paragraphs])
     yield _standing(record)
     yield text("What changed", "subheading")
     made, written = (
         f"{datetime.fromisoformat(at).astimezone():%Y-%m-%d %H:%M %Z}"
         for at in (repair.created_at, record.written_at)
     )
-    yield facts([*_changes(repair), ("Repaired", made), ("Signed", f"{written}, by {signer.name}")])
+    dates = ("Repaired", made), ("Signed", f"{written}, by {signer.name}")
+    yield facts(
+        [*_changes(repair), ("Criteria", gate_wording.criteria_text(gate.criteria)), *dates]
+    )
     yield text("Before and after, on patients that were not learnt from", "subheading")
     yield layout.chart(
         partial(before_after, gate.changes), WIDTH, before_after_height(gate.changes) * inch
@@ -111,11 +115,10 @@ def _changes(repair: Repair) -> Iterator[tuple[str, str | Flowable]]:
 def _setbacks(gate: Gate) -> Iterator[Flowable]:
     if not gate.worse:
         yield text(gate_tables.NOTHING_WORSE)
-    gravest = sorted(gate.worse, key=lambda at: (not at.fails, not at.shown))
-    for setback in gravest[:_SETBACKS_ON_PAGE_ONE]:
+    for setback in gate.worse[:_SETBACKS_ON_PAGE_ONE]:
         words = f"{capitalised(gate_wording.setback_text(setback))}."
-        yield text(words + " This may be chance." * (not setback.shown), "bullet")
-    if rest := gravest[_SETBACKS_ON_PAGE_ONE:]:
+        yield text(f"{words} {gate_tables.weight(setback).text}.", "bullet")
+    if rest := gate.worse[_SETBACKS_ON_PAGE_ONE:]:
         shown = sum(at.shown for at in rest)
         yield text(
             f"And {len(rest)} more, {shown or 'none'} of them beyond chance: see What got worse, "

@@ -158,6 +158,7 @@ def _holdings(results: Results) -> Holdings:
     return Holdings(
         results=len(results),
         findings=tuple(results.finding.used()),
+        scanners=tuple(filter(None, results.scanner.used())),
         versions=tuple(sorted(filter(None, results.version.used()), key=first_day.__getitem__)),
         first=date.fromordinal(days.min()) if len(days) else None,
         last=date.fromordinal(days.max()) if len(days) else None,

@@ -229,3 +229,29 @@ def test_a_candidate_is_not_listed_as_a_model_or_a_tool(here):
     assert "mended" not in before
     assert "mended, a repair of chest: waiting for approval" in after
     assert [at["name"] for at in here.run("tool list")["tools"]] == ["chest"]
+
+
+def test_a_rejected_candidate_is_no_baseline_for_another_repair(here):
+    here.repair(verdict="rejected")
+    with pytest.raises(InputError, match="Repair 'chest' instead"):
+        here.run("repair", model="mended@1", data="films", name="laundered")
+
+
+def test_a_restored_backup_holds_the_standings_decisions_and_weights(here, tmp_path_factory):
+    here.repair(learnt=Learnt(fit={"a"}))
+    here.approve()
+    here.roll_back()
+    here.repair("worse", "rejected")
+    here.repair("next")
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    here.run("backup", out=elsewhere / "backup.zip")
+    with Session(elsewhere / "workspace") as session:
+        session.run("restore", file=elsewhere / "backup.zip", yes=True)
+        there = Department(session)
+        assert there.run("candidate list") == here.run("candidate list")
+        with pytest.raises(InputError, match="can never be approved"):
+            there.approve("worse")
+        there.approve("next")
+        assert there.weights() == ["first", "mended", "first", "next"]
+    with closing(Workspace(there.folder)) as workspace:
+        assert workspace.tools.learnt(workspace.tools.get("chest@2")).fit == {"a"}

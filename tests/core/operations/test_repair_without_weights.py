@@ -106,6 +106,7 @@ def test_a_threshold_that_suits_the_new_scores_passes_only_if_the_old_are_gone(t
     assert all("weights" in at["not_tried"] for at in result["trials"][3:])
     assert decline["run"] in " ".join(result["notes"])
     assert "ACC0" not in json.dumps(result)
+    assert "counts as a patient of its own" in " ".join(result["notes"])
 
     lasting = repaired(session, "lasting", from_decline=decline["run"], lasting_change=True)
     assert (lasting["accepted"], proposed(lasting)) == (True, proposed(result))
@@ -164,7 +165,9 @@ def test_a_fall_in_auroc_is_said_to_be_past_mending(tool):
 
 def test_a_change_on_one_scanner_is_named_and_can_be_mended_alone(tool):
     session = tool(*simulated(size=3000, shift=-1.5, on="B"))
-    assert '--scanner "B"' in repaired(session, since=SINCE)["gate"]["summary"]
+    summary = repaired(session, since=SINCE)["gate"]["summary"]
+    assert '--scanner "B"' in summary
+    assert "--lasting-change" not in summary, "one threshold for both scanners gains nothing"
     result = repaired(session, "b", since=SINCE, scanner="B", lasting_change=True)
     assert result["accepted"]
     assert true_accuracy(proposed(result)["Mass"], -1.5) > ndtr(SEPARATION) - 0.02
@@ -261,6 +264,15 @@ def test_a_proposal_that_adds_to_what_declined_says_so(tool):
     strict = replace(results, flag=(results.score >= expit(1.2)).astype(np.int8))
     summary = repaired(tool(strict, truth), since=SINCE)["gate"]["summary"]
     assert "The decline was more false flags for Mass, and this proposal adds" in summary
+
+
+def test_a_warning_about_the_label_table_does_not_name_its_file(tool, tmp_path):
+    session = tool(*simulated(size=1000))
+    table = tmp_path / "ID-0042.csv"
+    header, *rows = (tmp_path / "labels.csv").read_text().splitlines()
+    table.write_text("\n".join([f"{header},note", *(f"{at},read" for at in rows[1:]), rows[0]]))
+    assert table.name in " ".join(session.run("labels add", tool="chest", table=table)["warnings"])
+    assert "ID-0042" not in json.dumps(repaired(session, labels=table))
 
 
 def test_options_that_mean_nothing_are_refused(tool):

@@ -9,22 +9,11 @@ from overread.domain.gate_tables import what_got_worse
 from overread.domain.plan import Condition
 from overread.jobs import gate_orders
 from support.builders import card
-from support.gates import draw, gate_of, scored
+from support.gates import calls, cohort, draw, gate_of, scored
 
 NOISE = Condition(shift="gaussian_noise", level=0.05)
 ZOOM = Condition(shift="zoom_in", level=0.8)
 FLIP = Condition(shift="horizontal_flip")
-
-
-def calls(each, missed, false):
-    """Scores for so many studies with the finding, then as many without. The errors come first."""
-    return np.repeat([0.1, 0.9, 0.9, 0.1], [missed, each - missed, false, each - false])
-
-
-def cohort(population, each, before, after, **fields):
-    """`before` and `after` are (missed cases, false flags)."""
-    truth = np.repeat([1, 0], each)
-    return scored(population, truth, calls(each, *before), calls(each, *after), **fields)
 
 
 def shifted(each, errors):
@@ -140,17 +129,17 @@ def test_a_gain_on_one_old_split_does_not_hide_a_loss_on_another():
 
 
 def test_more_missed_old_cases_fail_though_balanced_accuracy_rises():
-    gate = gate_of(cohort("old", 250, (5, 80), (25, 20)), MENDED)
+    gate = gate_of(cohort("old", 500, (10, 110), (50, 40)), MENDED)
     assert figures(gate, "old", "pneumonia")["balanced_accuracy"].change.low > 0
     assert gate.verdict == "rejected"
     assert "More missed cases" in gate.summary
-    exact = binomtest(20, 20, alternative="greater").pvalue
+    exact = binomtest(40, 40, alternative="greater").pvalue
     assert figures(gate, "old", "pneumonia")["sensitivity"].p_worse == pytest.approx(exact)
 
 
 def test_missing_normal_studies_is_a_false_flag():
     model = card(labels=("pneumonia", "normal"), thresholds={"normal": 0.5})
-    old = cohort("old", 250, (80, 5), (20, 25))
+    old = cohort("old", 500, (110, 10), (40, 50))
     gate = gate_of(old, MENDED, cards=(model, model))
     assert (gate.verdict, gate.worse[0].metric) == ("rejected", "specificity")
     assert "More missed cases" in gate.summary

@@ -1,7 +1,8 @@
 import pytest
 
+from overread.domain.gate_tables import gate_sections
 from overread.domain.repair import REGULATORY_WARNING
-from overread.domain.repair_tables import repair_lines, repair_sections
+from overread.domain.repair_tables import method_sections, repair_lines
 from support.repairs import made_up_repair
 
 
@@ -13,7 +14,7 @@ def test_only_an_accepted_candidate_is_offered_for_approval(verdict, weights):
     assert warning.strip() == REGULATORY_WARNING
     offered = step.endswith("overread candidate approve 'second try' --by PERSON")
     assert offered == (verdict == "accepted")
-    sections = repair_sections(repair)
+    sections = [*gate_sections(repair.gate), *method_sections(repair)]
     assert ("Training" in [at.title for at in sections]) == weights
     for section in sections:
         assert {len(section.shares), *map(len, section.rows)} == {len(section.header)}

@@ -1,5 +1,6 @@
 """A named person adopts a candidate."""
 
+from overread.domain.audit_run import AuditedModel
 from overread.domain.candidates import Candidate, Decision
 from overread.domain.errors import InputError
 from overread.domain.wording import local_time
@@ -58,8 +59,8 @@ def _ruling(context: Context, request: ApproveCandidate, run: str, moment: str) 
         note=request.note,
         despite=request.despite,
         repair=run,
-        previous=previous and deciding.described(previous),
-        current=version and deciding.described(version),
+        previous=previous and AuditedModel.of(previous),
+        current=version and AuditedModel.of(version),
         event=deciding.event_id(context),
     )
     return deciding.ruling(decision, text, version)

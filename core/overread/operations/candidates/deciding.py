@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from datetime import datetime
 
-from overread.domain.audit_run import AuditedModel
 from overread.domain.candidates import Decision
 from overread.domain.errors import Damaged
 from overread.domain.inventory import Event
@@ -48,10 +47,6 @@ def ruling(decision: Decision, text: str, version: ModelVersion | None) -> Rulin
 def next_version(current: ModelVersion, source: ModelVersion, moment: str) -> ModelVersion:
     place = {"name": current.name, "version": current.version + 1, "added_at": moment}
     return source.model_copy(update=place)
-
-
-def described(model: ModelVersion) -> AuditedModel:
-    return AuditedModel(**{name: getattr(model, name) for name in AuditedModel.model_fields})
 
 
 def require_whole(workspace: Workspace, model: ModelVersion) -> None:

@@ -51,6 +51,16 @@ def origin_of(workspace: Workspace, model: ModelVersion) -> Origin:
     return Origin(candidate, None)
 
 
+def require_no_candidate(workspace: Workspace, model: ModelVersion) -> None:
+    """A repair that beat a rejected candidate could be approved without meeting the original."""
+    candidate = _gated_as(workspace, model)
+    if candidate and candidate.standing != "removed":
+        raise InputError(
+            f"'{model.name}' is a candidate, and a repair is tested against the model in use. "
+            f"Repair '{candidate.tool}' instead."
+        )
+
+
 def _gated_as(workspace: Workspace, model: ModelVersion) -> Candidate | None:
     for summary in repair_summaries(workspace):
         if summary.candidate == model.name:

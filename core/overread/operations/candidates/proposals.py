@@ -26,8 +26,8 @@ def vendor_advice(workspace: Workspace, repair: Repair) -> Iterator[str]:
     )
     yield f"Ask the vendor to {proposal_text(repair)}, and to tell you from which day."
     yield (
-        f"Then log that day: overread event add --tool {tool} --date YYYY-MM-DD --kind upgrade "
-        '--text "New threshold in effect"'
+        f"Then log that day: `overread event add --tool {tool} --date YYYY-MM-DD --kind upgrade "
+        '--text "New threshold in effect"`'
     )
     with workspace.tool_files.reading(repair.tool) as file:
         results = file.results().standing()
@@ -41,6 +41,6 @@ def vendor_advice(workspace: Workspace, repair: Repair) -> Iterator[str]:
         return
     settings = (shlex.quote(f"{name}={threshold_number(at)}") for name, at in thresholds.items())
     yield (
-        "Once it holds for all the tool's studies, record it: overread tool set "
-        f"{tool} --finding {' --finding '.join(settings)}"
+        "Once it holds for all the tool's studies, record it: `overread tool set "
+        f"{tool} --finding {' --finding '.join(settings)}`"
     )

@@ -1,5 +1,6 @@
 """Making a model's earlier weights and card current again, as a new version."""
 
+from overread.domain.audit_run import AuditedModel
 from overread.domain.candidates import Decision
 from overread.domain.errors import InputError
 from overread.domain.tools import ModelVersion
@@ -31,8 +32,8 @@ def roll_back(context: Context, request: RollBack) -> Decided:
             decided_at=moment,
             by=request.by,
             note=request.note,
-            previous=deciding.described(current),
-            current=deciding.described(version),
+            previous=AuditedModel.of(current),
+            current=AuditedModel.of(version),
             restored=earlier.version,
             event=deciding.event_id(context),
         )

@@ -8,7 +8,7 @@ import numpy as np
 from overread.domain.decline import Decline
 from overread.domain.errors import InputError
 from overread.domain.repair import REMEDIES, Repair
-from overread.domain.wording import count, join
+from overread.domain.wording import capitalised, count, join
 from overread.operations.declining.labelling import AddLabels, add_labels, refusal_lines
 from overread.operations.operation import Context
 from overread.operations.repairing.requests import FOR_A_TOOL, RunRepair
@@ -81,7 +81,9 @@ def _store_labels(context: Context, request: RunRepair, tool: str) -> list[str]:
         return []
     options = {name: getattr(request, name) for name in ("chosen_by", "label_column")}
     added = context.run(add_labels, AddLabels(tool=tool, table=request.labels, **options))
-    return [added.text, *refusal_lines(added.refused, most=3), *added.warnings]
+    said = (added.text, *refusal_lines(added.refused, most=3), *added.warnings)
+    # These notes are signed, and a file's name may hold a patient's.
+    return [capitalised(at.replace(request.labels.name, "the table")) for at in said]
 
 
 def _proposal(
@@ -107,7 +109,8 @@ def _proposal(
     gate = judge_proposal(chosen, tests, scope.old_gone, request.criteria, seed)
     workload = list(notes.workload(scope, chosen))
     foremost = [*workload[:_FINDINGS_IN_SUMMARY], *notes.limits(parts, gate)]
-    summary = " ".join([gate.summary, *foremost, *notes.way_forward(scope, parts, gate)])
+    paragraphs = [gate.summary], foremost, notes.way_forward(scope, parts, gate)
+    summary = "\n".join(filter(None, map(" ".join, paragraphs)))
     return Repair(
         run=context.run_id,
         created_at=context.started_at,

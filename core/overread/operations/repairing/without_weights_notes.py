@@ -78,8 +78,8 @@ def way_forward(scope: Scope, parts: Parted, gate: Gate) -> Iterator[str]:
             f"The flag rate changed most on {scanner}, unlike the other scanners. Have it checked. "
             f'To propose a setting for it alone, add --scanner "{scanner}".'
         )
-    failed = {at.kind for at in gate.checks if at.outcome == "failed"}
-    if "forgetting" in failed and "gain" not in failed:
+    outcomes = {at.kind: at.outcome for at in gate.checks}
+    if (outcomes["gain"], outcomes["forgetting"]) == ("passed", "failed"):
         yield (
             "The setting that suits the new studies does not suit the old. If the cause is a "
             "fault, mend that instead. If studies like the old ones will not come again, repeat "
@@ -115,6 +115,12 @@ def grounds(scope: Scope, parts: Parted) -> Iterator[str]:
             "that cannot be weighted with the rest."
         )
     yield from parts.omissions
+    if scope.new.patient_id.equals("").any():
+        yield (
+            "A study with no patient id in the results or the labels counts as a patient of its "
+            "own. If some patients have several, they may be on both sides of the test, and the "
+            "intervals are too narrow."
+        )
     if irregular := [at for at in parts.findings if not _follows(scope.new.of_finding(at))]:
         yield (
             f"The flags for {join(list(map(label_text, irregular)))} follow no single threshold on "

@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from overread.domain.candidates import Candidate
 from overread.domain.errors import InputError
+from overread.domain.gate_wording import more_missed, setback_text
+from overread.domain.wording import capitalised
 from overread.operations.candidates.approving import approve_candidate
 from overread.operations.candidates.exporting import export_model
 from overread.operations.candidates.requests import Decided, ModelExported
@@ -16,6 +18,8 @@ from overread_desktop.dialogs.export_report import KeyFields, SaveDialog, docume
 from overread_desktop.dialogs.form import FormDialog
 from overread_desktop.widgets.banner import Banner
 from overread_desktop.widgets.path_field import PathField
+
+_MOST_QUOTED = 3
 
 
 class _DecisionDialog(FormDialog):
@@ -54,6 +58,11 @@ class ApproveDialog(_DecisionDialog):
         if candidate.standing == "inconclusive":
             self.form.addRow("Reason", self.despite)
         self.form.addRow("Note", self.note)
+        if missed := more_missed(candidate.repair.gate.worse):
+            price = Banner()
+            self.form.addRow(price)
+            found = " ".join(f"{capitalised(setback_text(at))}." for at in missed[:_MOST_QUOTED])
+            price.say("worse", "It misses more cases", found)
         self.warning = Banner()
         self.form.addRow(self.warning)
         self.warning.say("worse", "Regulatory duties may pass to you", candidate.repair.warning)

@@ -6,7 +6,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from overread.domain.candidates import Candidate, RepairSummary
-from overread.domain.gate_wording import SHOWN_AS
+from overread.domain.gate_wording import SHOWN_AS, tone_of
 from overread.domain.palette import VERDICT_SIGNS
 from overread.domain.repair import Repair
 from overread.domain.trained import TrainedModel
@@ -103,7 +103,7 @@ class RepairPage(Page):
     def _show_finished(self, answer: Repair | TrainedModel) -> None:
         if isinstance(answer, Repair):
             self.open_run(answer.run)
-            news = SHOWN_AS[answer.gate.verdict], f"{answer.candidate}. {answer.gate.headline}"
+            news = tone_of(answer.gate), f"{answer.candidate}. {answer.gate.headline}"
         else:
             self.steps.setCurrentIndex(TRAIN)
             news = "holds", f"{answer.name} is trained"

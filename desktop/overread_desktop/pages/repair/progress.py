@@ -21,6 +21,7 @@ from overread.operations.registry import COMMANDS
 from overread.operations.session import build_request
 from overread_desktop.backend import Backend
 from overread_desktop.pages.repair.live_view import LiveView
+from overread_desktop.pages.repair.wording import for_window
 from overread_desktop.widgets.banner import Banner
 from overread_desktop.widgets.basics import (
     STRETCH,
@@ -59,11 +60,14 @@ class ProgressStep(QWidget):
         return self.live.running is not None
 
     def run(self, name: str, arguments: dict[str, Any], on_error: Callable[[str], None]) -> None:
+        def refused(message: str) -> None:
+            on_error(for_window(message))
+
         operation = COMMANDS[name]
         try:
             request = build_request(operation, arguments)
         except InputError as error:
-            on_error(str(error))
+            refused(str(error))
             return
 
         def end() -> None:
@@ -79,7 +83,7 @@ class ProgressStep(QWidget):
 
         answers: list[object] = []
         running = self._backend.start(
-            _KINDS[name], operation, request, answers.append, on_error, end
+            _KINDS[name], operation, request, answers.append, refused, end
         )
         self.notice.hide()
         self._list.hide()

@@ -14,6 +14,7 @@ from overread.domain.sections import Section
 from overread.domain.training import Training
 from overread_desktop.backend import Backend
 from overread_desktop.pages.repair.live_view import CURVE_NAME, FLATTERING, curve_drawing
+from overread_desktop.pages.repair.wording import for_window
 from overread_desktop.widgets.basics import STRETCH, card, column, holder, label
 from overread_desktop.widgets.chart_view import ChartView
 from overread_desktop.widgets.section_card import section_card
@@ -67,7 +68,8 @@ def training_cards(backend: Backend, training: Training) -> list[QWidget]:
 
 
 def notes_card(notes: Iterable[str]) -> QWidget:
-    return card(label("Notes", "heading"), *(label(f"• {at}") for at in dict.fromkeys(notes)))
+    bullets = (label(f"• {for_window(at)}") for at in dict.fromkeys(notes))
+    return card(label("Notes", "heading"), *bullets)
 
 
 def cards(sections: Iterable[Section]) -> list[QWidget]:

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from overread.domain.candidates import Candidate
-from overread.domain.gate_wording import SHOWN_AS
+from overread.domain.gate_wording import tone_of
 from overread.domain.repair_tables import REMEDY_WORDS
 from overread.domain.wording import local_time
 from overread.operations.candidates.requests import Decided, ModelExported
@@ -13,6 +13,7 @@ from overread_desktop.backend import Backend
 from overread_desktop.dialogs.export_report import sign_run
 from overread_desktop.pages.removing import ask_to_remove
 from overread_desktop.pages.repair import dialogs, readings
+from overread_desktop.pages.repair.wording import for_window
 from overread_desktop.widgets.banner import Banner
 from overread_desktop.widgets.basics import (
     button,
@@ -63,7 +64,7 @@ class Results(QWidget):
     def show_candidate(self, candidate: Candidate) -> None:
         is_another = self.candidate is None or self.candidate.run != candidate.run
         self.candidate, repair, gate = candidate, candidate.repair, candidate.repair.gate
-        self.verdict.say(SHOWN_AS[gate.verdict], gate.headline, gate.summary)
+        self.verdict.say(tone_of(gate), gate.headline, for_window(gate.summary))
         self._show_standing(candidate)
         set_content(self._areas[NOTES], readings.data_and_notes(candidate))
         if is_another:

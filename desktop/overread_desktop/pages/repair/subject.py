@@ -4,7 +4,7 @@ from itertools import count
 from typing import Any, Literal
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QRadioButton
+from PySide6.QtWidgets import QFrame, QRadioButton
 
 from overread.domain.inventory import Tool
 from overread.domain.palette import VERDICT_SIGNS
@@ -13,6 +13,7 @@ from overread.domain.wording import local_time
 from overread.operations.listing import Contents
 from overread_desktop.pages.audit.study_choice import StudyChoice
 from overread_desktop.pages.repair.options import fields, text_field
+from overread_desktop.pages.repair.scope import ResultsScope
 from overread_desktop.widgets.basics import STRETCH, choose, chooser, column, label, refill
 
 Source = Literal["audit", "new_cases", "results"]
@@ -38,26 +39,23 @@ class SubjectForm(QFrame):
         super().__init__()
         self.setObjectName("card")
         self._contents: Contents | None = None
-        self._decline: str | None = None
         self.tool, self.audit = chooser("Tool"), chooser("Audit")
         self.sources = {source: QRadioButton(title) for source, title in _TITLES.items()}
         self.studies, self.new_data = StudyChoice(may_ignore_labels=False), chooser("New cases")
         self.studies.data.setAccessibleName("Old cases")
         self.studies.data.setToolTip("Labelled studies of the kind that the tool was made for")
         self.new_data.setPlaceholderText("Add the new studies first")
-        self.lasting = QCheckBox("The change is lasting: studies like the old no longer arrive")
-        self.since = QLineEdit(placeholderText="YYYY-MM-DD. If empty, as in the confirmed decline")
+        self.scope = ResultsScope()
         self.name = text_field("Candidate's name")
         self._about = label(role="muted")
         self._form = fields(self.tool)
         self._form.addRow("Repair from", column(*self.sources.values(), self._about, gap=5))
-        for box in (self.audit, self.new_data, self.studies.data, self.studies.labels, self.name):
+        studies = self.audit, self.new_data, self.studies.data, self.studies.labels
+        for box in (*self.scope.rows, *studies, self.name):
             self._form.addRow(box.accessibleName(), box)
-        self._form.insertRow(2, "New studies from", self.since)
-        self._form.insertRow(3, "", self.lasting)
         self.setLayout(column(label("What to repair", "heading"), self._form, STRETCH, margin=14))
         self.sources["audit"].setChecked(True)
-        self.tool.currentIndexChanged.connect(self._clear_change)
+        self.tool.currentIndexChanged.connect(lambda: self.scope.clear())
         self.tool.currentIndexChanged.connect(self._match_tool)
         self.audit.currentIndexChanged.connect(self._match_audit)
         self.studies.data.currentIndexChanged.connect(self._match_source)
@@ -91,7 +89,7 @@ class SubjectForm(QFrame):
         names = [at.name for at in contents.deployed_first if not contents.candidate(at.name)]
         self.studies.offer(at for at in contents.datasets if at.labelled)
         if refill(self.tool, zip(names, names, strict=True)):
-            self._clear_change()
+            self.scope.clear()
         self._match_tool()
 
     def fill_from_audit(self, tool: str, run: str) -> bool:
@@ -106,37 +104,26 @@ class SubjectForm(QFrame):
 
     def fill_from_decline(self, tool: str, run: str) -> None:
         choose(self.tool, tool)
-        self._clear_change()
-        self._decline = run
+        self.scope.clear()
+        self.scope.decline = run
         has_images = self.sources["new_cases"].isEnabled()
         self.sources["new_cases" if has_images else "results"].setChecked(True)
 
     def arguments(self) -> dict[str, Any]:
         tool, name = self.tool.currentData(), self.name.text()
         if self.source == "results":
-            since = self.since.text().strip()
-            period = {"since": since} if since else {"from_decline": self._decline}
-            return {
-                "tool": tool,
-                "name": name,
-                "lasting_change": self.lasting.isChecked(),
-                **period,
-            }
+            return {"tool": tool, "name": name, **self.scope.arguments()}
         chosen = {"model": tool, "name": name, **self.studies.arguments()}
         if self.source == "audit":
             return chosen | {"from_audit": self.audit.currentData() or None}
         return chosen | {"new_data": self.new_data.currentData()}
-
-    def _clear_change(self) -> None:
-        self._decline = None
-        self.since.clear()
-        self.lasting.setChecked(False)
 
     def _match_tool(self) -> None:
         contents, name = self._contents, self.tool.currentData()
         if contents is None or name is None:
             return
         tool = next(at for at in contents.tools if at.name == name)
+        self.scope.offer(tool.holdings)
         for source, box in self.sources.items():
             why_not = _obstacle(tool, source)
             box.setEnabled(not why_not)
@@ -170,8 +157,7 @@ class SubjectForm(QFrame):
             (self.new_data, source == "new_cases"),
             (self.studies.data, source != "results"),
             (self.studies.labels, source != "results"),
-            (self.since, source == "results"),
-            (self.lasting, source == "results"),
+            *((box, source == "results") for box in self.scope.rows),
         ):
             self._form.setRowVisible(box, shown)
         self.changed.emit()

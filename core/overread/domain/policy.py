@@ -3,7 +3,6 @@
 from overread.domain.plan import Condition
 from overread.domain.record import Record
 
-
 ANY_CROP = "zoom_in"
 """In a policy this is a crop of any shape and place, each side drawn between `low` and 1. Crops
 of one shape teach a model to lean on a film's proportions, which a real crop changes."""
@@ -39,4 +38,6 @@ class Policy(Record):
     @property
     def targets(self) -> list[Condition]:
         """Where the model failed: what a repair has to mend."""
-        return [Condition(shift=at.shift, level=level) for at in self.shifts for level in at.broke_at]
+        return [
+            Condition(shift=at.shift, level=level) for at in self.shifts for level in at.broke_at
+        ]

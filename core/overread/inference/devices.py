@@ -7,6 +7,8 @@ from overread.domain.errors import InputError
 from overread.domain.settings import Device
 
 _MOST_LANES = 8
+# torch and the libraries under it tell this fault apart only in words.
+_OUT_OF_MEMORY = ("out of memory", "alloc_failed", "can't allocate memory", "not enough memory")
 
 
 def available_devices() -> list[torch.device]:
@@ -26,6 +28,10 @@ def choose_device(wanted: Device) -> torch.device:
 
 def describe(device: torch.device) -> str:
     return f"cuda ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else device.type
+
+
+def is_out_of_memory(error: RuntimeError) -> bool:
+    return any(sign in str(error).lower() for sign in _OUT_OF_MEMORY)
 
 
 @contextmanager

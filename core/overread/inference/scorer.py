@@ -16,7 +16,7 @@ from overread.domain.record import Floats
 from overread.domain.settings import Device
 from overread.domain.wording import condition_text
 from overread.inference.acceleration import accelerated
-from overread.inference.devices import choose_device, describe
+from overread.inference.devices import choose_device, describe, is_out_of_memory
 from overread.inference.preprocess import normalise
 from overread.inference.probing import failing_clearly, made_up_inputs
 from overread.inference.slices import Prepared
@@ -30,8 +30,6 @@ from overread_models.runner import Runner
 # For 224 x 224 images. Small batches stay in a CPU's cache.
 _BATCH_SIZES = {"cpu": 4, "mps": 32, "cuda": 128}
 _MOST_ENLARGEMENT = 4
-# torch and the libraries under it tell these faults apart only in words.
-_OUT_OF_MEMORY = ("out of memory", "alloc_failed", "can't allocate memory", "not enough memory")
 # A traced or frozen program may have the CPU built in.
 _TIED_TO_THE_CPU = ("same device", "should be the same", "not currently implemented for")
 _ROUNDING = 1e-6
@@ -105,7 +103,7 @@ class Scorer:
             try:
                 rows.append(self._outputs(shown[done : done + self.batch_size], seed))
             except RuntimeError as error:
-                if not self._recover(str(error).lower()):
+                if not self._recover(error):
                     raise
             else:
                 done += len(rows[-1])
@@ -134,10 +132,10 @@ class Scorer:
         names, around = [at.name for at in slices], [at.surroundings for at in slices]
         return normalise(apply_shift(images, condition, seed, names, around), self._card.input)
 
-    def _recover(self, fault: str) -> bool:
+    def _recover(self, error: RuntimeError) -> bool:
         """Whether there is another way to try."""
         on_cpu = self.device.type == "cpu"
-        if any(sign in fault for sign in _OUT_OF_MEMORY):
+        if is_out_of_memory(error):
             if self.batch_size > self.least_batch:
                 self.batch_size = max(self.least_batch, self.batch_size // 2)
             elif on_cpu:
@@ -148,7 +146,7 @@ class Scorer:
             else:
                 self._move_to_cpu(f"after {self.device_name} ran out of memory")
             return True
-        if not on_cpu and any(sign in fault for sign in _TIED_TO_THE_CPU):
+        if not on_cpu and any(sign in str(error).lower() for sign in _TIED_TO_THE_CPU):
             self._move_to_cpu(f"as the model does not run on {self.device_name}")
             return True
         return False

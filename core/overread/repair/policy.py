@@ -49,11 +49,15 @@ def _rules() -> _Rules:
     return _Rules(**read_toml("catalogue/policy.toml"))
 
 
-def policy_from_audit(audit: Audit, allowed: Sequence[str] = ()) -> Policy:
-    """`allowed` names shifts to keep although they change clinical meaning."""
+def check_allowed(allowed: Sequence[str]) -> None:
     for name in allowed:
         if not catalogue.shift(name).changes_meaning:
             raise InputError(f"{name} does not change clinical meaning, so it needs no allowing.")
+
+
+def policy_from_audit(audit: Audit, allowed: Sequence[str] = ()) -> Policy:
+    """`allowed` names shifts to keep although they change clinical meaning."""
+    check_allowed(allowed)
     needs: dict[str, list[_Need]] = defaultdict(list)
     for name, need in _needs(audit):
         needs[name].append(need)

@@ -21,14 +21,15 @@ _ANCHORS: dict[Anchor, str] = {
 
 
 def threshold_text(before: Mapping[str, float], after: Mapping[str, float]) -> str:
-    moves = [f"{label_text(at)} from {before[at]:.6g} to {after[at]:.6g}" for at in after]
-    return f"The threshold of {join(moves)}."
+    moved = [name for name in after if after[name] != before[name]]
+    moves = [f"{label_text(at)} from {before[at]:.6g} to {after[at]:.6g}" for at in moved]
+    return f"The threshold of {join(moves)}." if moves else "No better threshold was found."
 
 
 def calibration_text(lines: Mapping[str, Calibration]) -> str:
     moves = [
-        f"{label_text(name)} by a slope of {line.slope:.3g} and an intercept of {line.intercept:.3g}"
-        for name, line in lines.items()
+        f"{label_text(name)} by a slope of {at.slope:.3g} and an intercept of {at.intercept:.3g}"
+        for name, at in lines.items()
     ]
     return f"The scores of {join(moves)}, on the logit scale.".replace(" -", " −")
 

@@ -23,6 +23,7 @@ from overread.training.batches import Batches
 from overread.training.examples import Images, why_not_learnable
 from overread.training.imitating import Imitation
 from overread.training.layers import batch_norms
+from overread.training.limits import within_limits
 from overread.training.loop import Trainer
 from overread.training.pupil import Pupil
 from overread.training.scoring import MOST_TO_SELECT_ON, Sitting
@@ -88,7 +89,8 @@ class _Remedies:
         pupil = Pupil(self._lesson)
         if reason := pupil.why_unchangeable() or why_not_learnable(self._lesson):
             return reason
-        return (yield from (self._adapt if remedy == "batch_norm" else self._fine_tune)(pupil))
+        with within_limits(pupil.device, self._lesson.settings.batch_size):
+            return (yield from (self._adapt if remedy == "batch_norm" else self._fine_tune)(pupil))
 
     def _on_the_card(self, remedy: Remedy) -> Generator[Progress, None, _Outcome | str]:
         lesson = self._lesson

@@ -6,6 +6,7 @@ from overread.jobs.job import Progress
 from overread.jobs.training_orders import Trained, TrainNetwork
 from overread.training.batches import Batches
 from overread.training.examples import Images, why_not_learnable
+from overread.training.limits import within_limits
 from overread.training.loop import Trainer
 from overread.training.pupil import Pupil
 from overread.training.scoring import MOST_TO_SELECT_ON, Sitting
@@ -17,7 +18,7 @@ def train_network(order: TrainNetwork) -> Iterator[Trained | Progress]:
     pupil = Pupil(lesson)
     if reason := why_not_learnable(lesson) or pupil.why_unchangeable():
         raise InputError(f"The model cannot be trained. {reason}")
-    with Reader() as reader:
+    with Reader() as reader, within_limits(pupil.device, lesson.settings.batch_size):
         images = Images(reader, lesson.card)
         selection = Sitting(lesson, images, lesson.select, MOST_TO_SELECT_ON)
         trainer = Trainer(lesson, pupil, Batches(lesson, images, pupil.device), selection)

@@ -27,14 +27,14 @@ class Batch:
 
 
 def class_balancing(truth: Integers) -> Floats:
-    """For each case, a share of the draws under which each finding is present in half of its own."""
+    """Each case's share of the draws, such that a finding's presence and absence weigh alike."""
     shares = np.zeros(len(truth))
     # In a multi-class table, the absent side of each class would favour the common classes again.
     sides = (1,) if truth.shape[1] > 1 and (np.abs(truth).sum(axis=1) == 1).all() else (0, 1)
     for side in sides:
         members = truth == side
         shares += (members / np.maximum(members.sum(axis=0), 1)).sum(axis=1)
-    return shares / shares.sum()
+    return np.asarray(shares / shares.sum())
 
 
 class Batches:
@@ -75,7 +75,7 @@ class Batches:
             )
             for side in (1, 0)
         )
-        return np.clip(present / np.maximum(present + absent, 1e-12), 1e-3, 1 - 1e-3)
+        return np.asarray(np.clip(present / np.maximum(present + absent, 1e-12), 1e-3, 1 - 1e-3))
 
     def at(self, step: int) -> Batch:
         chance = np.random.default_rng([self._lesson.settings.seed, 0, step])

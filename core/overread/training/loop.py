@@ -1,4 +1,4 @@
-"""The training loop: AdamW on a cosine, keeping the weights that did best on the selection cases."""
+"""The training loop: AdamW on a cosine, keeping the weights that do best in selection."""
 
 import math
 import time
@@ -156,7 +156,8 @@ class Trainer:
         latest = self._pupil.weights()
         self._pupil.network.load_state_dict(self._standing.average)
         answers = yield from self._selection.sit(self._pupil.scorer(), lambda _: self._progress())
-        self._pupil.network.load_state_dict(latest)
+        # A scorer that is short of memory takes the network to the CPU.
+        self._pupil.network.to(self._pupil.device).load_state_dict(latest)
         return answers
 
     def _update_the_average(self) -> None:

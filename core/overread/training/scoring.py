@@ -43,8 +43,8 @@ class Sitting:
         total, done, answers = sum(map(len, self._studies.values())), 0, {}
         for name, studies in self._studies.items():
             scored: list[tuple[Integers, float, Floats]] = []
-            waiting = iter(studies)
-            while chunk := list(islice(waiting, _STUDIES_AT_ONCE)):
+            waiting, at_once = iter(studies), self._at_once(self._examples[name])
+            while chunk := list(islice(waiting, at_once)):
                 scored += self._score(scorer, name, chunk)
                 done += len(chunk)
                 yield progress(done / total)
@@ -61,6 +61,11 @@ class Sitting:
                 stands_for=np.array(weights),
             )
         return answers
+
+    def _at_once(self, examples: Examples) -> int:
+        """A volume that is scored slice by slice can take hundreds of megabytes."""
+        by_slice = not self._card.input.depth and any(at.count > 1 for at in examples.sources)
+        return 1 if by_slice else _STUDIES_AT_ONCE
 
     def _sample(self, examples: Examples, most: int) -> list[tuple[Integers, float]]:
         """Each study's images, and how many studies it stands for. Rare classes are favoured."""

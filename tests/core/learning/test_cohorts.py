@@ -135,6 +135,16 @@ def test_a_rare_finding_among_many_is_only_noted(engine):
     assert noted(cohorts, "no patient id for 40 images")
 
 
+def test_labels_for_one_finding_of_many_are_enough(engine):
+    stock(engine, rows(40))
+    cohorts = parted(engine, model=card("multilabel", ("hernia", "mass", "effusion")))
+    assert sum(part.studies for part in cohorts.parts) == 40
+    assert noted(cohorts, "no study labelled for hernia and labelled for effusion")
+    stock(engine, rows(40, every=1), "alike")
+    with pytest.raises(InputError, match="Each part needs every class"):
+        parted(engine, "alike", card("multilabel", ("mass", "hernia")))
+
+
 def test_a_cap_gives_its_surplus_to_the_test_only_in_an_own_split(engine):
     stock(engine, rows(300))
     capped = parted(engine, most_to_learn=150)

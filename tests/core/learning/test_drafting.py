@@ -118,6 +118,15 @@ def test_the_budget_is_cut_only_on_a_cpu_and_that_is_said(engine):
     assert (budget(), budget(on_gpu=True), budget(epochs=9)) == ((5, 5, 1), (20, 20, 0), (9, 9, 0))
 
 
+def test_few_images_are_not_given_up_on_within_a_hundred_steps(engine):
+    def patience(images, **fields):
+        request, start = context_of(engine, **fields).request, Start(card(), 1, True, False, ())
+        return settings_for(request, start, images, [], pretrained=False).patience
+
+    # A pass over 64 images is two steps of 32.
+    assert (patience(64), patience(64, patience=3), patience(1000)) == (50, 3, 8)
+
+
 @pytest.mark.parametrize("text", ["best.pth", "runs/best.ckpt", "/no/such/file", "imagenet"])
 def test_a_missing_file_is_not_looked_for_on_the_hub(engine, text):
     context = context_of(engine, weights=text)

@@ -28,7 +28,7 @@ def test_a_stopped_job_keeps_its_folder_and_request_until_it_succeeds(engine):
     (job,) = jobs(engine)
     assert (job.operation, job.name, job.running) == ("train", "new", False)
     assert context_of(engine, **job.request).request == context_of(engine, seed=3).request
-    with resumable(context_of(engine), "a", 2) as other:
+    with resumable(context_of(engine, name="other"), "a", 2) as other:
         assert not (other / "checkpoint").exists()
     with resumable(context_of(engine), "a", 1) as again:
         assert (again / "checkpoint").exists()
@@ -36,8 +36,22 @@ def test_a_stopped_job_keeps_its_folder_and_request_until_it_succeeds(engine):
     assert not jobs(engine)
 
 
+def test_a_job_that_could_never_go_on_is_not_listed(engine):
+    stop(engine, "a", 1)
+    with resumable(context_of(engine), "a", 2):
+        assert len(jobs(engine)) == 2
+    assert not jobs(engine)
+    with pytest.raises(InputError), resumable(context_of(engine), "refused"):
+        raise InputError("Before the first checkpoint.")
+    assert not jobs(engine)
+    with suppress(InputError), resumable(context_of(engine), "refused") as folder:
+        (folder / "checkpoint").touch()
+        raise InputError("After it.")
+    assert len(jobs(engine)) == 1
+
+
 def test_a_running_job_is_neither_shared_nor_discarded(engine):
-    with resumable(context_of(engine), "a") as folder:
+    with resumable(context_of(engine, name="other"), "a") as folder:
         with pytest.raises(InputError, match="running now"), resumable(context_of(engine), "a"):
             pass
         with pytest.raises(InputError, match="running now"):

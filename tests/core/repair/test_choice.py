@@ -6,6 +6,7 @@ from overread.domain.calibration import calibrated
 from overread.domain.lessons import Answers
 from overread.repair.choice import Attempt, choose, selection_figures
 from overread.repair.on_the_card import with_new_calibration
+from overread.repair.trial_wording import threshold_text
 from overread_models.card import ModelCard
 
 CARD = ModelCard(task="binary", labels=["mass"], input={"size": 8})
@@ -58,3 +59,11 @@ def test_a_second_recalibration_is_judged_on_the_scores_that_its_card_will_give(
     again = with_new_calibration(card, answers, answers)
     assert again.answers["old"].scores == pytest.approx(calibrated(again.card, raw))
     assert again.calibration["mass"].slope == pytest.approx(1, abs=0.35)
+
+
+def test_only_the_thresholds_that_moved_are_named():
+    before = {"mass": 0.5, "hernia": 0.5}
+    assert (
+        threshold_text(before, before | {"mass": 0.2}) == "The threshold of mass from 0.5 to 0.2."
+    )
+    assert threshold_text(before, before) == "No better threshold was found."

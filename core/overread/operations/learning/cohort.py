@@ -77,18 +77,17 @@ class Cohort:
         return Cohort.of(part.role, part.population, part.split, selection, reference, self.card)
 
     def gaps(self) -> list[str]:
-        """The classes of which it has no study, as in "with effusion"."""
+        """The classes of which it has no study, as in "with effusion" or "labelled for mass"."""
         truth = _by_study(self.card, self.selection.cases, self.reference.values)
         answers = {1: "with"} if self.card.task == "multiclass" else {1: "with", 0: "without"}
-        return [
-            f"{word} {label_text(finding)}"
-            for finding, column in zip(self.card.findings, truth.T, strict=True)
-            for answer, word in answers.items()
-            if answer not in column
-        ]
+        gaps = []
+        for finding, column in zip(self.card.findings, truth.T, strict=True):
+            if words := [word for answer, word in answers.items() if answer not in column]:
+                gaps.append(f"{'labelled for' if words[1:] else words[0]} {label_text(finding)}")
+        return gaps
 
     def require_every_class(self, notes: Sequence[str]) -> None:
-        """Among many findings a rare one may be missing, but not all of them."""
+        """Among many findings some may be rare or unlabelled, but not all of them."""
         gaps = self.gaps()
         if not gaps or (self.card.task == "multilabel" and len(gaps) < len(self.card.findings)):
             return

@@ -18,7 +18,6 @@ from overread.domain.sections import Section, section_lines
 from overread.domain.version import __version__
 from overread.domain.wording import local_time
 from overread.operations.fields import Argument
-from overread.operations.learning.cohort import Cohort, Cohorts
 from overread.operations.operation import Context, Request, operation
 from overread.store.files import write_whole
 from overread.store.workspace import Workspace
@@ -94,8 +93,8 @@ def discard_unfinished(context: Context, request: DiscardUnfinished) -> Discarde
 
 @contextmanager
 def resumable(context: Context, *lesson_parts: object) -> Iterator[Path]:
-    """The parts are all that the checkpoints depend on: records, cohorts and plain values."""
-    parts = [__version__, context.operation.name, *map(_plain, lesson_parts)]
+    """The parts are all that the checkpoints depend on: records and plain values."""
+    parts = [__version__, context.operation.name, *lesson_parts]
     folder = _home(context.workspace) / hashlib.sha256(to_json(parts)).hexdigest()[:12]
     request = context.request.model_dump(mode="json")
     job = UnfinishedJob(
@@ -109,18 +108,18 @@ def resumable(context: Context, *lesson_parts: object) -> Iterator[Path]:
     with _held(folder, seconds_to_wait=0.5):
         write_whole(folder / _JOB_FILE, job.model_dump_json().encode())
         _discard_oldest(folder)
-        yield folder
+        try:
+            yield folder
+        except InputError:
+            if [at.name for at in folder.iterdir()] == [_JOB_FILE]:
+                shutil.rmtree(folder, ignore_errors=True)
+            raise
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def _plain(part: object) -> object:
-    if isinstance(part, Cohorts):
-        return part.parts
-    if isinstance(part, Cohort):
-        return part.part
-    if isinstance(part, dict):
-        return {key: _plain(each) for key, each in part.items()}
-    return [_plain(each) for each in part] if isinstance(part, list | tuple) else part
+    # The name is taken now, so earlier tries with other settings can never go on.
+    for other in _jobs(context.workspace):
+        if other.name == job.name:
+            with suppress(InputError):
+                _discard(folder.with_name(other.id))
 
 
 def _home(workspace: Workspace) -> Path:

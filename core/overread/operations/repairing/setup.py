@@ -1,6 +1,6 @@
 """All that a model's repair settles before it trains."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from overread.domain.audit_run import Audit
@@ -9,13 +9,15 @@ from overread.domain.policy import Policy
 from overread.domain.settings import Device
 from overread.domain.tools import ModelVersion
 from overread.domain.training import Anchor, Part, TrainingSettings
+from overread.domain.wording import join, label_text
 from overread.jobs.training_orders import Lesson
 from overread.operations.learning.cohorts import Cohort, Cohorts, cohorts_of, kept_apart
 from overread.operations.operation import Context
 from overread.operations.repairing.guidance import given_audit, own_audit, untouched_by
 from overread.operations.repairing.requests import RunRepair
 from overread.operations.training.augmenting import policy_for
-from overread.repair.policy import policy_from_audit
+from overread.repair.policy import check_allowed, policy_from_audit
+from overread_models.card import name_key
 
 _USUAL = TrainingSettings(steps=150, batch_size=16, learning_rate=3e-4)
 _STEPS_WITH_NEW_CASES = 100
@@ -47,6 +49,22 @@ class RepairSetup:
     @property
     def tests(self) -> list[Cohort]:
         return [test for cohorts in self.populations for test in cohorts.tests]
+
+    def unwatched_notes(self) -> list[str]:
+        """For new weights, which move every finding's score."""
+        tests = self.populations[0].tests
+        unwatched = [
+            label_text(name)
+            for name in self.model.card.findings
+            if not any(test.part.present[name] for test in tests)
+        ]
+        if not unwatched:
+            return []
+        return [
+            f"The new weights also change the scores for {join(unwatched)}, which no old test "
+            "study is known to have. The candidate may now miss such cases, and the gate cannot "
+            "tell. Audit it on some before it is used for them."
+        ]
 
     def lesson(self, folder: Path) -> Lesson:
         return Lesson(
@@ -104,6 +122,9 @@ def _check(request: RunRepair) -> None:
         for name in ("new_cases", "replay"):
             if getattr(request, name) is not None:
                 raise InputError(f"--{name.replace('_', '-')} goes with --new-data.")
+    elif request.allow_shift and not request.from_audit:
+        raise InputError("With --new-data, --allow-shift needs --from-audit.")
+    check_allowed(request.allow_shift)
     if request.anchor == "none" and request.anchor_strength:
         raise InputError("Give --anchor-strength or --anchor none, not both.")
 
@@ -123,16 +144,23 @@ def _populations(context: Context, request: RunRepair, model: ModelVersion) -> t
         return (old,)
     dataset = context.workspace.datasets.get(request.new_data)
     has_split = (request.split or "").casefold() in (name.casefold() for name in dataset.splits)
+    has_column = name_key(request.label_column or "") in map(name_key, dataset.columns)
     new = cohorts_of(
         context,
         dataset.name,
         model.card,
         population="new",
         test_split=request.split if has_split else None,
-        label_column=request.label_column if request.label_column in dataset.columns else None,
+        label_column=request.label_column if has_column else None,
         most_to_learn=request.new_cases,
         ancestor=model,
     )
+    if request.label_column and not has_column:
+        note = (
+            f"'{dataset.name}' has no column '{request.label_column}', so its labels are from "
+            f"{new.fit.reference.source}."
+        )
+        new = replace(new, notes=(*new.notes, note))
     return kept_apart(old, new)
 
 
@@ -145,7 +173,7 @@ def _settings(
     steps = _STEPS_WITH_NEW_CASES if request.new_data else _USUAL.steps
     steps = round(steps * min(max(smallness, 1), _MOST_LENGTHENING))
     anchor = request.anchor or ("l2sp" if request.new_data or request.anchor_strength else "none")
-    own = {"steps": steps, "anchor": anchor}
+    own: dict[str, object] = {"steps": steps, "anchor": anchor}
     own |= {"anchor_strength": request.anchor_strength or _STRENGTHS[anchor]}
     own |= {} if request.replay is None else {"replay": request.replay}
     images = sum(cohorts.fit.part.images for cohorts in populations)

@@ -10,6 +10,9 @@ _CPU_OPERATIONS = 1e13
 """Summed over the inputs drawn. Arithmetic and not time, so that a command can be repeated."""
 _LEAST_PASSES, _MOST_PASSES = 2, 20
 _STEPS_FOR_FEW_IMAGES = 100
+_PATIENCE = 8
+_STEPS_TO_SETTLE = 100
+"""A new network's norms lag this long behind its weights, and until then it may score by chance."""
 _COSTLY_INPUT = 2e9
 _WEIGHT_DECAY = 0.01
 # By whether it is pretrained and has batch norm. Without that, as in VGG, a high rate kills it.
@@ -37,8 +40,9 @@ def settings_for(
         batch_size=batch_size,
         learning_rate=_RATES[pretrained, start.has_batch_norm],
         weight_decay=_WEIGHT_DECAY,
-        patience=request.patience,
     )
     settings = request.settings(usual, images)
     passes = round(settings.steps * settings.batch_size / images)
-    return settings.model_copy(update={"checks": min(max(passes, 1), settings.steps)})
+    checks = min(max(passes, 1), settings.steps)
+    patience = max(_PATIENCE, math.ceil(_STEPS_TO_SETTLE * checks / settings.steps))
+    return settings.model_copy(update={"checks": checks, "patience": request.patience or patience})

@@ -40,8 +40,8 @@ class Train(LearningOptions):
     )
     modality: Modality | None = Field(None, description="default: as the DICOM files say")
     intended_use: Annotated[str, Argument("TEXT")] = Field("", description="for the model's card")
-    patience: int = Field(
-        8, ge=1, description="stop after this many passes without a gain (default: 8)"
+    patience: int | None = Field(
+        None, ge=1, description="stop after this many passes without a gain (default: 8 or more)"
     )
     augment: Annotated[tuple[str, ...], Argument("SHIFT")] = Field(
         (), description="a shift to train under, or none (default: a mild set for the modality)"

@@ -49,8 +49,8 @@ def train(context: Context, request: Train) -> TrainedModel:
         notes += start.notes
         images, pretrained = cohorts.fit.part.images, origin.weights is not None
         settings = settings_for(request, start, images, notes, pretrained=pretrained)
-        lesson_parts = (request.name, sha256_of(weights), start.card, cohorts, policy, settings)
-        with resumable(context, *lesson_parts) as folder:
+        lesson_parts = (sha256_of(weights), start.card, cohorts.parts, policy, settings)
+        with resumable(context, request.name, *lesson_parts) as folder:
             fit, chosen = cohorts.fit.examples(), cohorts.select.examples()
             lesson = Lesson(
                 weights, start.card, {"old": fit}, {"old": chosen}, policy, settings, device, folder

@@ -3,7 +3,7 @@
     python tests/benchmarks/repair_after_decline.py FOLDER radiographs|histology|ct|cropped [WAY...]
 
 The scanner changes are made here with SciPy and Pillow, not with Overread's shifts. Each one's
-tone curve is made stronger until the change costs a third of the balanced accuracy on the cases that may be learnt from.
+veil is made stronger until the change costs a third of the balanced accuracy on the cases that may be learnt from.
 """
 
 import io
@@ -39,16 +39,17 @@ WAYS = {
     "fisher": {"anchor": "fisher", "replay": 0},
     "replay": {"anchor": "none"},
 }
-BLUR, NOISE = 0.7, 0.04
-STRENGTHS = (2, 3, 4, 5, 6, 7, 8)
+BLUR, NOISE = 0.8, 0.015
+STRENGTHS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.65, 0.7, 0.75)
 LEAST_DECLINE = 1 / 3
 
 
 def rescanned(image, strength, chance):
-    """A tone curve (for colour, one for each channel), blur, noise and compression."""
+    """A gamma (for colour, one for each channel), a pale veil of that strength, blur, noise, JPEG."""
     pixels = np.asarray(image, float) / 255
-    exponents = np.array([0.88, 1.1, 0.95]) if pixels.ndim == 3 else 0.85
-    pixels = ndimage.gaussian_filter(pixels ** (exponents**strength), BLUR, axes=(0, 1))
+    exponents = np.array([0.8, 1.15, 0.9]) if pixels.ndim == 3 else 0.8
+    pixels = 1 - (1 - pixels**exponents) * (1 - strength)
+    pixels = ndimage.gaussian_filter(pixels, BLUR, axes=(0, 1))
     pixels = pixels + chance.normal(0, NOISE, pixels.shape)
     compressed = io.BytesIO()
     Image.fromarray((pixels.clip(0, 1) * 255).round().astype(np.uint8)).save(

@@ -34,6 +34,11 @@ def calibration_text(lines: Mapping[str, Calibration]) -> str:
     return f"The scores of {join(moves)}, on the logit scale.".replace(" -", " −")
 
 
+def rise_text(rises: Mapping[str, float]) -> str:
+    moves = join([f"{label_text(name)} by {rise:g}" for name, rise in rises.items() if rise])
+    return f"So as to miss no more old cases, the card raises the logit of {moves}."
+
+
 def statistics_text(norms: int) -> str:
     return f"The statistics of {count(norms, 'batch norm')} were measured again."
 

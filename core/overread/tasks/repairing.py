@@ -15,7 +15,11 @@ from overread.inference.scorer import Scorer, open_scorer
 from overread.jobs.job import Progress
 from overread.jobs.training_orders import Lesson, Remedied, TryRemedies
 from overread.repair.choice import Attempt, choose, selection_figures
-from overread.repair.on_the_card import with_new_calibration, with_new_thresholds
+from overread.repair.on_the_card import (
+    with_new_calibration,
+    with_new_thresholds,
+    with_old_sensitivity,
+)
 from overread.repair.trial_wording import fine_tuning_text, replay_text, statistics_text
 from overread.tasks.imitation import imitation_of_new_cases
 from overread.training.adaptation import adapt_batch_norms
@@ -125,7 +129,8 @@ class _Remedies:
         text = fine_tuning_text(self.training)
         if "new" in lesson.fit:
             text += " " + replay_text(self.training, imitation.shifts, bool(imitation.colours))
-        return _Outcome(Attempt(pupil.card, answers, text), pupil.save("fine-tuned"))
+        attempt = with_old_sensitivity(Attempt(pupil.card, answers, text), self._before["old"])
+        return _Outcome(attempt, pupil.save("fine-tuned"))
 
     def _sit(self, message: str, scorer: Scorer) -> Generator[Progress, None, _Answered]:
         return self._selection.sit(scorer, _stage(message))

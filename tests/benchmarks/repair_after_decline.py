@@ -3,11 +3,13 @@
     python tests/benchmarks/repair_after_decline.py FOLDER radiographs|histology|ct|cropped [WAY...]
 
 The scanner changes are made here with SciPy and Pillow, not with Overread's shifts. Each one's
-veil is made stronger until the change costs a third of the balanced accuracy on the cases that may be learnt from.
+veil is made stronger until the change costs a third of the balanced accuracy on the cases
+that may be learnt from. Without replay a repair takes half the steps, and so sees as many new cases.
 """
 
 import io
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -45,7 +47,7 @@ LEAST_DECLINE = 1 / 3
 
 
 def rescanned(image, strength, chance):
-    """A gamma (for colour, one for each channel), a pale veil of that strength, blur, noise, JPEG."""
+    """A gamma (one for each colour), a pale veil of that strength, blur, noise and JPEG."""
     pixels = np.asarray(image, float) / 255
     exponents = np.array([0.8, 1.15, 0.9]) if pixels.ndim == 3 else 0.8
     pixels = 1 - (1 - pixels**exponents) * (1 - strength)
@@ -91,7 +93,8 @@ def trial(make_setup, exams, way, seed):
         if way in ("default", "replay"):
             made = repaired(lesson, REMEDIES if way == "default" else ("fine_tuning",))
         else:
-            made = fine_tuned(lesson)
+            shorter = lesson.settings.model_copy(update={"steps": lesson.settings.steps // 2})
+            made = fine_tuned(replace(lesson, settings=shorter))
         return {name: exam.mark(*made[:2]) for name, exam in exams.items()} | {"by": made[2]}
 
 

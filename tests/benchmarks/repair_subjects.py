@@ -58,7 +58,7 @@ def ct(session, folder):
             split = ("train", "val", "train", "test")[block]
             rows.append({"file": row["file"], "label": label, "split": split})
             new += rows[-1:] * (block == 2)
-    return _subject(session, folder, "ct", pack, "label", rows, new, "test", size=112)
+    return _subject(session, folder, "ct", pack, "label", rows, new, "test", size=96)
 
 
 def _patients(rows, key):

@@ -12,6 +12,7 @@ from overread.domain.tools import ModelVersion
 from overread.domain.wording import count
 from overread.jobs.tasks import CheckKey
 from overread.jobs.training_orders import Remedied, TryRemedies
+from overread.operations.candidates.origins import require_no_candidate
 from overread.operations.learning.registering import keep, require_free_name, staged
 from overread.operations.learning.resuming import resumable
 from overread.operations.operation import Context, operation
@@ -74,7 +75,9 @@ def _model_of(context: Context, request: RunRepair) -> ModelVersion | None:
         return None
     if given := [name for name in FOR_A_TOOL if getattr(request, name)]:
         raise InputError(f"--{given[0].replace('_', '-')} goes with --tool, not with --model.")
-    return context.workspace.tools.get(request.model)
+    model = context.workspace.tools.get(request.model)
+    require_no_candidate(context.workspace, model)
+    return model
 
 
 def _repair_model(context: Context, request: RunRepair, model: ModelVersion) -> Repair:
@@ -109,13 +112,15 @@ def _judged(
             f"Not learnt from: {count(len(lost), 'image')} that could not be read "
             f"({lost[0].reason})."
         )
+    if remedied.weights:
+        notes += setup.unwatched_notes()
     return Repair(
         run=context.run_id,
         created_at=context.started_at,
         tool=model.name,
-        original=_described(model),
+        original=AuditedModel.of(model),
         candidate=candidate.name,
-        candidate_model=_described(candidate),
+        candidate_model=AuditedModel.of(candidate),
         accepted=gate.verdict == "accepted",
         before=tuple(change.figure("before") for change in gate.changes),
         after=tuple(change.figure("after") for change in gate.changes),
@@ -128,9 +133,5 @@ def _judged(
         gate=gate,
         seed=request.seed,
         versions=scoring_versions(),
-        notes=tuple(notes),
+        notes=tuple(dict.fromkeys(notes)),
     )
-
-
-def _described(model: ModelVersion) -> AuditedModel:
-    return AuditedModel(**{name: getattr(model, name) for name in AuditedModel.model_fields})

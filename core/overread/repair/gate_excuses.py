@@ -16,6 +16,7 @@ UNSETTLED = "it may be traded for a gain: too few cases to tell"
 FOR_DECISIONS = "traded for better decisions"
 # On the cases for which the model was chosen, a missed case counts for more.
 _WEIGHT_OF_AN_OLD_MISS = 2
+_NEAR_CHANCE = 0.55
 
 
 def excuse_for(kind: CheckKind, place: Place, found: Change, criteria: GateCriteria) -> str:
@@ -52,7 +53,17 @@ def _of_a_rate(kind: CheckKind, place: Place, found: Change) -> str:
         return "traded for fewer " + ("false flags" if misses else "missed cases")
     if is_trade or (place.whole and (outweighed or _follows(place.whole, place, found))):
         return UNSETTLED
+    if kind == "audit" and not misses and _was_guessing(place, found):
+        return "the original was no better than chance there, and missed more"
     return ""
+
+
+def _was_guessing(place: Place, found: Change) -> bool:
+    """A model that a shift has silenced raises no false flags, and that is no merit."""
+    balanced = place.find(found.label, "balanced_accuracy")
+    if balanced is None or balanced.before.value is None:
+        return False
+    return balanced.before.value <= _NEAR_CHANCE and harm(balanced) <= ROUNDING
 
 
 def _follows(whole: Place, group: Place, found: Change) -> bool:

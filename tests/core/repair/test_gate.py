@@ -189,6 +189,13 @@ def test_a_shown_setback_under_shift_fails_unless_it_has_an_excuse(
     assert gate.verdict == ("accepted" if excuse else "rejected")
 
 
+@pytest.mark.parametrize(
+    ("errors", "verdict"), [(((100, 0), (0, 100)), "accepted"), (((0, 100), (100, 0)), "rejected")]
+)
+def test_where_a_shift_defeats_both_only_turning_silent_counts_as_worse(errors, verdict):
+    assert gate_of(HELD, MENDED, shifted=shifted(100, {ZOOM: errors})).verdict == verdict
+
+
 def test_a_group_that_loses_is_found_behind_a_steady_whole():
     truth, sex = np.repeat([1, 0], 300), np.tile(["F", "M"], 300)
     before, after = calls(300, 0, 0), calls(300, 0, 0)

@@ -48,6 +48,14 @@ def lesson_of(site, folder, *, wrong_new=False, policy=None, device="cpu", **set
     )
 
 
+def outcome_of(steps):
+    try:
+        while True:
+            next(steps)
+    except StopIteration as end:
+        return end.value
+
+
 @contextmanager
 def training_of(lesson):
     """The pupil, and the generator that trains it."""
@@ -64,8 +72,5 @@ def training_of(lesson):
 def trained(lesson):
     """The weights that were kept, and the record of the training."""
     with training_of(lesson) as (pupil, steps):
-        try:
-            while True:
-                next(steps)
-        except StopIteration as end:
-            return pupil.weights(), end.value
+        training = outcome_of(steps)
+        return pupil.weights(), training

@@ -16,7 +16,7 @@ from overread.metrics.estimates import estimate
 from overread.metrics.resampling import Resampling
 from overread_models.card import Calibration, ModelCard
 
-AS_GOOD = 0.01
+_AS_GOOD = 0.01
 """In balanced accuracy, and in the balanced Brier score."""
 _RESAMPLES = 2000
 
@@ -58,8 +58,8 @@ def choose(attempts: Mapping[Remedy, Attempt]) -> tuple[Remedy, str]:
         name
         for name in REMEDIES
         if (own := attempts.get(name))
-        and own.error <= best.error + AS_GOOD
-        and own.accuracy >= best.accuracy - AS_GOOD
+        and own.error <= best.error + _AS_GOOD
+        and own.accuracy >= best.accuracy - _AS_GOOD
     )
     if attempts[remedy] is best:
         return remedy, "It had the lowest balanced Brier score on the selection cases."

@@ -34,20 +34,16 @@ def calibration_text(lines: Mapping[str, Calibration]) -> str:
     return f"The scores of {join(moves)}, on the logit scale.".replace(" -", " −")
 
 
-def rise_text(rises: Mapping[str, float]) -> str:
-    moves = join([f"{label_text(name)} by {rise:g}" for name, rise in rises.items() if rise])
-    return f"So as to miss no more old cases, the card raises the logit of {moves}."
-
-
 def statistics_text(norms: int) -> str:
     return f"The statistics of {count(norms, 'batch norm')} were measured again."
 
 
-def fine_tuning_text(training: Training) -> str:
+def fine_tuning_text(training: Training, share_kept: float) -> str:
     settings = training.settings
+    blended = f" To forget less, only {share_kept:.0%} of the change was kept." * (share_kept < 1)
     return (
         f"{_LAYERS[settings.unfreeze]} for {count(training.best_step, 'step')} of "
-        f"{settings.batch_size} images{_ANCHORS[settings.anchor]}."
+        f"{settings.batch_size} images{_ANCHORS[settings.anchor]}.{blended}"
     )
 
 

@@ -15,15 +15,12 @@ from overread.inference.scorer import Scorer, open_scorer
 from overread.jobs.job import Progress
 from overread.jobs.training_orders import Lesson, Remedied, TryRemedies
 from overread.repair.choice import Attempt, choose, selection_figures
-from overread.repair.on_the_card import (
-    with_new_calibration,
-    with_new_thresholds,
-    with_old_sensitivity,
-)
+from overread.repair.on_the_card import with_new_calibration, with_new_thresholds
 from overread.repair.trial_wording import fine_tuning_text, replay_text, statistics_text
 from overread.tasks.imitation import imitation_of_new_cases
 from overread.training.adaptation import adapt_batch_norms
 from overread.training.batches import Batches
+from overread.training.blending import blend_back
 from overread.training.examples import Images, why_not_learnable
 from overread.training.imitating import Imitation
 from overread.training.layers import batch_norms
@@ -119,18 +116,18 @@ class _Remedies:
 
     def _fine_tune(self, pupil: Pupil) -> Generator[Progress, None, _Outcome]:
         lesson = self._lesson
-        imitation = Imitation()
+        imitation, original = Imitation(), pupil.weights()
         if self._imitate:
             imitation = yield from imitation_of_new_cases(lesson, self._images)
         batches = Batches(lesson, self._images, pupil.device, imitation)
         trainer = Trainer(lesson, pupil, batches, self._selection)
         self.training = yield from trainer.train(accuracies(lesson.card, self._before))
-        answers = yield from self._sit("Scoring the fine-tuned model", pupil.scorer())
-        text = fine_tuning_text(self.training)
+        sit = partial(self._sit, "Scoring the fine-tuned model")
+        share, answers = yield from blend_back(pupil, original, self._before["old"], sit)
+        text = fine_tuning_text(self.training, share)
         if "new" in lesson.fit:
             text += " " + replay_text(self.training, imitation.shifts, bool(imitation.colours))
-        attempt = with_old_sensitivity(Attempt(pupil.card, answers, text), self._before["old"])
-        return _Outcome(attempt, pupil.save("fine-tuned"))
+        return _Outcome(Attempt(pupil.card, answers, text), pupil.save("fine-tuned"))
 
     def _sit(self, message: str, scorer: Scorer) -> Generator[Progress, None, _Answered]:
         return self._selection.sit(scorer, _stage(message))

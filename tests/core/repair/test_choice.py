@@ -5,7 +5,7 @@ from sklearn.metrics import balanced_accuracy_score
 from overread.domain.calibration import calibrated
 from overread.domain.lessons import Answers
 from overread.repair.choice import Attempt, choose, selection_figures
-from overread.repair.on_the_card import with_new_calibration, with_old_sensitivity
+from overread.repair.on_the_card import with_new_calibration
 from overread.repair.trial_wording import threshold_text
 from overread_models.card import ModelCard
 
@@ -38,18 +38,6 @@ def test_a_fine_tuning_that_did_harm_is_not_chosen():
         choose({"threshold": attempt([0.1, 0.9], [0.6, 0.9]), "fine_tuning": harmed})[0]
         == "threshold"
     )
-
-
-@pytest.mark.parametrize(
-    ("normal", "missed"), [(0.1, [0.05]), (0.49, [0.05, 0.4, 0.45])], ids=["cheap", "costly"]
-)
-def test_scores_are_raised_to_miss_no_more_than_before_if_that_is_cheap(normal, missed):
-    truth = [0, 0, 1, 1, 1, 1]
-    before = answers_of([0.1, 0.1, 0.2, 0.9, 0.9, 0.9], truth)
-    scores = np.array([normal, normal, 0.05, 0.4, 0.45, 0.9])
-    kept = with_old_sensitivity(Attempt(CARD, {"old": answers_of(scores, truth)}, ""), before)
-    assert scores[2:][calibrated(kept.card, scores[2:, None])[:, 0] < 0.5].tolist() == missed
-    assert with_old_sensitivity(Attempt(CARD, {"old": before}, ""), before).card == CARD
 
 
 def test_selection_figures_agree_with_scikit_learn():

@@ -4,7 +4,7 @@
 
 The scanner changes are made here with SciPy and Pillow, not with Overread's shifts. Each one's
 veil is made stronger until the change costs a third of the balanced accuracy on the cases
-that may be learnt from. Without replay a repair takes half the steps, and so sees as many new cases.
+that may be learnt from. Without replay a repair takes half the steps, on as many new cases.
 """
 
 import io

@@ -64,13 +64,15 @@ def test_a_repair_from_an_audit_mends_what_broke(session):
         "select": "val",
         "test": "test",
     }
-    again = session.run("audit", model="steadier", data="noisy", shift=["none"])
-    assert (
-        min(
-            at["value"] for at in again["results"] if at["metric"] in ("sensitivity", "specificity")
-        )
-        > 0.8
+    before, after = (
+        session.run("audit", model=name, data="noisy", shift=["none"], metric=["balanced_accuracy"])
+        for name in ("disc", "steadier")
     )
+    values = [
+        next(at["value"] for at in run["results"] if at["metric"] == "balanced_accuracy")
+        for run in (before, after)
+    ]
+    assert values[1] > values[0] + 0.2
     assert [at["version"] for at in session.run("list")["models"] if at["name"] == "disc"] == [1]
 
 

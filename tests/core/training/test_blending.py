@@ -15,22 +15,23 @@ def answers_with(error):
 
 
 @pytest.mark.parametrize(
-    ("errors", "kept"),
+    ("errors", "gain_on", "kept"),
     [
-        ([(0.02, 0.05)], 1.0),
-        ([(0.05, 0.05), (0.04, 0.06), (0.035, 0.09)], 0.85),
-        ([(0.05, 0.05), (0.04, 0.15), (0.03, 0.30)], 1.0),
+        ([(0.02, 0.05)], "new", 1.0),
+        ([(0.05, 0.05), (0.04, 0.06), (0.035, 0.09)], "new", 0.85),
+        ([(0.05, 0.05), (0.04, 0.15), (0.03, 0.30)], "new", 1.0),
+        ([(0.05, 0.05), (0.04, 0.10), (0.03, 0.30)], "shifted", 0.85),
     ],
-    ids=["nothing forgotten", "worth a little of the gain", "too costly"],
+    ids=["nothing forgotten", "worth a little of the gain", "too costly", "a simulated gain"],
 )
-def test_part_of_the_change_is_undone_if_that_forgets_less(site, tmp_path, errors, kept):
+def test_part_of_the_change_is_undone_if_that_forgets_less(site, tmp_path, errors, gain_on, kept):
     pupil, waiting = Pupil(lesson_of(site, tmp_path)), iter(errors)
     original = pupil.weights()
     pupil.network.fc.bias.data += 1
 
     def sit(scorer):
         yield from ()
-        return dict(zip(("old", "new"), map(answers_with, next(waiting)), strict=True))
+        return dict(zip(("old", gain_on), map(answers_with, next(waiting)), strict=True))
 
     assert outcome_of(blend_back(pupil, original, answers_with(0.03), sit))[0] == kept
     assert torch.allclose(pupil.weights()["fc.bias"], original["fc.bias"] + kept)

@@ -19,6 +19,7 @@ from overread_desktop.dialogs.add_model.file_step import is_model
 from overread_desktop.dialogs.add_studies import STUDY_SUFFIXES, TABLE_SUFFIXES, AddStudiesDialog
 from overread_desktop.dialogs.export_report import ExportReportDialog
 from overread_desktop.pages.audit.page import AuditPage
+from overread_desktop.pages.explain.page import ExplainPage
 from overread_desktop.pages.monitor.feed.source_field import MESSAGE_SUFFIXES
 from overread_desktop.pages.monitor.page import MonitorPage
 from overread_desktop.pages.monitor.panel import ToolPanel
@@ -48,7 +49,7 @@ class MainWindow(QMainWindow):
         self.overview, self.studies = OverviewPage(backend), StudiesPage(backend)
         self.audit, self.reports = AuditPage(backend), ReportsPage(backend)
         self.monitor, self.settings = MonitorPage(backend), SettingsPage(backend)
-        self.repair = RepairPage(backend)
+        self.explain, self.repair = ExplainPage(backend), RepairPage(backend)
         self.pages = QStackedWidget()
         self.links: dict[Page, QPushButton] = {}
         self.notice = Banner(role="", dismissable=True)
@@ -119,8 +120,8 @@ class MainWindow(QMainWindow):
 
     def _rail(self) -> QWidget:
         group = QButtonGroup(self)
-        pages = (self.overview, self.studies, self.audit, self.monitor, self.repair, self.reports)
-        for number, page in enumerate((*pages, self.settings), 1):
+        pages = (self.overview, self.studies, self.audit, self.monitor, self.explain, self.repair)
+        for number, page in enumerate((*pages, self.reports, self.settings), 1):
             self.pages.addWidget(page)
             link = self.links[page] = button(f"  {page.title}", partial(self.go_to, page))
             link.setCheckable(True)
@@ -156,6 +157,8 @@ class MainWindow(QMainWindow):
         self.audit.form.studies_wanted.connect(self.add_studies)
         self.audit.export_wanted.connect(self._export)
         self.reports.audit_wanted.connect(lambda: self.go_to(self.audit))
+        self.explain.tool_wanted.connect(self.add_tool)
+        self.explain.studies_wanted.connect(self.add_studies)
         audit, repair = self.audit, self.repair
         for wanted, fill, page in (
             (audit.results.repair_wanted, repair.start_from_audit, repair),

@@ -126,6 +126,7 @@ def _demo(result: DemoFinished) -> Iterator[str]:
     yield from (f"{name}: {standing}" for name, standing in result.tools.items())
     yield f"Audit of a classifier trained on phantoms: {result.headline}.\n{result.summary}"
     yield f"Its two versions: {result.versions}.\nA new mobile unit: {result.new_unit}."
+    yield f"Its explanation: {result.explanation}."
     yield f"Its repair: {result.repair}.\nA threshold for the drifting scanner: {result.proposal}."
     yield f"{result.planned_by}\nReport: {result.report}"
 
@@ -149,6 +150,7 @@ def _contents(result: Contents) -> Iterator[str]:
         "Candidates": [f"{at.run}  {at}" for at in result.repairs],
         "Data sets": [f"{at.name}: {wording.dataset_summary(at)}" for at in result.datasets],
         "Audits": [f"{at.run}  {result.subject(at)}: {at.headline}" for at in result.audits],
+        "Explanations": [f"{at.run}  {at}" for at in result.explanations],
         "Reports": [f"{at.run}  {at.title}: {at.exported_to}" for at in result.reports],
     }
     for title, entries in sections.items():

@@ -188,8 +188,8 @@ def per_thousand(share: float) -> str:
     return f"{min(rounded, 999) if share < 1 else rounded:,}"
 
 
-def sample_size(estimate: Estimate) -> str:
-    return f"{count(estimate.n, 'study')} of {count(estimate.patients, 'patient')}"
+def sample_size(estimate: Estimate, noun: str = "study") -> str:
+    return f"{count(estimate.n, noun)} of {count(estimate.patients, 'patient')}"
 
 
 def figure(estimate: Estimate, metric: str) -> str:

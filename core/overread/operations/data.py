@@ -1,3 +1,4 @@
+import shutil
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -102,6 +103,7 @@ def add_data(context: Context, request: AddData) -> Dataset:
 def remove_data(context: Context, request: RemoveData) -> Removed:
     """Remove a data set from the workspace. The image files are not touched."""
     context.workspace.datasets.remove(request.name)
+    shutil.rmtree(context.workspace.site_cache, ignore_errors=True)
     return Removed(removed=request.name)
 
 

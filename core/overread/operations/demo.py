@@ -13,6 +13,7 @@ from overread.operations.auditing import RunAudit, audit
 from overread.operations.comparing.comparing import CompareModels, compare_models
 from overread.operations.data import AddData, add_data
 from overread.operations.demo_drift import ensure_drift, explain_the_unit
+from overread.operations.demo_explanation import ensure_explanation
 from overread.operations.demo_repair import ensure_proposal, ensure_repair
 from overread.operations.demo_tools import ensure_tools
 from overread.operations.models import AddModel, add_model
@@ -50,6 +51,8 @@ class DemoFinished(Record):
     """How the classifier's two versions compare."""
     new_unit: str
     """The shifts that explain a new unit's films."""
+    explanation: str
+    """How many of some flagged phantoms have a credible counterfactual."""
     repair: str
     """The gate's verdict on the classifier, repaired from its audit."""
     proposal: str
@@ -58,7 +61,7 @@ class DemoFinished(Record):
 
 @operation("demo", asking_approves=True)
 def run_demo(context: Context, request: RunDemo) -> DemoFinished:
-    """Monitor three simulated tools, audit and repair a classifier, and sign a report."""
+    """Monitor three simulated tools, audit, explain and repair a classifier, and sign a report."""
     chosen_assistant(context)
     folder = context.workspace.folder / "demo"
     # Planning needs neither the phantoms nor the classifier, so it takes another core meanwhile.
@@ -72,6 +75,7 @@ def run_demo(context: Context, request: RunDemo) -> DemoFinished:
     tools[MODEL_NAME] = ensure_drift(context, MODEL_NAME, DATA_NAME, folder / "later")
     new_unit = explain_the_unit(context, MODEL_NAME, DATA_NAME)
     repaired = ensure_repair(context, MODEL_NAME, DATA_NAME, result.run)
+    explained = ensure_explanation(context, MODEL_NAME, DATA_NAME)
     out = folder / f"audit-{result.run}.pdf"
     context.run(export_report, ExportReport(run=result.run, out=out, workstation_key=True))
     return DemoFinished(
@@ -85,6 +89,7 @@ def run_demo(context: Context, request: RunDemo) -> DemoFinished:
         tools=tools,
         versions=versions,
         new_unit=new_unit,
+        explanation=explained,
         repair=repaired,
         proposal=proposal,
     )

@@ -9,6 +9,7 @@ from overread.domain.audit_wording import audit_subject
 from overread.domain.candidates import RepairSummary
 from overread.domain.cases import Dataset
 from overread.domain.catalogue import MetricInfo, ShiftInfo
+from overread.domain.explanation import ExplanationListed
 from overread.domain.inventory import Tool
 from overread.domain.record import Record
 from overread.domain.runs import SignedReport
@@ -16,6 +17,7 @@ from overread.domain.settings import Settings
 from overread.domain.tools import ModelVersion
 from overread.operations.assistant import AssistantStatus, assistant_status
 from overread.operations.candidates.standing import repair_summaries
+from overread.operations.explaining.stored import explanations_listed
 from overread.operations.fields import Argument
 from overread.operations.operation import Context, Request, operation
 
@@ -50,6 +52,7 @@ class Contents(Record):
     datasets: tuple[Dataset, ...]
     audits: tuple[AuditSummary, ...]
     repairs: tuple[RepairSummary, ...]
+    explanations: tuple[ExplanationListed, ...]
     reports: tuple[SignedReport, ...]
     settings: Settings
     assistant: AssistantStatus
@@ -82,7 +85,7 @@ class Catalogue(Record):
 
 @operation("list")
 def list_contents(context: Context, request: Request) -> Contents:
-    """List the tools, models, data sets, audits, candidates and reports in the workspace."""
+    """List the tools, models, data sets, audits, candidates, explanations and reports."""
     workspace = context.workspace
     stored = workspace.runs.fields("audit", "data.repair_part", *_SUMMARY_PATHS.values())
     # A gate's shortened audits would pass for a model's latest. Its comparison leads to them.
@@ -93,6 +96,7 @@ def list_contents(context: Context, request: Request) -> Contents:
         datasets=tuple(workspace.datasets.all()),
         audits=tuple(AuditSummary(**dict(zip(_SUMMARY_PATHS, at, strict=True))) for at in audits),
         repairs=tuple(repair_summaries(workspace)),
+        explanations=tuple(explanations_listed(workspace)),
         reports=tuple(workspace.runs.reports()),
         settings=workspace.settings(),
         assistant=assistant_status(context.engine.assistant),

@@ -28,6 +28,7 @@ from overread.operations.candidates import commands as candidates
 from overread.operations.comparing import commands as comparing
 from overread.operations.declining import commands as declining
 from overread.operations.drifting import commands as drifting
+from overread.operations.explaining import commands as explaining
 from overread.operations.monitoring import commands as monitoring
 from overread.operations.operation import Operation
 from overread.operations.real_shift import commands as real_shift
@@ -55,6 +56,7 @@ _IN_ORDER: tuple[Operation[Any, Any], ...] = (
     *comparing.COMMANDS,
     *real_shift.COMMANDS,
     *shortcuts.COMMANDS,
+    *explaining.COMMANDS,
     *training.COMMANDS,
     *repairing.COMMANDS,
     *candidates.COMMANDS,

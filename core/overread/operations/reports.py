@@ -21,6 +21,8 @@ from overread.operations.candidates.lineage import APPROVE
 from overread.operations.candidates.recording import change_record, repeating
 from overread.operations.candidates.standing import REPAIR, find_candidate, repair_summaries
 from overread.operations.examples import example_images
+from overread.operations.explaining.reporting import report_of_run
+from overread.operations.explaining.stored import EXPLAIN
 from overread.operations.fields import Argument, UserPath
 from overread.operations.operation import Context, Request, operation
 from overread.operations.real_shift.stored import COMPARE_DATA, example_sources, stored_comparison
@@ -52,7 +54,7 @@ class ReportOptions(Request):
 
 class ExportReport(ReportOptions):
     run: Annotated[str, Argument("RUN", positional=True)] = Field(
-        description="the run id of an audit, comparison, acceptance test, training or repair"
+        description="an audit, comparison, acceptance test, explanation, training or repair"
     )
     out: Annotated[UserPath, Argument("X.pdf")]
 
@@ -74,7 +76,7 @@ class Verify(Request):
 
 @operation("report", recorded=True, asking_approves=True)
 def export_report(context: Context, request: ExportReport) -> SignedReport:
-    """Write a finished audit, comparison, acceptance test, training or repair as a signed PDF."""
+    """Write a finished run, such as an audit, explanation or repair, as a signed PDF."""
     title, order = _report_of(context.workspace, request)
     check_destination(request.out, ".pdf")
     context.job.report("Writing the report")
@@ -105,6 +107,8 @@ def _report_of(workspace: Workspace, request: ExportReport) -> tuple[str, Order[
         ended = next(run.finished_at for run in workspace.runs.all() if run.id == request.run)
         command = repeating(workspace, "train", request.run)
         return f"Training of {trained.name}", WriteTrainingReport(trained, command, ended, key)
+    if kinds.get(request.run) == EXPLAIN:
+        return report_of_run(workspace, request.run, key, with_images=not request.no_images)
     if kinds.get(request.run) == "monitor":
         raise InputError(
             "A monitoring report shows a tool as it is now. Write one with `overread monitor "

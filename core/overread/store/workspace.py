@@ -56,6 +56,8 @@ class Workspace:
         self.score_cache = ScoreCache(
             self.folder / "cache" / "scores.sqlite", on_damage=self._tell_of_the_cache
         )
+        self.site_cache = self.folder / "cache" / "site"
+        """Small copies of the images that explanations draw on, and priors fitted to them."""
         self.locks = Locks(self.folder / "locks")
         self.log = Log(self.folder / "logs")
         self.notices: deque[str] = deque()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from overread.training.losses import finding_logits
+from overread.inference.logits import finding_logits
 from overread_models.card import ModelCard
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 from overread.domain.errors import InputError
 from overread.domain.runs import SignedReport
 from overread.domain.wording import WORKSTATION_KEY_CAVEAT
+from overread.operations.operation import Operation
 from overread.operations.reports import export_report
 from overread_desktop.backend import Backend
 from overread_desktop.dialogs.form import FormDialog
@@ -100,7 +101,9 @@ class ExportReportDialog(SignDialog):
         has_images: bool = True,
     ) -> None:
         super().__init__(parent, backend, f"overread-{kind}-{run}.pdf")
-        self._run, self._on_done = run, on_done
+        self._on_done = on_done
+        self.operation: Operation[Any, SignedReport] = export_report
+        self.subject = {"run": run}
         self.images = QCheckBox("Include example images")
         self.images.setChecked(True)
         if has_images:
@@ -109,12 +112,12 @@ class ExportReportDialog(SignDialog):
 
     def send(self) -> None:
         arguments = {
-            "run": self._run,
+            **self.subject,
             "out": self.destination(),
             "no_images": not self.images.isChecked(),
             **self.keys.arguments(),
         }
-        self.run("Signing the report", export_report, arguments, self._on_done)
+        self.run("Signing the report", self.operation, arguments, self._on_done)
 
 
 def sign_run(

@@ -79,6 +79,14 @@ class Viewer(QWidget):
         self.picture, self._message = None, message
         self.update()
 
+    def placement(self, picture: Picture) -> tuple[QRectF, float]:
+        """Where it is drawn, and the size of one of its pixels."""
+        rows, columns = picture.values.shape[:2]
+        scale = self.view.zoom * min(self.width() / columns, self.height() / rows)
+        target = QRectF(QPointF(), QSizeF(columns * scale, rows * scale))
+        target.moveCenter(QRectF(self.rect()).center() + self.view.pan)
+        return target, scale
+
     def paintEvent(self, event: QPaintEvent) -> None:
         inside = self.rect().adjusted(10, 8, -10, -8)
         with QPainter(self) as painter:
@@ -90,9 +98,7 @@ class Viewer(QWidget):
                 return
             shown = self.view.applied_to(self.picture)
             rows, columns = shown.values.shape[:2]
-            scale = self.view.zoom * min(self.width() / columns, self.height() / rows)
-            target = QRectF(QPointF(), QSizeF(columns * scale, rows * scale))
-            target.moveCenter(QRectF(self.rect()).center() + self.view.pan)
+            target, scale = self.placement(shown)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(target, self._image(shown, scale * self.devicePixelRatioF()))
             if self._readout:

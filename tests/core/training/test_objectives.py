@@ -8,9 +8,10 @@ from torchvision.ops import sigmoid_focal_loss
 
 from overread.domain.scores import finding_scores
 from overread.domain.training import TrainingSettings
+from overread.inference.logits import finding_logits
 from overread.inference.scorer import scores_from_outputs
 from overread.training.anchors import WeightAnchor, fisher_sample
-from overread.training.losses import Objective, finding_logits
+from overread.training.losses import Objective
 from overread_models.card import ModelCard
 
 LINE = {"slope": 0.5, "intercept": 1}

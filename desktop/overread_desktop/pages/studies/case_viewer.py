@@ -10,7 +10,8 @@ from overread.domain.sources import Source
 from overread.operations.viewing import ViewImage, view_image
 from overread_desktop.backend import Backend
 from overread_desktop.widgets.basics import column, holder, label, row
-from overread_desktop.widgets.viewer import View, Viewer
+from overread_desktop.widgets.box_viewer import BoxViewer
+from overread_desktop.widgets.viewer import View
 from overread_desktop.widgets.viewer_tools import ViewerTools
 
 
@@ -23,7 +24,7 @@ class CaseViewer(QWidget):
         super().__init__()
         self._backend = backend
         self._source: Source | None = None
-        self.viewer = Viewer(View(self), "Image", readout=True)
+        self.viewer = BoxViewer(View(self), "Image", readout=True)
         self.tools = ViewerTools(self.viewer)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Slice")

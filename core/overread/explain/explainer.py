@@ -1,0 +1,148 @@
+"""Generate, test and select, for one case."""
+
+import time
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from overread.domain.case_pictures import CasePictures, Pixels
+from overread.domain.cases import pseudonym
+from overread.domain.explanation import ExplainedCase, GeneratorName
+from overread.explain.checks import Goal, Proposal, best_of, measured
+from overread.explain.filters import in_bytes, resized, smoothed
+from overread.explain.grounding import grounded
+from overread.explain.judge import Judge
+from overread.explain.latent_shift import latent_shifts
+from overread.explain.library import Library
+from overread.explain.likeness import Likeness, likeness_to, salient_map, shaded
+from overread.explain.places import places_of
+from overread.explain.prior import Prior
+from overread.explain.reading import Looker
+from overread.explain.regions import region_of
+from overread.explain.text_edits import TextEditor
+from overread.explain.transplant import transplanted
+from overread.jobs.explain_orders import ExplainCases, Explained, Shown
+
+_THUMBNAIL_SIDE = 160
+_TURNS: tuple[GeneratorName, ...] = ("prior", "text", "transplant", "prior", "text")
+
+
+class NothingToDrawOn(Exception):
+    """No generator can work on this case."""
+
+
+def shares_of(candidates: int, generators: set[GeneratorName]) -> dict[GeneratorName, int]:
+    """The first candidates are the same whatever their number, so more can only help."""
+    turns = [name for name in _TURNS if name in generators]
+    dealt = [turns[at % len(turns)] for at in range(candidates)] if turns else []
+    return {name: dealt.count(name) for name in dict.fromkeys(dealt)}
+
+
+@dataclass(frozen=True, eq=False)
+class Explainer:
+    order: ExplainCases
+    judge: Judge
+    looker: Looker
+    library: Library
+    prior: Prior | None
+    editor: TextEditor | None
+    device: torch.device
+
+    def explain(self, shown: Shown) -> Generator[None, None, Explained]:
+        """It yields wherever it may be stopped."""
+        order, judge, began = self.order, self.judge, time.monotonic()
+        seen = self.looker.see(shown)
+        image, notes = in_bytes(seen.image).to(self.device), self.looker.notes_on(seen)
+        findings, all_maps = grounded(judge, image, seen, [order.label], both_maps=True)
+        yield
+        maps, anatomy = all_maps[order.label], seen.anatomy
+        outline = anatomy.mask.to(self.device) if anatomy else None
+        free = Goal(
+            judge, order.label, order.direction, image, torch.ones_like(image[:, :1]), outline
+        )
+        donors = self.library.donors(shown, image, outline, flagged=free.sign > 0)
+        salient = partial(salient_map, free, maps, donors)
+        region = region_of(order.region, image, anatomy, salient, seen.framing)
+        notes += filter(None, [region.note])
+        goal = replace(free, region=region.mask.to(image))
+        before, proposals, edits = judge.scores(image), [], []
+        likeness = None if donors is None else likeness_to(goal, donors)
+        for proposal in self._proposals(goal, likeness, notes, is_held=region.kind != "whole"):
+            proposals.append(proposal.image)
+            edits.append(measured(goal, before, proposal))
+            yield
+        change = (proposals[best := best_of(edits)] - image).mean(dim=1, keepdim=True).cpu()
+        similar = self.library.similar(shown, image)
+        case = ExplainedCase(
+            file=shown.file,
+            case=pseudonym(shown.source.sha256, shown.slice),
+            slice=shown.slice,
+            rows=seen.framing.rows,
+            columns=seen.framing.columns,
+            printable=shown.printable,
+            has_finding=shown.has_finding,
+            direction=order.direction,
+            score=float(judge.of(before, order.label)[0]),
+            shaded_score=self._score(shaded(goal, likeness.shade)) if likeness else None,
+            region=region.kind,
+            region_text=region.text,
+            candidates=tuple(edits),
+            best=best,
+            changed=places_of(smoothed(change.abs(), 6), anatomy, seen.framing),
+            tone=float(change.sum() / change.abs().sum().clamp(min=1e-9)),
+            findings=findings,
+            similar=tuple(each for each, _ in similar),
+            similar_by="features" if self.library.compares_features else "appearance",
+            notes=tuple(notes),
+            seconds=round(time.monotonic() - began, 1),
+        )
+        channels = max(each.shape[1] for each in proposals)
+        scale = _THUMBNAIL_SIDE / max(self.library.size)
+        small = [round(side * min(scale, 1)) for side in self.library.size]
+        pictures = CasePictures(
+            original=as_pixels(image.expand(-1, max(channels, image.shape[1]), -1, -1)),
+            candidates=np.stack([as_pixels(at.expand(-1, channels, -1, -1)) for at in proposals]),
+            region=as_pixels(region.mask),
+            anatomy=None if outline is None else as_pixels(outline),
+            grad_cam=None if maps.grad_cam is None else as_pixels(maps.grad_cam / 2 + 0.5),
+            occlusion=None if maps.occlusion is None else as_pixels(maps.occlusion / 2 + 0.5),
+            similar=np.array([as_pixels(resized(at, small)) for _, at in similar], np.uint8),
+        )
+        return Explained(case, pictures)
+
+    def _score(self, image: Tensor) -> float:
+        return float(self.judge.of(self.judge.scores(image), self.order.label)[0])
+
+    def _proposals(
+        self, goal: Goal, likeness: Likeness | None, notes: list[str], *, is_held: bool
+    ) -> Iterator[Proposal]:
+        streams: dict[GeneratorName, Iterator[Tensor]] = {}
+        if self.prior:
+            # Over the whole image only the model may say where, or the edit shows no shortcut.
+            start = likeness if is_held else None
+            streams["prior"] = latent_shifts(goal, self.prior, self.library.as_its_own, start)
+        if likeness is None:
+            notes.append("No other patient to learn from has the opposite call.")
+        elif "transplant" in self.order.generators:
+            streams["transplant"] = transplanted(goal, likeness)
+        if self.editor:
+            streams["text"] = self.editor.edits(goal)
+        if not streams:
+            raise NothingToDrawOn("no other patient to learn from has the opposite call")
+        for name, count in shares_of(self.order.candidates, set(streams)).items():
+            for strength, image in enumerate(islice(streams[name], count), 1):
+                yield Proposal(name, strength, in_bytes(image))
+
+
+def as_pixels(image: Tensor) -> Pixels:
+    values = (image[0].detach().cpu().clamp(0, 1) * 255).round().byte().movedim(0, -1)
+    return values.squeeze(-1).contiguous().numpy()
+
+
+def as_tensor(pixels: Pixels) -> Tensor:
+    return torch.tensor(np.atleast_3d(pixels)).movedim(-1, 0)[None] / 255

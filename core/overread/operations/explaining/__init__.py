@@ -1,0 +1,1 @@
+"""Counterfactuals, grounded findings and outlines."""

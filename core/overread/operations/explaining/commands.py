@@ -1,0 +1,17 @@
+from typing import Any
+
+from overread.operations.explaining import explaining, locating, pinning, questions, segmenters
+from overread.operations.operation import Operation
+
+COMMANDS: tuple[Operation[Any, Any], ...] = (
+    explaining.explain,
+    explaining.show_explanation,
+    pinning.pin_case,
+    pinning.report_pinned,
+    locating.find,
+    questions.ask_about,
+    locating.segment,
+    segmenters.add_segmenter,
+    segmenters.list_segmenters,
+    segmenters.remove_segmenter,
+)

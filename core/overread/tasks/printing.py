@@ -1,0 +1,46 @@
+"""Pictures as PNG files that will leave Overread, where a made one must not pass for real."""
+
+import io
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from overread.domain.picture import Picture
+from overread.jobs.explain_orders import PrintPictures
+from overread_resources import resource_path
+
+SYNTHETIC = "SYNTHETIC"
+_NARROWEST_TO_MARK = 192
+_MARK_SHARE_OF_WIDTH = 0.05
+_SMALLEST_MARK = 7
+
+
+def print_pictures(order: PrintPictures) -> Iterator[bytes]:
+    for picture, is_synthetic in order.pictures:
+        yield png_of(picture, SYNTHETIC * is_synthetic)
+
+
+def png_of(picture: Picture, mark: str = "", *, legible: bool = False, side: int = 0) -> bytes:
+    """`legible` repeats the pixels of a small picture, and `side` shrinks a large one."""
+    image = Image.fromarray(np.rint(picture.displayed() * 255).astype(np.uint8))
+    if side:
+        image.thumbnail((side, side))
+    if legible:
+        times = math.ceil(_NARROWEST_TO_MARK / image.width)
+        image = image.resize((image.width * times, image.height * times), Image.Resampling.NEAREST)
+    if mark:
+        _write_on(image, mark)
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG")
+    return buffer.getvalue()
+
+
+def _write_on(image: Image.Image, mark: str) -> None:
+    size = max(_SMALLEST_MARK, round(image.width * _MARK_SHARE_OF_WIDTH))
+    font = ImageFont.truetype(resource_path("fonts/NotoSans-Bold.ttf"), size)
+    draw, place = ImageDraw.Draw(image), (image.width / 2, image.height - 3)
+    left, top, right, _ = draw.textbbox(place, mark, font, anchor="ms")
+    draw.rectangle((left - 3, top - 3, right + 3, image.height), fill="black")
+    draw.text(place, mark, fill="white", font=font, anchor="ms")

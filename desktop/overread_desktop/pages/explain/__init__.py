@@ -1,0 +1,1 @@
+"""Counterfactuals and grounded findings."""

@@ -1,0 +1,139 @@
+"""Choosing an image or a sample to explain, and asking about an image."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
+
+from overread.domain.cases import Case
+from overread.domain.wording import label_text
+from overread.operations.explaining.questions import Answered, AskAbout, ask_about
+from overread.operations.viewing import ListCases, list_cases
+from overread_desktop.backend import Backend
+from overread_desktop.pages.explain.options import BOX, SNAP, Options
+from overread_desktop.pages.studies.case_viewer import CaseViewer
+from overread_desktop.widgets.banner import Banner
+from overread_desktop.widgets.basics import STRETCH, button, card, chooser, column, label, row
+from overread_desktop.widgets.table import Table
+
+_USUAL_SAMPLE = 20
+_FIRST_TIME = (
+    "The first explanation on a data set takes some minutes, while a prior is fitted to its "
+    "training images. After that, each image takes seconds."
+)
+
+
+class StartStep(QWidget):
+    run_wanted = Signal(dict)
+
+    def __init__(self, backend: Backend) -> None:
+        super().__init__()
+        self._backend = backend
+        self._cases: list[Case] = []
+        self.options, self.problem = Options(), Banner(role="")
+        self.search = QLineEdit(placeholderText="Find a patient, accession or file")
+        self.table, self.case_viewer = Table("Images"), CaseViewer(backend)
+        self.question = QLineEdit(placeholderText="Ask, such as: where is the effusion?")
+        self.answer = label()
+        self.sample = QSpinBox(minimum=2, maximum=100_000)
+        self.sample.setValue(_USUAL_SAMPLE)
+        self.sample.setAccessibleName("Images in the sample")
+        calls = (("flagged images", "remove"), ("unflagged images", "add"))
+        self.direction = chooser("Which images", calls, letters=14)
+        self._ask = button("What is flagged?", self._ask_about)
+        self._one = button("Explain this image", self._explain_one, "primary")
+        self._many = button("Explain a sample", self._explain_many)
+        sampling = row(self.sample, (self.direction, 1))
+        left = card(self.options, STRETCH, label(_FIRST_TIME, "small"), sampling, self._many)
+        left.setFixedWidth(350)
+        asking = row((self.question, 1), self._ask, self._one)
+        viewing = card((self.case_viewer, 1), self.answer, asking, margin=10)
+        body = row(left, (card(self.search, self.table, margin=10), 4), (viewing, 7), gap=10)
+        self.setLayout(column((body, 1), self.problem))
+
+        self.options.subject_changed.connect(self._load_cases)
+        self.options.region.currentIndexChanged.connect(self._match_region)
+        self.search.textChanged.connect(self._filter)
+        self.table.chosen.connect(self._open_case)
+        self.case_viewer.stepped.connect(self.table.step)
+        self.case_viewer.slider.valueChanged.connect(self._forget_answer)
+        self.question.returnPressed.connect(self._ask.click)
+        self.question.textChanged.connect(
+            lambda text: self._ask.setText("Ask" if text else "What is flagged?")
+        )
+
+    def _load_cases(self) -> None:
+        self._show_cases([])
+        if data := self.options.data.currentData():
+            self._backend.fetch(self.table, list_cases, ListCases(data=data), self._show_cases)
+
+    def _show_cases(self, cases: list[Case]) -> None:
+        self._cases = cases
+        self._filter()
+
+    def _filter(self) -> None:
+        wanted, split = self.search.text().strip().casefold(), self.options.split.currentData()
+        found = [
+            case
+            for case in self._cases
+            if split in (None, case.split)
+            and wanted in f"{case.file} {case.patient} {case.image.accession}".casefold()
+        ]
+        self.table.fill([("Image", lambda case: case.image.accession or case.file)], found)
+
+    def _open_case(self, case: Case | None) -> None:
+        known = self._backend.contents.datasets if self._backend.contents else ()
+        folders = (at.folder for at in known if at.name == self.options.data.currentData())
+        self.case_viewer.show_case(next(folders, Path()), case)
+        self._forget_answer()
+        self._match_region()
+        for control in (self._ask, self._one, self._many):
+            control.setEnabled(case is not None and self.options.can_explain)
+
+    def _forget_answer(self) -> None:
+        self._backend.forget(self.answer)
+        self.answer.clear()
+        self.case_viewer.viewer.show_boxes(())
+
+    def _match_region(self) -> None:
+        self.case_viewer.viewer.set_drawing(self.options.region.currentData() in (BOX, SNAP))
+
+    def _ask_about(self) -> None:
+        request = AskAbout(
+            **self.options.subject(),
+            case=self.table.current().file,
+            slice=self.case_viewer.slider.value() + 1,
+            text=self.question.text()[:1000],
+        )
+        self._forget_answer()
+        self.answer.setText("Looking…")
+        self._backend.fetch(
+            self.answer, ask_about, request, self._show, self.answer.setText, "pictures"
+        )
+
+    def _show(self, answered: Answered) -> None:
+        self.answer.setText(" ".join((answered.answer, *answered.notes)))
+        boxes = [
+            (at.box, label_text(each.label)) for each in answered.findings for at in each.places
+        ]
+        self.case_viewer.viewer.show_boxes(boxes)
+
+    def _explain_one(self) -> None:
+        own: dict[str, Any] = {"case": self.table.current().file}
+        if (region := self.options.region.currentData()) in (BOX, SNAP):
+            if (box := self.case_viewer.viewer.drawn) is None:
+                self.problem.complain("Drag over the image to draw the box.")
+                return
+            own |= {"box": str(box), "snap": region == SNAP}
+        self._start(own)
+
+    def _explain_many(self) -> None:
+        if self.options.region.currentData() in (BOX, SNAP):
+            self.problem.complain("A box is for one image. Choose another region for a sample.")
+        else:
+            self._start({"limit": self.sample.value(), "direction": self.direction.currentData()})
+
+    def _start(self, own: dict[str, Any]) -> None:
+        self.problem.hide()
+        self.run_wanted.emit(self.options.arguments() | own)

@@ -1,0 +1,169 @@
+"""Counterfactuals of the shared checkpoint, measured again from their files.
+
+    python tests/benchmarks/counterfactuals.py FOLDER remove|add [IMAGES [SPLIT]]
+
+Scores, SSIM and disturbances are made here with plain torch, SciPy and Pillow. The second
+classifier is a MobileNetV3 that is fitted to `train`, and has no say in any edit.
+"""
+
+import io
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import timm
+import torch
+from PIL import Image
+from repair_bench import SHARED, Exam, add_data, model_named, rows_of
+from scipy import ndimage
+
+from overread import Session
+from overread.domain.explanation import Edit
+from overread.explain.checks import Goal, Proposal, best_of, measured
+from overread.explain.explainer import shares_of
+from overread.explain.filters import in_bytes
+from overread.explain.judge import Judge
+from overread.explain.regions import feathered
+from overread.inference.scorer import open_scorer
+from overread_models.card_file import read_card
+from overread_models.loading import load_network
+
+PACK, WEIGHTS = SHARED / "data/cxr-pneumonia", SHARED / "models/pneumonia-resnet18.pth"
+CARD = read_card(WEIGHTS.with_suffix(".toml"))
+MEAN, STD = (torch.tensor(at).view(1, 3, 1, 1) for at in (CARD.input.mean, CARD.input.std))
+SECOND_STEPS, CONTROLS = 130, 20
+
+
+def grey(path):
+    return np.asarray(Image.open(path).convert("L").resize((224, 224), Image.BILINEAR)) / 255
+
+
+def scores(network, images):
+    with torch.no_grad():
+        batches = torch.tensor(np.array(images)).float()[:, None].split(8)
+        return torch.cat([network((at - MEAN) / STD).softmax(1)[:, 1] for at in batches]).numpy()
+
+
+def ssim(one, other):
+    def local(values):
+        return ndimage.uniform_filter(values, 7)[3:-3, 3:-3]
+
+    a, b = local(one), local(other)
+    spread, both = local(one**2 + other**2) - a * a - b * b, local(one * other) - a * b
+    tone = (2 * a * b + 1e-4) / (a * a + b * b + 1e-4)
+    return (tone * (2 * both * 49 / 48 + 9e-4) / (spread * 49 / 48 + 9e-4)).mean()
+
+
+def blur_and_jpeg(image):
+    file = io.BytesIO()
+    blurred = np.rint(ndimage.gaussian_filter(image, 1) * 255).astype(np.uint8)
+    Image.fromarray(blurred).save(file, "JPEG", quality=75)
+    return grey(file)
+
+
+def turn_and_gamma(image):
+    """Neither the search nor the selection uses either."""
+    return ndimage.rotate(image, 2, reshape=False, mode="nearest").clip(0, 1) ** 1.15
+
+
+def second_classifier(path):
+    torch.manual_seed(11)
+    network = timm.create_model("mobilenetv3_large_100.ra_in1k", pretrained=True, num_classes=2)
+    network.to(memory_format=torch.channels_last).classifier.weight.data *= 0.01
+    if not path.exists():
+        train = Exam.of(PACK, rows_of(PACK, "train"), "pneumonia", CARD)
+        classes = torch.tensor(train.classes)
+        optimiser = torch.optim.AdamW(network.parameters(), fused=True)
+        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-4, SECOND_STEPS)
+        for _ in range(SECOND_STEPS):
+            drawn = torch.multinomial(1 / classes.bincount()[classes], 16)
+            outputs = network((train.images[drawn] / 255 - MEAN) / STD)
+            optimiser.zero_grad()
+            torch.nn.functional.cross_entropy(outputs, classes[drawn]).backward()
+            optimiser.step()
+            schedule.step()
+        torch.save(network.state_dict(), path)
+    network.load_state_dict(torch.load(path))
+    return network.eval()
+
+
+def by_number_of_candidates(cases):
+    for number in (1, 3, 5):
+        shares, chosen = shares_of(number, {"prior", "transplant"}), []
+        for case in cases:
+            edits = [Edit(**at) for at in case["candidates"]]
+            edits = [at for at in edits if at.strength <= shares.get(at.generator, 0)]
+            chosen.append(edits[best_of(edits)])
+        rows = [(at.credible, at.cpg * at.credible, at.ssim, at.sip) for at in chosen]
+        print(f"N = {number}: CFR, CPG, SSIM, SIP", np.mean(rows, axis=0).round(3))
+
+
+def controls(cases, direction):
+    """An attack, and the chosen edit upside down, through the product's own checks."""
+    judge, outcomes = Judge(CARD, open_scorer(WEIGHTS, CARD, "cpu")), {"PGD": [], "Sham": []}
+    for case in cases[:CONTROLS]:
+        image, edited = (
+            torch.tensor(grey(case[at])).float()[None, None]
+            for at in ("original", "counterfactual")
+        )
+        region = torch.tensor(ndimage.binary_closing(edited[0, 0] != image[0, 0], iterations=4))
+        region = region.float()[None, None]
+        goal, attacked = Goal(judge, "pneumonia", direction, image, region, None), image.clone()
+        for _ in range(10):
+            lead = goal.sign * judge.traced_leads(attacked.requires_grad_(), "pneumonia").sum()
+            step = torch.autograd.grad(lead, attacked)[0].sign() * region * 2 / 255
+            attacked = (attacked + step).clamp(image - 8 / 255, image + 8 / 255).detach()
+        sham = image + feathered(region) * (edited - image).flip(2)
+        for name, each in (("PGD", attacked), ("Sham", sham)):
+            edit = measured(goal, judge.scores(image), Proposal("prior", 1, in_bytes(each)))
+            outcomes[name].append((edit.flips, edit.credible))
+    for name, rows in outcomes.items():
+        print(f"{name}: of {len(rows)}, flips and credible", np.sum(rows, axis=0))
+
+
+def main(folder, direction, limit=100, split="audit"):
+    kept = folder / f"{direction}-{split}-{limit}.json"
+    if not kept.exists():
+        with Session(folder / "workspace", assistant="none") as session:
+            if not model_named(session, "pneumonia"):
+                session.run("model add", file=WEIGHTS, name="pneumonia")
+            add_data(session, "cxr", PACK)
+            asked = {"direction": direction, "split": split, "limit": limit, "unmarked": True}
+            made = session.run("explain", model="pneumonia", data="cxr", out=folder, **asked)
+        kept.write_text(json.dumps(made))
+    made = json.loads(kept.read_text())
+    cases = made["cases"]
+    print(made["examples"], f"{np.mean([at['seconds'] for at in cases]):.1f} s a case")
+    by_number_of_candidates(cases)
+    found = [case for case in cases if case["counterfactual"]]
+    before, after = ([grey(at[key]) for at in found] for key in ("original", "counterfactual"))
+    first, second = load_network(WEIGHTS, CARD).module, second_classifier(folder / "second.pt")
+
+    def flipped(network, images):
+        return (scores(network, images) >= 0.5) == (direction == "add")
+
+    gains = np.abs(scores(first, after) - scores(first, before))
+    print(f"From the files, of {len(cases)}: CFR {flipped(first, after).sum() / len(cases):.3f}")
+    print(f"CPG {gains.sum() / len(cases):.3f}, SSIM {np.mean(list(map(ssim, before, after))):.3f}")
+    changes = np.abs(np.array(after) - before)
+    masks = {row["file"]: row["lung_mask"] for row in rows_of(PACK) if row["lung_mask"]}
+    inside = [
+        change[grey(PACK / masks[case["file"]]) > 0.5].sum() / change.sum()
+        for case, change in zip(found, changes, strict=True)
+        if case["file"] in masks
+    ]
+    print(f"SIP {changes.mean():.3f}; inside the lungs {np.mean(inside):.1%} of {len(inside)}")
+    for disturb in (blur_and_jpeg, turn_and_gamma):
+        print(f"Survive {disturb.__name__}: {flipped(first, list(map(disturb, after))).mean():.1%}")
+    agreed = ~flipped(second, before)
+    print(f"The second model flips on {flipped(second, after)[agreed].sum()} of {agreed.sum()}")
+    print(
+        "Chosen:",
+        np.unique([at["candidates"][at["best"]]["generator"] for at in found], return_counts=True),
+    )
+    controls(found, direction)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2], *map(int, sys.argv[3:4]), *sys.argv[4:5])

@@ -58,4 +58,4 @@ class Segmenter(Record):
 
     @property
     def credit(self) -> str:
-        return f"'{self.name}' outlines {self.card.anatomy}. {self.card.trained_on}"
+        return f"The segmenter '{self.name}' outlines {self.card.anatomy}. {self.card.trained_on}"

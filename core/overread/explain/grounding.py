@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from torch import Tensor
 
 from overread.domain.grounding import GroundedFinding, MapKind
+from overread.explain.filters import resized
 from overread.explain.judge import Judge
 from overread.explain.measures import share_outside
 from overread.explain.places import places_of
@@ -14,6 +15,8 @@ from overread.explain.saliency import grad_cams, occlusions
 from overread_models.card import means_no_finding
 
 _MOST_LOOKED_FOR = 5
+_FEWEST_CELLS = 5
+"""On a side of a Grad-CAM map. A coarser one cannot tell zones apart."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,14 +25,12 @@ class Maps:
 
     grad_cam: Tensor | None
     occlusion: Tensor | None
-
-    @property
-    def kind(self) -> MapKind:
-        return "occlusion" if self.grad_cam is None else "grad_cam"
+    kind: MapKind
+    """The one that places the finding."""
 
     @property
     def best(self) -> Tensor:
-        found = self.occlusion if self.grad_cam is None else self.grad_cam
+        found = self.grad_cam if self.kind == "grad_cam" else self.occlusion
         assert found is not None
         return found.cpu()
 
@@ -45,9 +46,12 @@ def grounded(
     abnormal = [name for name in flagged if not means_no_finding(name)]
     wanted = list(dict.fromkeys([*asked, *abnormal[:_MOST_LOOKED_FOR]]))
     cams = grad_cams(judge, image, wanted)
-    covered = occlusions(judge, image, wanted) if wanted and (both_maps or not cams) else None
+    is_fine = bool(cams and min(cams[0].shape[2:]) >= _FEWEST_CELLS)
+    cams = cams and [resized(each, image.shape[2:]) for each in cams]
+    covered = occlusions(judge, image, wanted) if wanted and (both_maps or not is_fine) else None
+    kind: MapKind = "grad_cam" if is_fine else "occlusion"
     maps = {
-        name: Maps(cams[at] if cams else None, covered[at] if covered else None)
+        name: Maps(cams[at] if cams else None, covered[at] if covered else None, kind)
         for at, name in enumerate(wanted)
     }
     findings = []

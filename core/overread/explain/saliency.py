@@ -1,11 +1,11 @@
-"""Maps of what speaks for a label (up to 1) and against it (down to -1), at the image's size."""
+"""Maps of what speaks for a label (up to 1) and against it (down to -1)."""
 
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 
-from overread.explain.filters import blurred, resized, smoothed
+from overread.explain.filters import blurred, smoothed
 from overread.explain.judge import Judge
 
 _FEWEST_CONVOLUTIONS = 3
@@ -14,8 +14,8 @@ _PATCH_SHARE = 0.25
 
 
 def grad_cams(judge: Judge, image: Tensor, labels: Sequence[str]) -> list[Tensor] | None:
-    """Selvaraju and others, 2017, on the last map before the head. None where there is no such
-    map to listen to: in a compiled graph, or a transformer."""
+    """Selvaraju and others, 2017, on the last map before the head, and at its size. None where
+    there is no such map to listen to: in a compiled graph, or a transformer."""
     if not judge.has_gradients or not labels:
         return None
     maps: list[Tensor] = []
@@ -40,7 +40,7 @@ def grad_cams(judge: Judge, image: Tensor, labels: Sequence[str]) -> list[Tensor
             (slope,) = torch.autograd.grad(lead.sum(), maps[-1])
             weighed = (slope.mean(dim=(2, 3), keepdim=True) * maps[-1].detach()).sum(1, True)
             weighed = weighed.mT if judge.card.loading.transposed else weighed
-            found.append(_scaled(resized(weighed.to(image.device), image.shape[2:])))
+            found.append(_scaled(weighed.to(image.device)))
             maps.clear()
             convolutions.clear()
     finally:

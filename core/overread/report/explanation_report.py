@@ -81,7 +81,7 @@ def _case(
     yield layout.banner(verdict, [headline, text(words.case_detail(case))])
     if pictures:
         original, edited = pictures.original, pictures.candidates[case.best]
-        evidence = pictures.occlusion if pictures.grad_cam is None else pictures.grad_cam
+        evidence = pictures.grad_cam if finding.map == "grad_cam" else pictures.occlusion
         shown = [("Original", plain(original), False)]
         if case.chosen:
             difference = outlined(difference_map(original, edited), pictures.region)

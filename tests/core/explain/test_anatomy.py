@@ -96,4 +96,5 @@ def test_both_maps_point_at_the_lesion(site):
     (covered,) = occlusions(judge, image, ["nodule"])
     assert disc.flatten()[covered.argmax()]
     (cam,) = grad_cams(judge, image, ["nodule"])
+    cam = torch.nn.functional.interpolate(cam, 32, mode="bilinear")
     assert cam[0, 0][disc].mean() > cam[0, 0][~disc].mean()

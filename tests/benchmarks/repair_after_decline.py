@@ -4,7 +4,8 @@
 
 The scanner changes are made here with SciPy and Pillow, not with Overread's shifts. Each one's
 veil is made stronger until the change costs a third of the balanced accuracy on the cases
-that may be learnt from. Without replay a repair takes half the steps, on as many new cases.
+that may be learnt from. Without replay a repair takes half the steps, on as many new cases,
+and keeps its last weights.
 """
 
 import io
@@ -93,7 +94,9 @@ def trial(make_setup, exams, way, seed):
         if way in ("default", "replay"):
             made = repaired(lesson, REMEDIES if way == "default" else ("fine_tuning",))
         else:
-            shorter = lesson.settings.model_copy(update={"steps": lesson.settings.steps // 2})
+            shorter = lesson.settings.model_copy(
+                update={"steps": lesson.settings.steps // 2, "checks": 1}
+            )
             made = fine_tuned(replace(lesson, settings=shorter))
         return {name: exam.mark(*made[:2]) for name, exam in exams.items()} | {"by": made[2]}
 

@@ -24,6 +24,7 @@ class Standing:
     """Since the last point."""
     average: Weights = field(default_factory=dict)
     """Of the latest steps' weights. It is this that is checked and kept."""
+    last_error: float = math.inf
     best_step: int = 0
     best_error: float = math.inf
     best: Weights = field(default_factory=dict)

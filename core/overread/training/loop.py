@@ -27,6 +27,8 @@ _WARMING_UP = 0.1
 _AVERAGED = 0.12
 """About this share of the steps is in the average of the weights."""
 _LARGEST_GRADIENT = 5.0
+_LEEWAY_WITH_NEW_CASES = 0.01
+"""The few that are selected on are soon all right, and then show nothing of later progress."""
 _POINTS = 40
 _SECONDS_BETWEEN_CHECKPOINTS = 20.0
 _FISHER_BATCHES, _FISHER_BATCH_SIZE = 12, 8
@@ -67,6 +69,7 @@ class Trainer:
         self._half = _half_precision(pupil.device)
         self._scaler = torch.GradScaler(pupil.device.type, enabled=self._half == torch.float16)
         self._standing = Standing()
+        self._leeway = _LEEWAY_WITH_NEW_CASES if "new" in lesson.select else 0.0
         self._start: dict[Population, float] = {}
 
     def train(self, start: dict[Population, float]) -> Generator[Progress, None, Training]:
@@ -89,6 +92,8 @@ class Trainer:
                 self._save()
                 raise
         self._save()
+        if standing.last_error < standing.best_error + self._leeway:
+            standing.best, standing.best_step = standing.average, standing.step
         self._pupil.network.load_state_dict(standing.best)
         self._pupil.runner.eval()
         return Training(
@@ -186,7 +191,8 @@ class Trainer:
         if not answers:
             return
         standing.checks_without_gain += 1
-        if not (error := mean_error(card, answers)) >= standing.best_error:
+        standing.last_error = error = mean_error(card, answers)
+        if not error >= standing.best_error:
             standing.best, standing.best_step = dict(standing.average), standing.step
             standing.best_error, standing.checks_without_gain = error, 0
 

@@ -103,3 +103,17 @@ def test_the_rate_rises_for_a_tenth_and_never_reaches_zero():
     assert rates[:10] == pytest.approx([step / 10 for step in range(1, 11)])
     assert rates[10:] == sorted(rates[10:], reverse=True)
     assert 0 < rates[-1] < 0.001
+
+
+@pytest.mark.parametrize(
+    ("has_new", "errors", "kept"),
+    [(False, (0.1, 0.105), 3), (True, (0.1, 0.105), 6), (True, (0.1, 0.12), 3)],
+)
+def test_with_new_cases_only_a_clearly_better_check_beats_the_last(
+    site, tmp_path, monkeypatch, has_new, errors, kept
+):
+    lesson, waiting = lesson_of(site, tmp_path, checks=2), iter(errors)
+    if has_new:
+        lesson.select["new"] = lesson.select["old"]
+    monkeypatch.setattr("overread.training.loop.mean_error", lambda *_: next(waiting))
+    assert trained(lesson)[1].best_step == kept

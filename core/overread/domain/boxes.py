@@ -48,6 +48,11 @@ class Framing:
     columns: int
     spec: InputSpec
 
+    @property
+    def whole(self) -> Box:
+        """The image in the input, without any padding."""
+        return self.to_input(Box(x=0, y=0, width=self.columns, height=self.rows))
+
     def to_input(self, box: Box) -> Box:
         (down, top), (across, left) = self._axes()
         x, y = box.x * across + left, box.y * down + top

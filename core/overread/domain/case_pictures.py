@@ -73,7 +73,9 @@ def morphed(original: Pixels, edited: Pixels, share: float) -> Pixels:
 
 def difference_map(original: Pixels, edited: Pixels) -> Picture:
     before = plain(original).values
-    return tinted(before, grey(plain(edited).values - before) / FULL_COLOUR)
+    change = plain(edited).values - before
+    # A change of hue alone must show too.
+    return tinted(before, np.copysign(grey(np.abs(change)), grey(change)) / FULL_COLOUR)
 
 
 def mean_map(mean: MeanPictures) -> Picture:

@@ -29,6 +29,8 @@ class Edit(Record):
     cpg: float
     """How far the score moved toward the other call."""
     flips: bool
+    called: str | None
+    """The class that a multi-class model now gives."""
     ssim: float
     sip: float
     outside_region: float
@@ -63,6 +65,7 @@ class ExplainedCase(Record):
     score: float
     shaded_score: float | None
     """With the region merely shaded like the other class's, and no search for a flip."""
+    shading_flips: bool
     region: RegionKind
     region_text: str
     candidates: tuple[Edit, ...]
@@ -117,7 +120,7 @@ class Examples(Record):
     labelled: int
     prior_steps: int | None = None
     prior_error: float | None = None
-    """The mean absolute error with which the prior redraws the selection images."""
+    """The mean absolute error with which it redraws the selection images, at half their size."""
     prior_seconds: float | None = None
 
 

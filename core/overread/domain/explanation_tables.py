@@ -90,7 +90,7 @@ def method_section(run: Explanation) -> Section:
     ]
     if examples.prior_steps:
         error = examples.prior_error
-        redraws = "" if error is None else f"; it redraws unseen images to within {error:.3f}"
+        redraws = "" if error is None else f"; its mean error on unseen images is {error:.3f}"
         rows.append(("Prior", f"Fitted in {examples.prior_steps:,} steps{redraws}"))
     if run.segmenter:
         rows.append(("Anatomy", run.segmenter.credit))

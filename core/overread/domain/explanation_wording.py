@@ -81,13 +81,14 @@ def case_verdict(case: ExplainedCase) -> Verdict:
     if case.chosen is None:
         return "breaks"
     confirmed = case.chosen.flips_second
-    is_doubtful = bool(_shading_text(case, case.chosen)) if confirmed is None else not confirmed
+    is_doubtful = bool(_shading_text(case)) if confirmed is None else not confirmed
     return "inconclusive" if is_doubtful else "holds"
 
 
 def case_headline(case: ExplainedCase) -> str:
     if edit := case.chosen:
         outcome = "clears the flag" if case.direction == "remove" else "raises a flag"
+        outcome = f"changes the call to {label_text(edit.called)}" if edit.called else outcome
         return f"An edit {outcome}: {score_text(case.score)} to {score_text(edit.score)}"
     return "No credible counterfactual"
 
@@ -108,18 +109,16 @@ def case_detail(case: ExplainedCase) -> str:
     held = "It was free to act anywhere" if case.region == "whole" else ""
     held = held or f"It was held to {case.region_text}"
     where = f"{held}, and {does}; most of all at: {places_text(case.changed)}."
-    return " ".join(filter(None, (where, _shading_text(case, edit), second)))
+    return " ".join(filter(None, (where, _shading_text(case), second)))
 
 
-def _shading_text(case: ExplainedCase, edit: Edit) -> str:
+def _shading_text(case: ExplainedCase) -> str:
     """The eye sees the shading, which need not be what moved the model."""
-    if case.shaded_score is None or case.region == "whole" or not edit.cpg:
-        return ""
-    if (case.shaded_score - case.score) / (edit.score - case.score) >= _MOSTLY:
+    if case.shaded_score is None or case.region == "whole" or case.shading_flips:
         return ""
     return (
-        f"Shading the region like other patients' gives only {score_text(case.shaded_score)}, so "
-        "the change of call rests on finer detail that was tuned to this model."
+        f"Shading the region like other patients' gives {score_text(case.shaded_score)} and keeps "
+        "the call, so the rest of the edit was tuned to this model."
     )
 
 

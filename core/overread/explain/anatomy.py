@@ -8,6 +8,7 @@ import torch
 from scipy import ndimage
 from torch import Tensor
 
+from overread.domain.boxes import Box, Framing
 from overread.domain.errors import InputError
 from overread.domain.picture import Picture
 from overread.domain.segmenters import ZONES, SegmenterCard, zone_name
@@ -30,7 +31,8 @@ class Anatomy:
 
     name: str
     regions: dict[str, Tensor]
-    has_zones: bool
+    heights: dict[str, tuple[float, float]]
+    """Of each region that has zones, its top and its height, even where a crop cuts it off."""
 
     @property
     def mask(self) -> Tensor:
@@ -39,16 +41,13 @@ class Anatomy:
     @property
     def parts(self) -> dict[str, Tensor]:
         """The smallest that have names. A zone is a third of its own side's height."""
-        if not self.has_zones:
-            return self.regions
         parts = {}
-        for name, mask in self.regions.items():
-            if not len(rows := mask.flatten(0, 2).any(dim=1).nonzero()):
-                continue
-            thirds = (torch.arange(mask.shape[2]) - rows.min()) * 3 // (rows.max() - rows.min() + 1)
+        for name, (top, height) in self.heights.items():
+            mask = self.regions[name]
+            thirds = ((torch.arange(mask.shape[2]) + 0.5 - top) * 3 // height).clamp(0, 2)
             for third, zone in enumerate(ZONES):
                 parts[zone_name(name, zone)] = mask * (thirds == third)[:, None]
-        return parts
+        return parts or self.regions
 
 
 class Outliner:
@@ -94,15 +93,20 @@ class Outliner:
             return None
         if card.exclusive:
             chances = (chances == chances.amax(dim=0)).float()
-        regions = {}
+        regions, heights = {}, {}
+        rows, columns = frame.shown.values.shape[:2]
         for at in named:
             own = chances[at] * _without_specks(chances[at] > 0.5)
             if (own > 0.5).float().mean() < card.least_share:
                 return None
-            whole = resized(own[None, None], frame.shown.values.shape[:2])
+            whole = resized(own[None, None], (rows, columns))
             placed = to_input_size(Picture(whole[0, 0].numpy()), spec) if spec else whole
             regions[card.regions[at]] = (placed > 0.5).float()
-        anatomy = Anatomy(card.anatomy, regions, card.zones)
+            if card.zones and len(inside := (whole[0, 0] > 0.5).any(dim=1).nonzero()):
+                extent = Box(x=0, y=int(inside[0]), width=1, height=int(inside[-1] - inside[0]) + 1)
+                extent = Framing(rows, columns, spec).to_input(extent) if spec else extent
+                heights[card.regions[at]] = extent.y, extent.height
+        anatomy = Anatomy(card.anatomy, regions, heights)
         return anatomy if anatomy.mask.any() else None
 
 

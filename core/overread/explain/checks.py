@@ -15,6 +15,7 @@ from overread.explain import measures
 from overread.explain.filters import in_bytes, pixel_of
 from overread.explain.judge import Judge
 from overread.shifts.apply import apply_shift
+from overread_models.card import means_no_finding
 
 _SMALL_SIDE = 64
 _LEAST_VISIBLE = 0.04
@@ -97,6 +98,7 @@ def measured(goal: Goal, before: Floats, proposal: Proposal) -> Edit:
         score=float(judge.of(scores, label)[0]),
         cpg=cpg,
         flips=bool(flipped[0]),
+        called=judge.card.labels[scores[0].argmax()] if judge.card.task == "multiclass" else None,
         ssim=ssim,
         sip=sip,
         outside_region=outside,
@@ -122,6 +124,7 @@ def best_of(edits: Sequence[Edit]) -> int:
 def _largest_side_effect(goal: Goal, moved: Floats) -> float | None:
     """The scores of rival classes have to move, so only separate findings count."""
     card = goal.judge.card
-    if card.task != "multilabel" or len(card.labels) == 1:
+    others = [name != goal.label and not means_no_finding(name) for name in card.labels]
+    if card.task != "multilabel" or not any(others) or means_no_finding(goal.label):
         return None
-    return float(np.abs(np.delete(moved[0], card.labels.index(goal.label))).max())
+    return float(np.abs(moved[0, others]).max())

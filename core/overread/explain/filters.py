@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from overread.shifts.tone import luminance
+
 _USUAL_SIDE = 224
 
 
@@ -51,3 +53,8 @@ def _gaussian(side: int, sigma: float, device: torch.device) -> Tensor:
         # The far tails would be denormal numbers, on which a CPU is very slow.
         weights = torch.exp(-0.5 * spread**2) * (spread.abs() <= 4)
         return weights / weights.sum(dim=1, keepdim=True)
+
+
+def in_the_colours_of(image: Tensor, other: Tensor) -> Tensor:
+    """So that a grey image is never tinted."""
+    return luminance(other) if image.shape[1] == 1 else other

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from torch import Tensor
 
 from overread.domain.grounding import GroundedFinding, MapKind
+from overread.explain.box_to_mask import filled
 from overread.explain.filters import resized
 from overread.explain.judge import Judge
 from overread.explain.measures import share_outside
@@ -67,7 +68,10 @@ def grounded(
 
 
 def _placed(finding: GroundedFinding, maps: Maps, seen: Seen) -> GroundedFinding:
-    evidence, anatomy = maps.best.clamp(min=0), seen.anatomy
+    evidence, anatomy = (
+        maps.best.clamp(min=0) * filled(seen.image, seen.framing.whole),
+        seen.anatomy,
+    )
     places = places_of(evidence, anatomy, seen.framing)
     outside = share_outside(evidence, anatomy.mask) if anatomy and places else None
     return finding.model_copy(

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from overread.explain.checks import Goal, blur_for
-from overread.explain.filters import blurred, pixel_of, resized, smoothed
+from overread.explain.filters import blurred, in_the_colours_of, pixel_of, resized, smoothed
 from overread.explain.likeness import Likeness, bands_of
 from overread.explain.prior import Prior
 from overread.explain.regions import feathered
@@ -43,7 +43,7 @@ def latent_shifts(
     shift, gains = torch.zeros_like(code).requires_grad_(), usual_gains.clone().requires_grad_()
 
     def edited() -> Tensor:
-        drawn = prior.decode(code + shift) - unchanged
+        drawn = in_the_colours_of(image, prior.decode(code + shift) - unchanged)
         drawn = resized(drawn - smoothed(drawn, _BROADEST) if start else drawn, size)
         contrast = (smoothed(resized(gains, size), 4) * bands).sum(dim=0, keepdim=True)
         return (image + soft * (shade + drawn + contrast)).clamp(0, 1)

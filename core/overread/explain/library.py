@@ -13,7 +13,7 @@ from overread.domain.errors import InputError
 from overread.domain.grounding import SimilarCase
 from overread.domain.tools import ModelVersion
 from overread.explain.alignment import aligned, looks_of
-from overread.explain.filters import resized
+from overread.explain.filters import in_the_colours_of, resized
 from overread.explain.judge import Judge
 from overread.explain.kept import Kept
 from overread.explain.prior import STRIDE, Prior, fit_prior
@@ -136,7 +136,8 @@ class Library:
         looks = self._looks[members, : target.shape[1]].to(self._device)
         nearest = (looks - target).square().mean(dim=(1, 2, 3)).argsort()[:_DONORS_TRIED]
         images = self._stock.images[torch.tensor(members)[nearest.cpu()]].to(self._device) / 255
-        return resized(aligned(images, looks[nearest], target, _DONORS), image.shape[2:])
+        laid = aligned(in_the_colours_of(image, images), looks[nearest], target, _DONORS)
+        return resized(laid, image.shape[2:])
 
     def _of_others(self, case: Shown, positions: list[int]) -> list[int]:
         return [

@@ -1,9 +1,9 @@
 """The part of an image to which an edit is held."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import torch
 from torch import Tensor
 
 from overread.domain.boxes import Framing
@@ -11,10 +11,11 @@ from overread.domain.errors import InputError
 from overread.domain.explanation import RegionKind
 from overread.explain.anatomy import Anatomy
 from overread.explain.box_to_mask import box_to_mask, filled
-from overread.explain.filters import smoothed
+from overread.explain.filters import pixel_of, smoothed
 from overread.jobs.explain_orders import RegionChoice
 
 _SALIENT_SHARE = 0.3
+_FEATHER = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +37,15 @@ def region_of(
     salient: Callable[[], Tensor],
     framing: Framing,
 ) -> Region:
+    unpadded = filled(image, framing.whole)
     if choice.box:
         box = framing.to_input(choice.box)
         if choice.snap and (outline := box_to_mask(image, box)) is not None:
             return Region("drawn", "what stands out in the drawn box", outline)
         note = "Nothing stands out in the box, so all of it was used." * choice.snap
-        return Region("drawn", "the drawn box", filled(image, box), note)
+        return Region("drawn", "the drawn box", filled(image, box) * unpadded, note)
     if choice.kind == "whole":
-        return Region("whole", "the whole image", torch.ones(1, 1, *image.shape[2:]))
+        return Region("whole", "the whole image", unpadded)
     if choice.kind != "salient" and anatomy:
         if choice.part is None:
             return Region("anatomy", anatomy.name, anatomy.mask)
@@ -53,10 +55,11 @@ def region_of(
     if choice.kind == "anatomy":
         raise NoAnatomy("the segmenter did not find the anatomy to which the edit was to be held")
     spread = smoothed(salient().cpu(), 12)
-    least = spread.flatten().topk(round(_SALIENT_SHARE * spread.numel())).values[-1]
-    return Region("salient", "what matters most to the model", (spread >= least).float())
+    least = spread[unpadded > 0].topk(math.ceil(_SALIENT_SHARE * unpadded.sum())).values[-1]
+    return Region("salient", "the most salient part", (spread >= least) * unpadded)
 
 
 def feathered(mask: Tensor) -> Tensor:
     """It fades in from the edge, so that an edit leaves no seam and stays inside."""
-    return (smoothed(mask, 3) * 1.6 - 0.6).clamp(0, 1) * mask
+    width = math.sqrt(mask.sum()) / pixel_of(mask)
+    return (smoothed(mask, min(_FEATHER, max(width, 1) / 8)) * 1.6 - 0.6).clamp(0, 1) * mask

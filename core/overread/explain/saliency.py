@@ -25,6 +25,8 @@ def grad_cams(judge: Judge, image: Tensor, labels: Sequence[str]) -> list[Tensor
         is_map = isinstance(output, Tensor) and output.ndim == 4 and min(output.shape[2:]) > 1
         if isinstance(layer, nn.Conv2d):
             convolutions.append(layer)
+        # VGG's adaptive pooling can enlarge a coarse map.
+        is_map &= not isinstance(layer, nn.AdaptiveAvgPool2d)
         if is_map and isinstance(output, Tensor) and _is_like(output, image):
             maps.append(output)
 

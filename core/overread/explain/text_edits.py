@@ -8,10 +8,9 @@ from torch import Tensor
 
 from overread.domain.errors import InputError
 from overread.explain.checks import Goal
-from overread.explain.filters import resized
+from overread.explain.filters import in_the_colours_of, resized
 from overread.explain.regions import feathered
 from overread.jobs.explain_orders import TextEdit
-from overread.shifts.tone import luminance
 
 _STEPS, _GUIDANCE = 30, 7.5
 _MILDEST, _FURTHER = 0.4, 0.15
@@ -58,5 +57,5 @@ class TextEditor:
                 output_type="pt",
             ).images
             change = resized(drawn.to(image) - unchanged.clamp(0, 1), image.shape[2:])
-            change = luminance(change) if image.shape[1] == 1 else change
+            change = in_the_colours_of(image, change)
             yield (image + feathered(goal.region) * change).clamp(0, 1)

@@ -19,17 +19,17 @@ _PROBE = 0.5
 _STRIDES = (0.8, 1.8)
 
 
-def transplanted(goal: Goal, likeness: Likeness) -> Iterator[Tensor]:
+def transplanted(goal: Goal, likeness: Likeness, *, from_shade: bool) -> Iterator[Tensor]:
     """Ever stronger edits. Each round of probes gives two."""
     image, patches = goal.image, _patches(goal.region)
     fine, middle, coarse = bands_of(image).expand(-1, likeness.shade.shape[1], -1, -1)
     layers = torch.cat([likeness.shade, likeness.texture, torch.stack([fine + middle, coarse])])
     pieces = layers[:, None] * patches
     least, most = (image.new_tensor(ends)[:, None] for ends in (_LEAST, _MOST))
-    weights = image.new_tensor(_FIRST)[:, None].expand(pieces.shape[:2])
+    weights = from_shade * image.new_tensor(_FIRST)[:, None].expand(pieces.shape[:2])
 
     def edited(amounts: Tensor) -> Tensor:
-        return (image + torch.tensordot(amounts, pieces, dims=2)).clamp(0, 1)
+        return (image + torch.einsum("lp,lpchw->chw", amounts, pieces)).clamp(0, 1)
 
     while True:
         now = edited(weights)
@@ -55,7 +55,7 @@ def _patches(region: Tensor) -> Tensor:
         return (1 - (places - centres).abs()).clamp(min=0)
 
     down, across = hats(region[0, 0].any(dim=1)), hats(region[0, 0].any(dim=0))
-    patches = (down[:, None, :, None] * across[None, :, None, :]).flatten(0, 1)[:, None]
+    patches: Tensor = (down[:, None, :, None] * across[None, :, None, :]).flatten(0, 1)[:, None]
     patches = patches * feathered(region)
     sizes = patches.sum(dim=(1, 2, 3))
-    return patches[sizes >= _LEAST_PATCH * sizes.max()]
+    return patches[sizes.ge(_LEAST_PATCH * sizes.max())]

@@ -42,6 +42,7 @@ def explanation_pdf(
     ]
     for part in runs:
         story += [text(str(part.run), "heading")] * (str(part.run) != title)
+        story.append(text(f"Version {part.run.version} of the model, run {part.run.run}.", "small"))
         story += _run(part, printer)
     story.append(text(f"{DIFFERENCE_KEY} {tables.CANDIDATE_KEY}", "small"))
     rows: list[tuple[str, str | Flowable]] = []
@@ -58,13 +59,16 @@ def _run(part: ReportedRun, printer: Printer) -> Iterator[Flowable]:
     if run.cases[1:]:
         yield from set_section(tables.summary_section(run))
     if run.mean_edit:
-        shown = [layout.picture(printer(mean_map(part.mean), True), _SIDE)] if part.mean else []
-        about = [text(words.shortcut_text(run)), text(words.mean_key(run.mean_edit), "small")]
+        shown = layout.picture(printer(mean_map(part.mean), True), _SIDE) if part.mean else None
+        about: list[Flowable] = [
+            text(words.shortcut_text(run)),
+            text(words.mean_key(run.mean_edit), "small"),
+        ]
         body = layout.table(None, [(shown, about)], (1, _ACROSS - 1)) if shown else about[0]
         yield KeepTogether([text("The mean edit", "subheading"), body])
     yield from set_section(tables.method_section(run))
     yield from (text(note, "bullet") for note in run.notes)
-    if len(part.cases) < len(run.cases):
+    if part.hand_picked or len(part.cases) < len(run.cases):
         how = "were picked by a person" if part.hand_picked else "are the run's first"
         yield text(f"The cases below {how}.", "small")
     for case, pictures in part.cases:

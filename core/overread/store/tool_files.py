@@ -137,13 +137,18 @@ class ToolFiles:
             yield ToolFile(self._database, connection, name)
 
     @contextmanager
-    def changing(self, name: str, *, create: bool = False) -> Iterator[ToolFile]:
-        """All of the changes are stored, or none."""
+    def changing(
+        self, name: str, *, create: bool = False, revise: bool = True
+    ) -> Iterator[ToolFile]:
+        """All of the changes are stored, or none. Only a revised tool outlasts its model."""
         with self._database.transaction() as connection:
             if create:
                 connection.execute("INSERT OR IGNORE INTO tools (name) VALUES (?)", (name,))
             yield ToolFile(self._database, connection, name)
-            connection.execute("UPDATE tools SET revision = revision + 1 WHERE name = ?", (name,))
+            if revise:
+                connection.execute(
+                    "UPDATE tools SET revision = revision + 1 WHERE name = ?", (name,)
+                )
 
 
 def _names(connection: sqlite3.Connection) -> list[str]:

@@ -26,7 +26,7 @@ _NAMED = "(SELECT id FROM tools WHERE name = ?)"
 _REVISED = "UPDATE tools SET revision = revision + 1 WHERE name = ? AND revision > 0"
 _LEARNT = "SELECT record FROM tool_records WHERE kind = 'learnt' AND key = ?"
 _REMEMBER = f"INSERT OR REPLACE INTO tool_records VALUES ({_NAMED}, 'learnt', ?, ?)"
-_FORGET = f"DELETE FROM tool_records WHERE tool_id = {_NAMED} AND kind = 'learnt'"
+_FORGET = f"DELETE FROM tool_records WHERE tool_id = {_NAMED} AND kind IN ('learnt', 'pinned case')"
 
 
 def insert_version(

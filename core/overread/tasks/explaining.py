@@ -6,10 +6,11 @@ import torch
 from overread.domain.errors import InputError
 from overread.domain.settings import Device
 from overread.domain.tools import ModelVersion
-from overread.explain.explainer import Explainer, NothingToDrawOn, as_tensor
+from overread.explain.explainer import Explainer, NotTried
 from overread.explain.filters import resized
 from overread.explain.judge import Judge
 from overread.explain.library import Library
+from overread.explain.pixels import as_tensor
 from overread.explain.prior import Prior
 from overread.explain.reading import Looker
 from overread.explain.regions import NoAnatomy
@@ -53,7 +54,7 @@ def explain_cases(
             progress = Progress("Explaining", done / len(order.cases))
             try:
                 explained = yield from _with_progress(explainer.explain(shown), progress)
-            except (ImageFault, NoAnatomy, NothingToDrawOn) as fault:
+            except (ImageFault, NoAnatomy, NotTried) as fault:
                 yield Unreadable(shown.source.sha256, str(fault))
             else:
                 yield _confirmed(explained, second, order) if second else explained

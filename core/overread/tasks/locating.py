@@ -13,10 +13,10 @@ from overread.domain.settings import Device
 from overread.domain.tools import ModelVersion
 from overread.explain.anatomy import Outliner
 from overread.explain.box_to_mask import box_to_mask
-from overread.explain.explainer import as_tensor
 from overread.explain.filters import in_bytes
 from overread.explain.grounding import grounded
 from overread.explain.judge import Judge
+from overread.explain.pixels import as_tensor
 from overread.explain.places import box_around
 from overread.explain.reading import Looker
 from overread.imaging.faults import ImageFault

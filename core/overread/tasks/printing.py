@@ -14,7 +14,7 @@ from overread_resources import resource_path
 SYNTHETIC = "SYNTHETIC"
 _NARROWEST_TO_MARK = 192
 _MARK_SHARE_OF_WIDTH = 0.05
-_SMALLEST_MARK = 7
+_SMALLEST_MARK, _SHORTEST_MARK = 7, 5
 
 
 def print_pictures(order: PrintPictures) -> Iterator[bytes]:
@@ -40,6 +40,8 @@ def png_of(picture: Picture, mark: str = "", *, legible: bool = False, side: int
 def _write_on(image: Image.Image, mark: str) -> None:
     size = max(_SMALLEST_MARK, round(image.width * _MARK_SHARE_OF_WIDTH))
     font = ImageFont.truetype(resource_path("fonts/NotoSans-Bold.ttf"), size)
+    if font.getlength(mark) > image.width:
+        mark = mark[:_SHORTEST_MARK]
     draw, place = ImageDraw.Draw(image), (image.width / 2, image.height - 3)
     left, top, right, _ = draw.textbbox(place, mark, font, anchor="ms")
     draw.rectangle((left - 3, top - 3, right + 3, image.height), fill="black")

@@ -61,7 +61,8 @@ def test_a_place_is_named_by_the_patients_side(rows, columns, where):
     right, left, spot = torch.zeros(3, 1, 1, 90, 90)
     right[..., 10:70, 10:40] = left[..., 10:70, 50:80] = 1
     spot[..., slice(*rows), slice(*columns)] = 1
-    anatomy = Anatomy("the lungs", {"right lung": right, "left lung": left}, has_zones=True)
+    lungs = {"right lung": right, "left lung": left}
+    anatomy = Anatomy("the lungs", lungs, dict.fromkeys(lungs, (10, 60)))
     (place,) = places_of(spot, anatomy, Framing(180, 900, InputSpec(size=90)))
     assert place.where == where
     assert (place.box.x, place.box.y) == (10 * columns[0], 2 * rows[0])

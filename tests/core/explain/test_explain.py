@@ -5,8 +5,10 @@ from zipfile import ZipFile
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 from overread import InputError
+from overread.domain.case_pictures import CasePictures
 from support.dated_site import beside
 from support.explained import QUICK, a_case, disc_in, plain_score, read_png, stock
 from support.pdf import everything_in_pdf, pdf_text
@@ -88,7 +90,7 @@ def test_onnx_is_explained_without_gradients_and_confirmed_by_a_second_model(own
         "transplant"
     }
     assert made["cases"][0]["findings"][0]["map"] == "occlusion"
-    assert "gives no gradients" in made["notes"][0]
+    assert "gives no gradients" in " ".join(made["notes"])
 
 
 def test_the_report_holds_the_pinned_cases_and_no_identifier(own, removed, tmp_path):
@@ -183,3 +185,48 @@ def test_a_bad_request_names_its_cause(own, arguments, message):
 def test_no_split_but_train_is_learnt_from(session):
     with pytest.raises(InputError, match="has no split named 'train'"):
         session.run("explain", model="disc", data="site", limit=1)
+
+
+def test_a_slice_that_already_has_the_other_call_is_not_credited_with_a_flip(own, site, tmp_path):
+    clear, nodule = (a_case(site, finding=at)[1][0, 0].numpy() for at in (False, True))
+    (tmp_path / "volumes").mkdir()
+    volume = np.rint(np.stack([clear, clear, nodule, clear, clear]) * 255).astype(np.uint8)
+    np.savez(tmp_path / "volumes" / "one.npz", test_images=volume[None])
+    own.run("data add", folder=tmp_path / "volumes", name="volumes")
+    file = own.run("score", model="disc", data="volumes", out=tmp_path / "s.csv")["out"]
+    about = {"data": "volumes", "case": Path(file).read_text().splitlines()[1].split(",")[0]}
+    asked = QUICK | about | {"learn_from": "site", "generator": "transplant"}
+    assert own.run("explain", **asked)["cases"][0]["slice"] == 2
+    with pytest.raises(InputError, match="already gets the call"):
+        own.run("explain", **asked, slice=1)
+    said = own.run("question", model="disc", **about, slice=1)
+    assert said["answer"].startswith("On slice 1: The model flags nothing.")
+    assert "In the whole volume the model flags nodule" in said["notes"][-1]
+
+
+def test_a_padded_colour_image_is_edited_only_where_it_is(own, site, tmp_path):
+    (tmp_path / "photos").mkdir()
+    for number, image in enumerate(list(site.images.values())[:24]):
+        tinted = np.stack([image[4:28], image[4:28], image[4:28] + 0.02 * (number % 2)], axis=-1)
+        Image.fromarray(np.uint8(tinted * 255)).save(tmp_path / "photos" / f"{number}.png")
+    card = site.weights.with_suffix(".toml").read_text()
+    (tmp_path / "card.toml").write_text(card.replace("[input]", '[input]\nresize = "pad"'))
+    own.run("model add", file=site.weights, card=tmp_path / "card.toml", name="padded")
+    own.run("data add", folder=tmp_path / "photos", name="photos")
+    for name, is_colour in (("2.png", False), ("3.png", True)):
+        asked = {"case": name, "region": "whole", "prior_steps": 20, "candidates": 2}
+        (case,) = own.run("explain", model="padded", data="photos", **asked)["cases"]
+        blob = Path(own.workspace) / "blobs" / case["pictures_sha256"]
+        edits = CasePictures.unpacked(blob.read_bytes()).candidates
+        assert edits.ndim == 3 + is_colour
+        assert not edits[:, :4].any()
+
+
+def test_pins_go_with_their_model(own, site):
+    own.run("model add", file=site.weights, name="brief")
+    run = own.run("explain", **QUICK | {"model": "brief"}, limit=1, generator="transplant")["run"]
+    own.run("explanation pin", run=run)
+    own.run("model remove", name="brief", yes=True)
+    assert "brief" not in [tool["name"] for tool in own.run("list")["tools"]]
+    with pytest.raises(InputError, match="has been removed"):
+        own.run("explanation pin", run=run)

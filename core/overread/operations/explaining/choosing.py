@@ -1,6 +1,6 @@
 """The images to explain, and those on which the generators draw."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from overread.domain.cases import Excluded
 from overread.domain.errors import InputError
 from overread.domain.explanation import Examples
 from overread.domain.plan import CLEAN
-from overread.domain.scores import NO_SLICE, UNKNOWN, flags
+from overread.domain.scores import NO_SLICE, UNKNOWN, Reference, flags
 from overread.domain.settings import Device
 from overread.domain.tools import ModelVersion
 from overread.jobs.explain_orders import Example, Shown, Site
@@ -30,6 +30,7 @@ class Chooser:
     label: str
     label_column: str | None
     device: Device | None
+    notes: set[str] = field(default_factory=set)
 
     def scored(self, selection: Selection) -> tuple[list[Example], tuple[Excluded, ...]]:
         """A volume stands for the slice that speaks most for the label."""
@@ -37,7 +38,7 @@ class Chooser:
         gathered = gather_scores(self.context, self.model, selection, [CLEAN], 0, self.device)
         read, scores = gathered.selection, gathered.scores.under(CLEAN)
         finding, column = card.findings.index(self.label), card.labels.index(self.label)
-        reference, calls = read.reference(card, self.label_column), flags(card, scores)[:, finding]
+        reference, calls = self._reference(read), flags(card, scores)[:, finding]
         deciding, examples = gathered.scores.deciding, []
         for at, case in enumerate(read.cases):
             index = NO_SLICE if deciding is None else int(deciding[0, at, column, 1])
@@ -75,6 +76,8 @@ class Chooser:
         whole = select(self.context.workspace, data, None)
         fit, chosen, split = _parted(whole)
         examples, _ = self.scored(replace(whole, positions=_shuffled(whole, fit)[:_MOST_EXAMPLES]))
+        # A donor's detail is pasted into other patients' images, and with it any burned-in name.
+        examples = [each for each in examples if each.printable] or examples
         unseen = (whole.all_cases[at] for at in _shuffled(whole, chosen))
         selection = [
             Shown(at.file, at.source(whole.dataset.folder), at.image.slices // 2, "", False, None)
@@ -86,6 +89,18 @@ class Chooser:
             Site(tuple(examples), tuple(selection), cache, prior_steps),
             Examples(data=data, split=split, images=len(examples), labelled=labelled),
         )
+
+    def _reference(self, selection: Selection) -> Reference | None:
+        try:
+            return selection.reference(self.model.card, self.label_column)
+        except InputError:
+            if self.label_column:
+                raise
+        self.notes.add(
+            f"The labels of '{selection.dataset.name}' were not used, as they do not fit this "
+            "model. --label-column can name the right ones."
+        )
+        return None
 
 
 def _parted(whole: Selection) -> tuple[list[int], list[int], str | None]:

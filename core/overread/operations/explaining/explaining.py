@@ -124,7 +124,7 @@ def _explained(context: Context, request: Explain, setup: Setup) -> Explanation:
         second_model=model_title(order.second[0]) if order.second else None,
         device=setting.device,
         unreadable=(*setup.unreadable, *lost),
-        notes=(*setting.notes, *_notes(cases, len(lost))),
+        notes=(*setup.notes, *setting.notes, *_notes(cases, len(lost) + len(setup.unreadable))),
     )
 
 
@@ -144,6 +144,6 @@ def _notes(cases: list[ExplainedCase], lost: int) -> Iterator[str]:
     for note in dict.fromkeys(notes):
         yield f"For {count(notes.count(note), 'image')}: {note}" if cases[1:] else note
     if any(case.slice is not None for case in cases):
-        yield "Of a volume, only the deciding slice is edited. Other slices may keep its call."
+        yield "Of a volume, only one slice is edited. Other slices may keep its call."
     if lost:
         yield f"The figures leave out {count(lost, 'image')} on which no edit could be tried."

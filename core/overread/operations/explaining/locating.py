@@ -11,25 +11,30 @@ from overread.domain.boxes import Box
 from overread.domain.errors import InputError
 from overread.domain.explanation_tables import findings_section
 from overread.domain.grounding import GroundedFinding
+from overread.domain.plan import CLEAN
 from overread.domain.record import Record
+from overread.domain.scores import flags
 from overread.domain.sections import section_lines
+from overread.domain.wording import join, label_text
 from overread.jobs.explain_orders import Located, LocateFindings, OutlineImage, Shown
 from overread.operations.explaining.choosing import Chooser
-from overread.operations.explaining.requests import AboutImages, CaseName, SegmenterName
+from overread.operations.explaining.requests import (
+    AboutImages,
+    CaseName,
+    SegmenterName,
+    SliceNumber,
+)
 from overread.operations.explaining.segmenters import segmenter_for
 from overread.operations.explaining.subject import explainable, finding_named, one_case, slice_index
 from overread.operations.fields import Argument, DataName, UserPath
 from overread.operations.operation import Context, Request, operation
+from overread.operations.score_gathering import gather_scores
 from overread.store.files import check_destination, write_whole
-
-SliceNumber = Annotated[
-    int | None, Argument("N"), Field(ge=1, description="of a volume, counted from 1")
-]
+from overread_models.card import means_no_finding
 
 
 class AboutOneImage(AboutImages):
     case: CaseName
-    slice: SliceNumber = None
 
 
 class Find(AboutOneImage):
@@ -92,12 +97,18 @@ def findings_in(context: Context, request: AboutOneImage, labels: Sequence[str])
     wanted = tuple(finding_named(model.card, label)[0] for label in labels)
     segmenter = segmenter_for(request.segmenter, model.card.modality)
     selection, notes = one_case(context.workspace, request.data, None, request.case), []
-    chooser = Chooser(context, model, (*wanted, *model.card.findings)[0], None, request.device)
-    (shown,), _ = chooser.scored(selection)
+    scores = gather_scores(context, model, selection, [CLEAN], 0, request.device).scores
+    calls = zip(model.card.findings, flags(model.card, scores.under(CLEAN))[0], strict=True)
+    flagged = [name for name, is_flagged in calls if is_flagged and not means_no_finding(name)]
+    leading = (*wanted, *flagged, *model.card.findings)[0]
+    (shown,), _ = Chooser(context, model, leading, None, request.device).scored(selection)
     if request.slice:
         shown = replace(shown, slice=slice_index(selection.cases[0], request.slice))
     if shown.slice is not None:
-        notes.append(f"These are the scores of slice {shown.slice + 1}, not of the volume.")
+        notes.append(
+            f"These are the scores of slice {shown.slice + 1} alone. In the whole volume the model "
+            f"flags {join(list(map(label_text, flagged))) or 'nothing'}."
+        )
     device = request.device or context.workspace.settings().device
     order = LocateFindings(model, device, (shown,), wanted, segmenter)
     if not isinstance(found := context.workers.ask(order, context.job), Located):

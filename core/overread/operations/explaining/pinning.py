@@ -52,8 +52,10 @@ def pin_case(context: Context, request: PinCase) -> Pinned:
     files = [case.file for case in run.cases if request.case in (None, case.file)]
     if len(files) != 1:
         raise InputError(f"Give --case, one of that run's images, such as {run.cases[0].file}.")
+    if all(at.sha256 != run.model_sha256 for at in context.workspace.tools.versions(run.model)):
+        raise InputError(f"'{run.model}' has been removed. This run can still be signed by itself.")
     pin = Pin(run=run.run, file=files[0])
-    with context.workspace.tool_files.changing(run.model) as file:
+    with context.workspace.tool_files.changing(run.model, revise=False) as file:
         if request.undo:
             file.drop(PINNED, pin.model_dump_json())
         else:

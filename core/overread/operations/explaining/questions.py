@@ -33,4 +33,6 @@ def ask_about(context: Context, request: AskAbout) -> Answered:
     card = explainable(context.workspace, request.model).card
     found = findings_in(context, request, labels_in(request.text, card.findings))
     answer = answer_from(request.text, found.findings)
+    if found.slice is not None:
+        answer = f"On slice {found.slice + 1}: {answer}"
     return Answered(**dict(found), answer=answer, answered_by="findings")

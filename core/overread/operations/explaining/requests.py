@@ -10,6 +10,9 @@ from overread.operations.reports import ReportOptions
 CaseName = Annotated[
     str, Argument("FILE"), Field(description="an image, by its file in the data set")
 ]
+SliceNumber = Annotated[
+    int | None, Argument("N"), Field(ge=1, description="of a volume, counted from 1")
+]
 SegmenterName = Annotated[
     str | None,
     Argument("NAME"),
@@ -21,6 +24,7 @@ RunId = Annotated[str, Argument("RUN", positional=True), Field(description="an e
 class AboutImages(Request):
     model: ModelName
     data: DataName
+    slice: SliceNumber = None
     segmenter: SegmenterName = None
     device: DeviceChoice = None
 

@@ -45,9 +45,11 @@ class RemoveSegmenter(Request):
 
 class Segmenters(Record):
     segmenters: tuple[Segmenter, ...]
+    faults: tuple[str, ...] = ()
 
     def lines(self) -> Iterator[str]:
-        return (f"{each.credit} ({each.card.modality})" for each in self.segmenters)
+        yield from (f"{each.credit} ({each.card.modality})" for each in self.segmenters)
+        yield from self.faults
 
 
 @operation("segmenter add")
@@ -74,7 +76,13 @@ def add_segmenter(context: Context, request: AddSegmenter) -> Segmenters:
 @operation("segmenter list")
 def list_segmenters(context: Context, request: Request) -> Segmenters:
     """List the networks that outline anatomy."""
-    return Segmenters(segmenters=tuple(map(_segmenter, _cards())))
+    usable, faults = [], []
+    for name in _cards():
+        try:
+            usable.append(_segmenter(name))
+        except InputError as error:
+            faults.append(str(error))
+    return Segmenters(segmenters=tuple(usable), faults=tuple(faults))
 
 
 @operation("segmenter remove")

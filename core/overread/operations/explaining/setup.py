@@ -11,10 +11,11 @@ from overread.domain.segmenters import Segmenter
 from overread.domain.tools import ModelVersion
 from overread.domain.wording import label_text
 from overread.jobs.explain_orders import Example, ExplainCases, RegionChoice, TextEdit
+from overread.operations.candidates.standing import repair_summaries
 from overread.operations.explaining.choosing import Chooser
 from overread.operations.explaining.requests import Explain
 from overread.operations.explaining.segmenters import segmenter_for
-from overread.operations.explaining.subject import explainable, finding_named, one_case
+from overread.operations.explaining.subject import explainable, finding_named, one_case, slice_index
 from overread.operations.operation import Context
 from overread.operations.selection import select
 from overread_models.card import name_key
@@ -27,6 +28,7 @@ class Setup:
     eligible: int
     scored: int
     unreadable: tuple[Excluded, ...]
+    notes: tuple[str, ...]
 
 
 def set_up(context: Context, request: Explain) -> Setup:
@@ -41,7 +43,10 @@ def set_up(context: Context, request: Explain) -> Setup:
         direction = "add" if direction == "remove" else "remove"
     _check_editor(request)
     if request.case:
-        found, _ = chooser.scored(one_case(workspace, request.data, request.split, request.case))
+        selection = one_case(workspace, request.data, request.split, request.case)
+        found, _ = chooser.scored(selection)
+        if request.slice:
+            found = [replace(found[0], slice=slice_index(selection.cases[0], request.slice))]
         direction = _direction_of(found[0], direction if request.direction else None)
         scored, unreadable = 1, list[Excluded]()
     else:
@@ -52,9 +57,15 @@ def set_up(context: Context, request: Explain) -> Setup:
             raise InputError(
                 f"The model flags {label_text(label)} on {'none' if flagged else 'all'} of these "
                 f"{scored:,} images, so there is nothing to {direction}. Give --direction "
-                f"{'add' if flagged else 'remove'}."
+                f"{'remove' if request.direction == 'add' else 'add'}."
             )
     site, examples = chooser.site(request.learn_from or request.data, request.prior_steps)
+    found, eligible = found[: request.limit], len(found)
+    if not site.examples[0].printable:
+        found = [replace(each, printable=False) for each in found]
+    learnt = {each.source.sha256 for each in site.examples}
+    if own := sum(each.source.sha256 in learnt for each in found):
+        chooser.notes.add(f"The training images include {own:,} of those that are explained.")
     usual: tuple[GeneratorName, ...] = ("prior", "transplant")
     wanted = f"{'no ' * (direction == 'remove')}{label_text(label)}"
     order = ExplainCases(
@@ -62,7 +73,7 @@ def set_up(context: Context, request: Explain) -> Setup:
         device=request.device or workspace.settings().device,
         label=label,
         direction=direction,
-        cases=tuple(found[: request.limit]),
+        cases=tuple(found),
         site=site,
         region=region,
         generators=(request.generator,) if request.generator else usual,
@@ -71,7 +82,7 @@ def set_up(context: Context, request: Explain) -> Setup:
         second=second,
         text=TextEdit(request.editor, request.prompt or wanted) if request.editor else None,
     )
-    return Setup(order, examples, len(found), scored, tuple(unreadable))
+    return Setup(order, examples, eligible, scored, tuple(unreadable), tuple(sorted(chooser.notes)))
 
 
 def why_no_editor() -> str | None:
@@ -101,6 +112,8 @@ def _direction_of(case: Example, asked: Direction | None) -> Direction:
 
 
 def _region(request: Explain, segmenter: Segmenter | None) -> RegionChoice:
+    if request.slice and not request.case:
+        raise InputError("--slice goes with --case.")
     if request.snap and not request.box:
         raise InputError("--snap goes with --box.")
     if request.box:
@@ -133,8 +146,12 @@ def _second(
     if request.second_model is None:
         return None
     second = explainable(context.workspace, request.second_model)
-    if second.sha256 == model.sha256:
-        raise InputError(f"'{second.name}' has the same weights, so it can confirm nothing.")
+    kin = [{at.tool, at.candidate} for at in repair_summaries(context.workspace)]
+    if second.sha256 == model.sha256 or {second.name, model.name} in (*kin, {model.name}):
+        raise InputError(
+            f"'{second.name}' has the same weights, or is a version or a repair of this model, so "
+            "it can confirm nothing. Choose one that was trained apart."
+        )
     own = next((at for at in second.card.findings if name_key(at) == name_key(label)), None)
     if own is None:
         raise InputError(f"'{second.name}' does not flag {label_text(label)}. Choose another.")

@@ -16,7 +16,7 @@ _FEWEST_PATIENTS = 10
 def summarised(cases: Sequence[ExplainedCase], patients: Sequence[str]) -> Summary:
     best = [case.candidates[case.best] for case in cases]
     credible = [(edit, who) for edit, who in zip(best, patients, strict=True) if edit.credible]
-    figures = {
+    figures: dict[str, Sequence[float]] = {
         "cpg": [edit.cpg * edit.credible for edit in best],
         "cfr": [edit.credible for edit in best],
         "ssim": [edit.ssim for edit in best],

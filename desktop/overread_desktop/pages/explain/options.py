@@ -5,6 +5,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 
+from overread.domain.cases import Dataset
 from overread.domain.segmenters import Segmenter
 from overread.domain.tools import ModelVersion
 from overread.domain.wording import capitalised, label_text
@@ -25,6 +26,7 @@ class Options(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._contents: Contents | None = None
+        self._subject: tuple[ModelVersion, Dataset | None] | None = None
         self._segmenters: tuple[Segmenter, ...] = ()
         self.model, self.data, self.split = chooser("Model"), chooser("Studies"), chooser("Split")
         self.finding, self.region = chooser("Finding"), chooser("Region")
@@ -63,8 +65,9 @@ class Options(QWidget):
         )
         data = [(at.name, at.name) for at in contents.datasets]
         refill(self.learn_from, [("The same studies", None), *data])
-        changed = refill(self.model, ((at, at) for at in models)) | refill(self.data, data)
-        self._match_subject(announce=changed)
+        refill(self.model, ((at, at) for at in models))
+        refill(self.data, data)
+        self._match_subject()
 
     @property
     def chosen_model(self) -> ModelVersion | None:
@@ -92,23 +95,29 @@ class Options(QWidget):
             "editor": self.editor.path(),
         }
 
-    def _match_subject(self, *_: object, announce: bool = True) -> None:
+    def _match_subject(self) -> None:
         if self._contents is None or (model := self.chosen_model) is None:
             return
         data = self.data.currentData()
-        splits = next((at.splits for at in self._contents.datasets if at.name == data), {})
+        dataset = next((at for at in self._contents.datasets if at.name == data), None)
+        splits = dataset.splits if dataset else {}
         refill(self.split, [("All", None), *((at, at) for at in splits)])
         self.split.setEnabled(bool(splits))
         refill(self.finding, ((capitalised(label_text(at)), at) for at in model.card.findings))
         others = dict.fromkeys(at.name for at in self._contents.models if at.sha256 != model.sha256)
         others.pop(model.name, None)
         refill(self.second, [("No second model", None), *((at, at) for at in others)])
+        if self._subject and self._subject[0].card.modality != model.card.modality:
+            refill(self.segmenter, ())
+            refill(self.region, ())
         suitable = (at for at in self._segmenters if at.card.modality == model.card.modality)
         refill(self.segmenter, [*((at.name, at.name) for at in suitable), ("None", "none")])
         self._match_segmenter()
         self.why.setText("" if self.can_explain else "Overread does not explain 3-D networks.")
         self.why.setVisible(not self.can_explain)
-        if announce:
+        # A name can come to mean other studies, or another version.
+        if (model, dataset) != self._subject:
+            self._subject = model, dataset
             self.subject_changed.emit()
 
     def _match_segmenter(self) -> None:
@@ -116,7 +125,7 @@ class Options(QWidget):
         card = next((at.card for at in self._segmenters if at.name == name), None)
         regions: list[tuple[str, str | None]] = [(capitalised(card.anatomy), None)] if card else []
         regions += [
-            ("What matters most to the model", "salient"),
+            ("The most salient part", "salient"),
             ("A box that I draw", BOX),
             ("What stands out in my box", SNAP),
             ("The whole image, to find shortcuts", "whole"),

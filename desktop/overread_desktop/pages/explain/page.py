@@ -26,7 +26,9 @@ from overread_desktop.widgets.basics import (
     button,
     choose,
     chooser,
+    column,
     empty_page,
+    holder,
     refill,
     scrolling,
     set_content,
@@ -57,10 +59,11 @@ class ExplainPage(Page):
             button("Add a model", self.tool_wanted.emit, "primary"),
             button("Add studies", self.studies_wanted.emit),
         )
-        self.arrange((self.steps, STRETCH, (self.runs, 8)), self._body, empty)
+        self.arrange((self.steps, STRETCH, (self.runs, 8)), holder(column(self._body)), empty)
         self.steps.currentChanged.connect(self._match_step)
         self.runs.currentIndexChanged.connect(self._match_step)
         self.start.run_wanted.connect(self._run)
+        backend.restored.connect(self._unload)
         self._match_step()
 
     def show_contents(self, contents: Contents) -> None:
@@ -80,6 +83,9 @@ class ExplainPage(Page):
     def open_run(self, run: str) -> None:
         choose(self.runs, run)
         self.steps.setCurrentIndex(CASES)
+
+    def _unload(self) -> None:
+        self._loaded = None
 
     def _run(self, arguments: dict[str, Any]) -> None:
         def done(made: Explanation) -> None:
@@ -101,7 +107,8 @@ class ExplainPage(Page):
         step, run = self.steps.currentIndex(), self.runs.currentData()
         self._body.setCurrentIndex(step)
         self.runs.setVisible(step != START)
-        self.cases.setEnabled(run == self._loaded)
+        # One run's figures must never stand under another's name.
+        self._body.setVisible(step == START or run == self._loaded)
         self.backend.forget(self)
         if not (self.isVisible() and (contents := self.backend.contents)):
             return
@@ -118,5 +125,5 @@ class ExplainPage(Page):
     def _show(self, opened: OpenedExplanation) -> None:
         self._loaded = opened.run.run
         self.cases.show_run(opened)
-        self.cases.setEnabled(True)
+        self._body.show()
         set_content(self.whole, whole_run(opened))

@@ -27,7 +27,8 @@ class Panes(QWidget):
         self._candidate = 0
         self.original, self.edited = BoxViewer(view, "Original"), BoxViewer(view, "Counterfactual")
         self.third, self.maps = BoxViewer(view, "Map"), chooser("Map", letters=10)
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=_NOTCHES, value=_NOTCHES)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(_NOTCHES)
         self.slider.setAccessibleName("From the original to the counterfactual")
         self.before, self.live = label(wrap=False), label(role="strong", wrap=False)
         self._first, self._second = (label(role="muted", wrap=False) for _ in range(2))

@@ -58,10 +58,16 @@ class StartStep(QWidget):
         self.table.chosen.connect(self._open_case)
         self.case_viewer.stepped.connect(self.table.step)
         self.case_viewer.slider.valueChanged.connect(self._forget_answer)
+        self.case_viewer.slider.valueChanged.connect(self._match_region)
+        self._open_case(None)
         self.question.returnPressed.connect(self._ask.click)
         self.question.textChanged.connect(
             lambda text: self._ask.setText("Ask" if text else "What is flagged?")
         )
+
+    @property
+    def _slice(self) -> int:
+        return self.case_viewer.slider.value() + 1
 
     def _load_cases(self) -> None:
         self._show_cases([])
@@ -88,8 +94,9 @@ class StartStep(QWidget):
         self.case_viewer.show_case(next(folders, Path()), case)
         self._forget_answer()
         self._match_region()
-        for control in (self._ask, self._one, self._many):
+        for control in (self._ask, self._one):
             control.setEnabled(case is not None and self.options.can_explain)
+        self._many.setEnabled(bool(self._cases) and self.options.can_explain)
 
     def _forget_answer(self) -> None:
         self._backend.forget(self.answer)
@@ -103,7 +110,7 @@ class StartStep(QWidget):
         request = AskAbout(
             **self.options.subject(),
             case=self.table.current().file,
-            slice=self.case_viewer.slider.value() + 1,
+            slice=self._slice,
             text=self.question.text()[:1000],
         )
         self._forget_answer()
@@ -125,7 +132,7 @@ class StartStep(QWidget):
             if (box := self.case_viewer.viewer.drawn) is None:
                 self.problem.complain("Drag over the image to draw the box.")
                 return
-            own |= {"box": str(box), "snap": region == SNAP}
+            own |= {"box": str(box), "snap": region == SNAP, "slice": self._slice}
         self._start(own)
 
     def _explain_many(self) -> None:

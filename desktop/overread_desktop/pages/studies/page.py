@@ -159,7 +159,8 @@ class StudiesPage(Page):
         name = self.datasets.currentData()
         confirm(
             self,
-            f"Remove '{name}' from Overread? The image files, audits and reports are kept.",
+            f"Remove '{name}' from Overread? The image files, audits and reports are kept, as are "
+            "explanations with their images.",
             "Remove",
             lambda: self.backend.start("Removing studies", remove_data, RemoveData(name=name)),
         )

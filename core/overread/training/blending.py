@@ -9,8 +9,8 @@ from overread.jobs.job import Progress
 from overread.training.pupil import Pupil, Weights
 
 _SHARES = (1.0, 0.85, 0.7)
-_WEIGHT_OF_FORGETTING: dict[Population, int] = {"new": 3, "shifted": 10}
-"""Against a gain on real new cases, and against one under shifts that may never be met."""
+_WEIGHT_OF_FORGETTING = 10
+"""It is real, while the shifts that the gain is under may never be met."""
 _Answered = dict[Population, Answers]
 
 
@@ -28,10 +28,10 @@ def blend_back(
         answers = yield from sit(pupil.scorer())
         errors = {name: each.balanced_error(pupil.card) for name, each in answers.items()}
         forgotten = max(0.0, errors["old"] - before.balanced_error(pupil.card))
-        weight = max(_WEIGHT_OF_FORGETTING.get(name, 1) for name in errors)
-        cost = sum(errors.values()) + (weight - 1) * forgotten
+        cost = sum(errors.values()) + (_WEIGHT_OF_FORGETTING - 1) * forgotten
         tried.append((cost, share, answers))
-        if not forgotten:
+        # New cases are too few to show what going back would cost them.
+        if not forgotten or "new" in answers:
             break
     _, share, answers = min(tried, key=lambda each: each[0])
     pupil.network.load_state_dict(_blend(original, tuned, share))

@@ -74,7 +74,7 @@ def test_a_repair_gives_the_policy_that_it_used(tmp_path):
         for repair in (used, without):
             run = Run(id=repair.run, operation="repair", started_at="", finished_at="")
             Workspace(tmp_path).runs.add(run, "{}", repair.model_dump_json())
-        assert "RandomLevel(zoom_in, 0.7, 1)" in session.run("policy", run=used.run)["code"]
+        assert "RandomLevel(any_crop, 0.7, 0.7)" in session.run("policy", run=used.run)["code"]
         for asked, cause in (
             ({"run": used.run, "allow_shift": ["horizontal_flip"]}, used.policy.audit),
             ({"run": without.run}, "has no policy"),

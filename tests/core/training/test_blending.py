@@ -17,12 +17,12 @@ def answers_with(error):
 @pytest.mark.parametrize(
     ("errors", "gain_on", "kept"),
     [
-        ([(0.02, 0.05)], "new", 1.0),
-        ([(0.05, 0.05), (0.04, 0.06), (0.035, 0.09)], "new", 0.85),
-        ([(0.05, 0.05), (0.04, 0.15), (0.03, 0.30)], "new", 1.0),
+        ([(0.02, 0.05)], "shifted", 1.0),
+        ([(0.05, 0.05), (0.04, 0.06), (0.035, 0.09)], "new", 1.0),
+        ([(0.05, 0.05), (0.04, 0.20), (0.03, 0.30)], "shifted", 1.0),
         ([(0.05, 0.05), (0.04, 0.10), (0.03, 0.30)], "shifted", 0.85),
     ],
-    ids=["nothing forgotten", "worth a little of the gain", "too costly", "a simulated gain"],
+    ids=["nothing forgotten", "never with new cases", "too costly", "worth some of the gain"],
 )
 def test_part_of_the_change_is_undone_if_that_forgets_less(site, tmp_path, errors, gain_on, kept):
     pupil, waiting = Pupil(lesson_of(site, tmp_path)), iter(errors)

@@ -52,10 +52,10 @@ def _patches(region: Tensor) -> Tensor:
         places = (torch.arange(len(inside), device=inside.device) - first) / max(last - first, 1)
         places = (places * _PATCHES_A_SIDE - 0.5).clamp(0, _PATCHES_A_SIDE - 1)
         centres = torch.arange(_PATCHES_A_SIDE, device=inside.device)[:, None]
-        return (1 - (places - centres).abs()).clamp(min=0)
+        return (1 - torch.abs(places - centres)).clamp(min=0)
 
     down, across = hats(region[0, 0].any(dim=1)), hats(region[0, 0].any(dim=0))
-    patches: Tensor = (down[:, None, :, None] * across[None, :, None, :]).flatten(0, 1)[:, None]
+    patches = (down[:, None, :, None] * across[None, :, None, :]).flatten(0, 1)[:, None]
     patches = patches * feathered(region)
     sizes = patches.sum(dim=(1, 2, 3))
-    return patches[sizes.ge(_LEAST_PATCH * sizes.max())]
+    return patches[sizes >= _LEAST_PATCH * sizes.max()]

@@ -46,7 +46,7 @@ def pinned_version(constraints: Path) -> str:
 
 def cmake_arguments(machine: str, users_own: str) -> str:
     """Flags for a library that also runs on other PCs. The user's come last, so they win."""
-    flags = ["-DGGML_NATIVE=OFF", "-DLLAVA_BUILD=OFF", "-DLLAMA_OPENSSL=OFF"]
+    flags = ["-DGGML_NATIVE=OFF", "-DLLAMA_OPENSSL=OFF"]
     if machine.lower() in ("x86_64", "amd64"):
         flags += [f"-DGGML_{feature}=ON" for feature in ("AVX", "AVX2", "FMA", "F16C")]
     return " ".join([*flags, users_own]).strip()

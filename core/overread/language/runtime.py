@@ -139,8 +139,8 @@ class LlamaModel:
                 str(path),
                 n_ctx=CONTEXT_TOKENS,
                 n_gpu_layers=-1 if self.on_gpu else 0,
-                n_threads=_threads(),
-                n_threads_batch=_threads(),
+                n_threads=usable_threads(),
+                n_threads_batch=usable_threads(),
                 verbose=False,
             )
         except (ValueError, RuntimeError, MemoryError, TemplateError) as error:
@@ -190,7 +190,7 @@ def _import_runtime() -> ModuleType:
     return library
 
 
-def _threads() -> int:
+def usable_threads() -> int:
     """llama.cpp's threads wait for each other, so more of them than real cores slows it."""
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     logical = usable or 1

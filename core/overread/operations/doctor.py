@@ -5,6 +5,7 @@ from overread.domain.record import Record
 from overread.domain.runs import Interruption
 from overread.jobs.tasks import ListCapabilities
 from overread.operations.assistant import AssistantStatus, assistant_status
+from overread.operations.explaining.vision import VisionStatus, vision_status
 from overread.operations.operation import Context, Request, operation
 from overread.operations.score_recipes import scoring_versions
 from overread.store.health import find_problems, free_bytes
@@ -30,6 +31,7 @@ class Diagnosis(Record):
     devices: tuple[str, ...]
     decoders: dict[str, bool]
     language_model: AssistantStatus
+    vision_model: VisionStatus
     workspace: WorkspaceHealth
 
     def lines(self) -> Iterator[str]:
@@ -39,6 +41,7 @@ class Diagnosis(Record):
         yield f"Versions: {', '.join(f'{name} {at}' for name, at in self.versions.items())}"
         yield f"Devices: {', '.join(self.devices)}\nDecoders: {', '.join(decoders)}"
         yield f"Language model: {language.unavailable or language.path}"
+        yield f"Vision model: {self.vision_model.unavailable or self.vision_model.path}"
         yield (
             f"Workspace: {workspace.folder}, format {workspace.format or 'unknown'}, "
             f"{workspace.free_bytes / 1e9:.1f} GB free, {health}"
@@ -57,6 +60,7 @@ def doctor(context: Context, request: Request) -> Diagnosis:
         devices=capabilities.devices,
         decoders=capabilities.decoders,
         language_model=assistant_status(context.engine.assistant),
+        vision_model=vision_status(),
         workspace=_health(context.workspace),
     )
 

@@ -23,6 +23,7 @@ from overread_desktop.widgets.basics import (
     row,
     scrolling,
 )
+from overread_desktop.widgets.explain_extras import ExplainExtras
 from overread_desktop.widgets.safekeeping import SafekeepingCard
 from overread_models.downloads import LanguageModelInfo, language_models
 
@@ -43,7 +44,7 @@ class SettingsPage(Page):
         self.device.activated.connect(lambda: self._change(device=self.device.currentData()))
         self.assistant, self._key, self._roots = label(), label(), label()
         self.diagnosis = label(f"Workspace: {backend.session.workspace}")
-        self.safekeeping = SafekeepingCard(backend)
+        self.extras, self.safekeeping = ExplainExtras(backend), SafekeepingCard(backend)
         cards = column(
             card(
                 label("Window and speed", "heading"),
@@ -55,6 +56,7 @@ class SettingsPage(Page):
                 *map(self._download_row, language_models().values()),
                 row(button("Install from a GGUF file…", self._install_file), STRETCH),
             ),
+            self.extras,
             card(
                 label("Signing", "heading"),
                 row(

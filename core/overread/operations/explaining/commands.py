@@ -1,6 +1,13 @@
 from typing import Any
 
-from overread.operations.explaining import explaining, locating, pinning, questions, segmenters
+from overread.operations.explaining import (
+    explaining,
+    locating,
+    pinning,
+    questions,
+    segmenters,
+    vision,
+)
 from overread.operations.operation import Operation
 
 COMMANDS: tuple[Operation[Any, Any], ...] = (
@@ -14,4 +21,7 @@ COMMANDS: tuple[Operation[Any, Any], ...] = (
     segmenters.add_segmenter,
     segmenters.list_segmenters,
     segmenters.remove_segmenter,
+    vision.install_vision,
+    vision.show_vision,
+    vision.remove_vision,
 )

@@ -14,6 +14,7 @@ from overread.operations.explaining.viewing import (
     OpenExplanation,
     open_explanation,
 )
+from overread.operations.explaining.vision import show_vision
 from overread.operations.listing import Contents
 from overread.operations.operation import Request
 from overread.operations.session import build_request
@@ -119,6 +120,7 @@ class ExplainPage(Page):
                 Request(),
                 lambda found: self.start.options.show_contents(contents, found.segmenters),
             )
+            self.backend.fetch(self.start, show_vision, Request(), self.start.show_vision)
         elif run and run != self._loaded:
             self.backend.fetch(self, open_explanation, OpenExplanation(run=run), self._show)
 

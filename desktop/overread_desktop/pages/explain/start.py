@@ -9,12 +9,22 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 from overread.domain.cases import Case
 from overread.domain.wording import label_text
 from overread.operations.explaining.questions import Answered, AskAbout, ask_about
+from overread.operations.explaining.vision import VisionStatus
 from overread.operations.viewing import ListCases, list_cases
 from overread_desktop.backend import Backend
 from overread_desktop.pages.explain.options import BOX, SNAP, Options
 from overread_desktop.pages.studies.case_viewer import CaseViewer
 from overread_desktop.widgets.banner import Banner
-from overread_desktop.widgets.basics import STRETCH, button, card, chooser, column, label, row
+from overread_desktop.widgets.basics import (
+    STRETCH,
+    button,
+    card,
+    chooser,
+    column,
+    label,
+    plain_tip,
+    row,
+)
 from overread_desktop.widgets.table import Table
 
 _USUAL_SAMPLE = 20
@@ -35,20 +45,22 @@ class StartStep(QWidget):
         self.search = QLineEdit(placeholderText="Find a patient, accession or file")
         self.table, self.case_viewer = Table("Images"), CaseViewer(backend)
         self.question = QLineEdit(placeholderText="Ask, such as: where is the effusion?")
-        self.answer = label()
+        self.answer, self.draft = label(), label(role="muted")
+        self._can_draft = False
         self.sample = QSpinBox(minimum=2, maximum=100_000)
         self.sample.setValue(_USUAL_SAMPLE)
         self.sample.setAccessibleName("Images in the sample")
         calls = (("flagged images", "remove"), ("unflagged images", "add"))
         self.direction = chooser("Which images", calls, letters=14)
         self._ask = button("What is flagged?", self._ask_about)
+        self._draft = button("Draft", self._ask_for_draft)
         self._one = button("Explain this image", self._explain_one, "primary")
         self._many = button("Explain a sample", self._explain_many)
         sampling = row(self.sample, (self.direction, 1))
         left = card(self.options, STRETCH, label(_FIRST_TIME, "small"), sampling, self._many)
         left.setFixedWidth(350)
-        asking = row((self.question, 1), self._ask, self._one)
-        viewing = card((self.case_viewer, 1), self.answer, asking, margin=10)
+        asking = row((self.question, 1), self._ask, self._draft, self._one)
+        viewing = card((self.case_viewer, 1), self.answer, self.draft, asking, margin=10)
         body = row(left, (card(self.search, self.table, margin=10), 4), (viewing, 7), gap=10)
         self.setLayout(column((body, 1), self.problem))
 
@@ -64,6 +76,11 @@ class StartStep(QWidget):
         self.question.textChanged.connect(
             lambda text: self._ask.setText("Ask" if text else "What is flagged?")
         )
+
+    def show_vision(self, status: VisionStatus) -> None:
+        self._can_draft = status.unavailable is None
+        self._draft.setEnabled(self._can_draft and self._ask.isEnabled())
+        self._draft.setToolTip(plain_tip(next(status.lines())))
 
     @property
     def _slice(self) -> int:
@@ -96,23 +113,42 @@ class StartStep(QWidget):
         self._match_region()
         for control in (self._ask, self._one):
             control.setEnabled(case is not None and self.options.can_explain)
+        self._draft.setEnabled(self._can_draft and self._ask.isEnabled())
         self._many.setEnabled(bool(self._cases) and self.options.can_explain)
 
     def _forget_answer(self) -> None:
         self._backend.forget(self.answer)
         self.answer.clear()
+        self.draft.hide()
+        self._awaited: AskAbout | None = None
         self.case_viewer.viewer.show_boxes(())
 
     def _match_region(self) -> None:
         self.case_viewer.viewer.set_drawing(self.options.region.currentData() in (BOX, SNAP))
 
-    def _ask_about(self) -> None:
-        request = AskAbout(
+    def _question(self, *, no_draft: bool) -> AskAbout:
+        return AskAbout(
             **self.options.subject(),
             case=self.table.current().file,
             slice=self._slice,
             text=self.question.text()[:1000],
+            no_draft=no_draft,
         )
+
+    def _ask_for_draft(self) -> None:
+        def show(answered: Answered) -> None:
+            # By now another image may be on show.
+            if request is self._awaited:
+                self._show(answered)
+                self.draft.setText(str(answered.draft or answered.why_no_draft))
+                self.draft.show()
+
+        self._forget_answer()
+        request = self._awaited = self._question(no_draft=False)
+        self._backend.start("Drafting an answer", ask_about, request, show)
+
+    def _ask_about(self) -> None:
+        request = self._question(no_draft=True)
         self._forget_answer()
         self.answer.setText("Looking…")
         self._backend.fetch(

@@ -18,6 +18,9 @@ from overread_models.card import Calibration, ModelCard
 
 _AS_GOOD = 0.01
 """In balanced accuracy, and in the balanced Brier score."""
+_RESTORED = 0.02
+_SPREAD_OF_A_CASE, _MOST_DOUBT = 0.25, 0.05
+"""Of the difference between two remedies' Brier scores."""
 _RESAMPLES = 2000
 
 
@@ -49,8 +52,8 @@ class Attempt:
         )
 
 
-def choose(attempts: Mapping[Remedy, Attempt]) -> tuple[Remedy, str]:
-    """With the reason."""
+def choose(attempts: Mapping[Remedy, Attempt], baseline: float) -> tuple[Remedy, str]:
+    """With the reason. The baseline is the original's balanced accuracy on the old cases."""
     if len(attempts) == 1:
         return next(iter(attempts)), "It was the only remedy tried."
     best = min(attempts.values(), key=lambda attempt: attempt.error)
@@ -61,12 +64,28 @@ def choose(attempts: Mapping[Remedy, Attempt]) -> tuple[Remedy, str]:
         and own.error <= best.error + _AS_GOOD
         and own.accuracy >= best.accuracy - _AS_GOOD
     )
+    tuned = attempts.get("fine_tuning", attempts[remedy])
+    if tuned is not attempts[remedy] and _falls_short(attempts[remedy], tuned, baseline):
+        return (
+            "fine_tuning",
+            "The best cheaper remedy did not restore the old accuracy on the new cases, and they "
+            "are too few to show that it is better.",
+        )
     if attempts[remedy] is best:
         return remedy, "It had the lowest balanced Brier score on the selection cases."
     return (
         remedy,
         "It was the cheapest that came within a point of the best on the selection cases.",
     )
+
+
+def _falls_short(cheaper: Attempt, tuned: Attempt, baseline: float) -> bool:
+    """A few new cases often favour by chance a remedy that has learnt little from them."""
+    if (new := cheaper.answers.get("new")) is None:
+        return False
+    doubt = min(_SPREAD_OF_A_CASE / len(new.truth) ** 0.5, _MOST_DOUBT)
+    is_short = new.balanced_accuracy(cheaper.card) < baseline - _RESTORED
+    return is_short and tuned.error <= cheaper.error + doubt
 
 
 def selection_figures(

@@ -56,7 +56,8 @@ def try_remedies(order: TryRemedies) -> Iterator[Remedied | Progress]:
     if not outcomes:
         reasons = dict.fromkeys(at.not_tried or "" for at in trials if at.remedy in order.remedies)
         raise InputError(f"No such remedy can be tried on this model. {' '.join(reasons)}")
-    remedy, why = choose({name: each.attempt for name, each in outcomes.items()})
+    attempts = {name: each.attempt for name, each in outcomes.items()}
+    remedy, why = choose(attempts, remedies.baseline)
     chosen = outcomes[remedy]
     yield Remedied(
         trials=tuple(trials),
@@ -79,6 +80,10 @@ class _Remedies:
         self._before: _Answered = {}
         self._fitting: _Answered = {}
         self.training: Training | None = None
+
+    @property
+    def baseline(self) -> float:
+        return self._before["old"].balanced_accuracy(self._lesson.card)
 
     def as_it_was(self) -> Generator[Progress, None, Trial]:
         self._before = yield from self._sit("Scoring the model as it is", self._original)

@@ -27,17 +27,27 @@ def test_the_cheapest_remedy_that_is_about_as_good_is_chosen():
         "batch_norm": attempt([0.1, 0.9], [0.1, 0.9]),
         "fine_tuning": attempt([0.05, 0.95], [0.05, 0.95]),
     }
-    assert choose(attempts)[0] == "batch_norm"
+    assert choose(attempts, 1)[0] == "batch_norm"
     attempts["batch_norm"] = attempt([0.45, 0.55], [0.45, 0.55])
-    assert choose(attempts)[0] == "fine_tuning"
+    assert choose(attempts, 1)[0] == "fine_tuning"
 
 
 def test_a_fine_tuning_that_did_harm_is_not_chosen():
     harmed = attempt([0.9, 0.1], [0.1, 0.9])
     assert (
-        choose({"threshold": attempt([0.1, 0.9], [0.6, 0.9]), "fine_tuning": harmed})[0]
+        choose({"threshold": attempt([0.1, 0.9], [0.6, 0.9]), "fine_tuning": harmed}, 1)[0]
         == "threshold"
     )
+
+
+def test_a_cheap_remedy_that_leaves_a_gap_must_be_clearly_better_than_fine_tuning():
+    # Their Brier scores are 0.0975 and 0.13.
+    attempts = {
+        "threshold": attempt([0.1, 0.9], [0.1, 0.4]),
+        "fine_tuning": attempt([0.1, 0.9], [0.1, 0.3]),
+    }
+    assert choose(attempts, baseline=0.9)[0] == "fine_tuning"
+    assert choose(attempts, baseline=0.5)[0] == "threshold"
 
 
 def test_selection_figures_agree_with_scikit_learn():

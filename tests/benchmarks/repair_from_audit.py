@@ -57,20 +57,22 @@ def of_radiographs(session, folder):
 
 
 def of_histology(session, folder):
-    subject = histology(session, folder)
+    """Trained from scratch, since a network from ImageNet loses next to nothing to these stains."""
+    network = {"architecture": "resnet10t", "weights": "scratch", "modality": "histology"}
+    subject = histology(session, folder, "slides", **network)
     test = subject.exam()
     exams = {
         "test split": test,
         "bluer stain": restained(test, 1.4, 0.6),
         "pinker stain": restained(test, 0.6, 1.4),
     }
-    return subject, "histology", exams
+    return subject, "slides", exams
 
 
 def guiding_audit(session, model, data):
     if known := [at for at in session.run("list")["audits"] if at["model"] == model]:
         return known[0]["run"]
-    context = "slides from another laboratory, with different staining" * (model == "histology")
+    context = "slides from another laboratory, with different staining" * (model == "slides")
     asked = {"model": model, "data": data, "split": "val", "context": context, "no_probes": True}
     return session.run("audit", **asked)["run"]
 

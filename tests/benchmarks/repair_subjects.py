@@ -37,13 +37,13 @@ def radiographs(session, folder):
     return _subject(session, folder, "radiographs", pack, "pneumonia", rows, new, "audit")
 
 
-def histology(session, folder):
+def histology(session, folder, name="histology", **training):
     pack = SHARED / "data/histo-pcam"
     rows = rows_of(pack)
     new = _patients([row for row in rows if row["split"] == "train"], "file")
     for row in [row for row in rows if row["split"] == "train" and row not in new][::5]:
         row["split"] = "val"
-    return _subject(session, folder, "histology", pack, "tumour", rows, new, "test")
+    return _subject(session, folder, name, pack, "tumour", rows, new, "test", **training)
 
 
 def ct(session, folder):
@@ -79,18 +79,9 @@ def _subject(session, folder, name, pack, column, rows, new, test, **training):
     add_data(session, name, folder / name)
     if not model_named(session, name):
         # As the shared checkpoint was made: from ImageNet, briefly, and with no augmentation.
-        session.run(
-            "train",
-            data=name,
-            name=name,
-            architecture="resnet18",
-            weights="timm/resnet18.a1_in1k",
-            modality=name,
-            augment=["none"],
-            epochs=10,
-            learning_rate=1e-3,
-            **training,
-        )
+        usual = {"architecture": "resnet18", "weights": "timm/resnet18.a1_in1k", "modality": name}
+        budget = {"augment": ["none"], "epochs": 10, "learning_rate": 1e-3}
+        session.run("train", data=name, name=name, **usual | budget | training)
     model = model_named(session, name)
     tested = [row for row in rows if row["split"] == test]
     card = ModelCard.model_validate(model["card"])

@@ -3,12 +3,13 @@
     python tests/benchmarks/counterfactuals.py FOLDER remove|add [IMAGES [SPLIT]]
 
 Scores, SSIM and disturbances are made here with plain torch, SciPy and Pillow. The second
-classifier is a MobileNetV3 that is fitted to `train`, and has no say in any edit.
+classifiers are fitted to `train`, and have no say in any edit.
 """
 
 import io
 import json
 import sys
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ import torch
 from PIL import Image
 from repair_bench import SHARED, Exam, add_data, model_named, rows_of
 from scipy import ndimage
+from torchvision.transforms import v2
 
 from overread import Session
 from overread.domain.explanation import Edit
@@ -33,6 +35,12 @@ PACK, WEIGHTS = SHARED / "data/cxr-pneumonia", SHARED / "models/pneumonia-resnet
 CARD = read_card(WEIGHTS.with_suffix(".toml"))
 MEAN, STD = (torch.tensor(at).view(1, 3, 1, 1) for at in (CARD.input.mean, CARD.input.std))
 SECOND_STEPS, CONTROLS = 130, 20
+SECONDS = {
+    "mobilenetv3_large_100.ra_in1k": v2.Identity(),
+    "resnet18.a1_in1k": v2.Compose(
+        [v2.RandomResizedCrop(224, (0.35, 1)), v2.ColorJitter(0.2, 0.2)]
+    ),
+}
 
 
 def grey(path):
@@ -67,18 +75,19 @@ def turn_and_gamma(image):
     return ndimage.rotate(image, 2, reshape=False, mode="nearest").clip(0, 1) ** 1.15
 
 
-def second_classifier(path):
+def second_classifier(folder, name):
     torch.manual_seed(11)
-    network = timm.create_model("mobilenetv3_large_100.ra_in1k", pretrained=True, num_classes=2)
-    network.to(memory_format=torch.channels_last).classifier.weight.data *= 0.01
-    if not path.exists():
+    network = timm.create_model(name, pretrained=True, num_classes=2)
+    network.to(memory_format=torch.channels_last).get_classifier().weight.data *= 0.01
+    if not (path := folder / f"{name}.pt").exists():
         train = Exam.of(PACK, rows_of(PACK, "train"), "pneumonia", CARD)
         classes = torch.tensor(train.classes)
         optimiser = torch.optim.AdamW(network.parameters(), fused=True)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-4, SECOND_STEPS)
         for _ in range(SECOND_STEPS):
             drawn = torch.multinomial(1 / classes.bincount()[classes], 16)
-            outputs = network((train.images[drawn] / 255 - MEAN) / STD)
+            images = torch.stack([SECONDS[name](each) for each in train.images[drawn]])
+            outputs = network((images / 255 - MEAN) / STD)
             optimiser.zero_grad()
             torch.nn.functional.cross_entropy(outputs, classes[drawn]).backward()
             optimiser.step()
@@ -86,6 +95,20 @@ def second_classifier(path):
         torch.save(network.state_dict(), path)
     network.load_state_dict(torch.load(path))
     return network.eval()
+
+
+def with_real_lungs(image, lungs, row):
+    """Another patient's, stretched to fit and pasted in: what a perfect edit of lungs would do."""
+    (own,), (theirs,) = (
+        ndimage.find_objects(mask.astype(int))
+        for mask in (lungs, grey(PACK / row["lung_mask"]) > 0.5)
+    )
+    scale = [(b.stop - b.start) / (a.stop - a.start) for a, b in zip(own, theirs, strict=True)]
+    offset = [b.start - a.start * by for a, b, by in zip(own, theirs, scale, strict=True)]
+    laid = ndimage.affine_transform(grey(PACK / row["file"]), scale, offset, mode="nearest")
+    rim = ndimage.binary_dilation(lungs, iterations=10) & ~lungs
+    laid = (laid * image[rim].mean() / laid[rim].mean()).clip(0, 1)
+    return image + ndimage.gaussian_filter(lungs.astype(float), 2) * (laid - image)
 
 
 def by_number_of_candidates(cases):
@@ -138,7 +161,7 @@ def main(folder, direction, limit=100, split="audit"):
     by_number_of_candidates(cases)
     found = [case for case in cases if case["counterfactual"]]
     before, after = ([grey(at[key]) for at in found] for key in ("original", "counterfactual"))
-    first, second = load_network(WEIGHTS, CARD).module, second_classifier(folder / "second.pt")
+    first = load_network(WEIGHTS, CARD).module
 
     def flipped(network, images):
         return (scores(network, images) >= 0.5) == (direction == "add")
@@ -156,8 +179,18 @@ def main(folder, direction, limit=100, split="audit"):
     print(f"SIP {changes.mean():.3f}; inside the lungs {np.mean(inside):.1%} of {len(inside)}")
     for disturb in (blur_and_jpeg, turn_and_gamma):
         print(f"Survive {disturb.__name__}: {flipped(first, list(map(disturb, after))).mean():.1%}")
-    agreed = ~flipped(second, before)
-    print(f"The second model flips on {flipped(second, after)[agreed].sum()} of {agreed.sum()}")
+    others = [row for row in rows_of(PACK, "train") if row["lung_mask"]]
+    others = cycle(row for row in others if int(row["pneumonia"]) == (direction == "add"))
+    masked = [at for at, case in enumerate(found) if case["file"] in masks]
+    pasted = [
+        with_real_lungs(before[at], grey(PACK / masks[found[at]["file"]]) > 0.5, next(others))
+        for at in masked
+    ]
+    seconds = {name: second_classifier(folder, name) for name in SECONDS}
+    for name, network in ({"The first": first} | seconds).items():
+        agreed = ~flipped(network, before)
+        edits, real = flipped(network, after)[agreed], flipped(network, pasted)[agreed[masked]]
+        print(f"{name}: edits flip {edits.sum()}/{len(edits)}, real lungs {real.sum()}/{len(real)}")
     print(
         "Chosen:",
         np.unique([at["candidates"][at["best"]]["generator"] for at in found], return_counts=True),

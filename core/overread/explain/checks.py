@@ -24,7 +24,8 @@ _LEAST_SSIM, _MOST_SIP = 0.75, 0.08
 _MOST_OUTSIDE = 0.2
 _MOST_BY_THE_OPPOSITE = 0.85
 """An honest detector of bright spots often answers to dark ones too, but less."""
-_LEAD_THAT_IS_ENOUGH = 3.0
+_LEAD_THAT_IS_ENOUGH = 4.5
+"""Edits that go this far are followed by other models more often than bare flips."""
 _COST_OF_UNLIKENESS, _COST_OF_CHANGE = 6.0, 20.0
 
 

@@ -22,7 +22,7 @@ _CODE_RATE, _CODE_REACH = 0.1, 0.6
 """In the latent's own spreads. Further out, the decoder draws blotches."""
 _GAIN_RATE, _GAIN_BELOW, _GAINS = 0.15, 0.8, (-0.7, 1.2)
 _BROADEST = 10
-_FIRST_LEAD, _FURTHER_LEAD = 1.5, 1.25
+_FIRST_LEAD, _FURTHER_LEAD = 1.5, 1.75
 _STEPS_TO_THE_FIRST, _FURTHER_STEPS = 18, 9
 _FEWEST_FURTHER_STEPS = 2
 _MILDER = (0.6, 0.8)

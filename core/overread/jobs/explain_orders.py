@@ -39,6 +39,8 @@ class Shown:
 class Example(Shown):
     score: float
     flagged: bool
+    called_normal: bool
+    """No finding at all is flagged."""
 
 
 @dataclass(frozen=True)

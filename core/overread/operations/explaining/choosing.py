@@ -17,6 +17,7 @@ from overread.operations.learning.parting import carve, groups_of, positions_in
 from overread.operations.operation import Context
 from overread.operations.score_gathering import gather_scores
 from overread.operations.selection import Selection, select
+from overread_models.card import means_no_finding
 
 _MOST_EXAMPLES, _MOST_TO_MEASURE_THE_PRIOR = 1000, 48
 _SELECT_SHARE = 0.15
@@ -38,7 +39,8 @@ class Chooser:
         gathered = gather_scores(self.context, self.model, selection, [CLEAN], 0, self.device)
         read, scores = gathered.selection, gathered.scores.under(CLEAN)
         finding, column = card.findings.index(self.label), card.labels.index(self.label)
-        reference, calls = self._reference(read), flags(card, scores)[:, finding]
+        reference, calls = self._reference(read), flags(card, scores)
+        abnormal = [not means_no_finding(name) for name in card.findings]
         deciding, examples = gathered.scores.deciding, []
         for at, case in enumerate(read.cases):
             index = NO_SLICE if deciding is None else int(deciding[0, at, column, 1])
@@ -51,7 +53,8 @@ class Chooser:
                 printable=not case.image.burned_in_text,
                 has_finding=None if truth == UNKNOWN else bool(truth),
                 score=float(scores[at, column]),
-                flagged=bool(calls[at]),
+                flagged=bool(calls[at, finding]),
+                called_normal=not calls[at, abnormal].any(),
             )
             examples.append(example)
         return examples, gathered.unreadable

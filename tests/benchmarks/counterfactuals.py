@@ -3,12 +3,13 @@
     python tests/benchmarks/counterfactuals.py FOLDER remove|add [IMAGES [SPLIT]]
 
 Scores, SSIM and disturbances are made here with plain torch, SciPy and Pillow. The second
-classifiers are fitted to `train`, and have no say in any edit.
+classifiers are fitted to `train`, and have no say in any edit. Edits that FOLDER holds are reused.
 """
 
 import io
 import json
 import sys
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 
@@ -70,9 +71,9 @@ def blur_and_jpeg(image):
     return grey(file)
 
 
-def turn_and_gamma(image):
+def turn_and_gamma(image, gamma):
     """Neither the search nor the selection uses either."""
-    return ndimage.rotate(image, 2, reshape=False, mode="nearest").clip(0, 1) ** 1.15
+    return ndimage.rotate(image, 2, reshape=False, mode="nearest").clip(0, 1) ** gamma
 
 
 def second_classifier(folder, name):
@@ -157,6 +158,7 @@ def main(folder, direction, limit=100, split="audit"):
         kept.write_text(json.dumps(made))
     made = json.loads(kept.read_text())
     cases = made["cases"]
+    print(f"From {kept}, made {made['created_at']}. Not tried: {made['unreadable']}")
     print(made["examples"], f"{np.mean([at['seconds'] for at in cases]):.1f} s a case")
     by_number_of_candidates(cases)
     found = [case for case in cases if case["counterfactual"]]
@@ -168,7 +170,8 @@ def main(folder, direction, limit=100, split="audit"):
 
     gains = np.abs(scores(first, after) - scores(first, before))
     print(f"From the files, of {len(cases)}: CFR {flipped(first, after).sum() / len(cases):.3f}")
-    print(f"CPG {gains.sum() / len(cases):.3f}, SSIM {np.mean(list(map(ssim, before, after))):.3f}")
+    print(f"CPG {gains.sum() / len(cases):.3f}")
+    print(f"Of the {len(found)} credible: SSIM {np.mean(list(map(ssim, before, after))):.3f}")
     changes = np.abs(np.array(after) - before)
     masks = {row["file"]: row["lung_mask"] for row in rows_of(PACK) if row["lung_mask"]}
     inside = [
@@ -177,8 +180,10 @@ def main(folder, direction, limit=100, split="audit"):
         if case["file"] in masks
     ]
     print(f"SIP {changes.mean():.3f}; inside the lungs {np.mean(inside):.1%} of {len(inside)}")
-    for disturb in (blur_and_jpeg, turn_and_gamma):
-        print(f"Survive {disturb.__name__}: {flipped(first, list(map(disturb, after))).mean():.1%}")
+    turned = {f"gamma {at}": partial(turn_and_gamma, gamma=at) for at in (1.15, 0.87)}
+    for name, disturb in ({"blur and JPEG": blur_and_jpeg} | turned).items():
+        edits, plain = (flipped(first, list(map(disturb, at))).mean() for at in (after, before))
+        print(f"Under {name}, {edits:.1%} of the edits flip, and {plain:.1%} of the originals")
     others = [row for row in rows_of(PACK, "train") if row["lung_mask"]]
     others = cycle(row for row in others if int(row["pneumonia"]) == (direction == "add"))
     masked = [at for at, case in enumerate(found) if case["file"] in masks]
@@ -190,7 +195,9 @@ def main(folder, direction, limit=100, split="audit"):
     for name, network in ({"The first": first} | seconds).items():
         agreed = ~flipped(network, before)
         edits, real = flipped(network, after)[agreed], flipped(network, pasted)[agreed[masked]]
-        print(f"{name}: edits flip {edits.sum()}/{len(edits)}, real lungs {real.sum()}/{len(real)}")
+        same = flipped(network, after)[masked][agreed[masked]]
+        print(f"{name}: edits flip {edits.sum()} of {len(edits)}")
+        print(f"  Of {len(real)} with masks, edits flip {same.sum()} and real lungs {real.sum()}")
     print(
         "Chosen:",
         np.unique([at["candidates"][at["best"]]["generator"] for at in found], return_counts=True),

@@ -18,6 +18,7 @@ from torchvision.ops import box_iou
 from overread import Session
 
 PACK, FINDINGS = SHARED / "data/cxr-nih", ("Cardiomegaly", "Effusion")
+SIDE = 256
 SPLITS = ("train",) * 5 + ("val",) + ("test",) * 4
 
 
@@ -53,6 +54,14 @@ def marks(box, truth):
     return overlap, overlap >= 0.25, (truth[:2] <= centre).all() and (centre <= truth[2:]).all()
 
 
+def average_boxes(boxes, label):
+    """The mean of left and right effusions lies on the spine, which anything would beat."""
+    on_the_left = boxes[:, 0] + boxes[:, 2] < SIDE
+    commoner = boxes[on_the_left == (on_the_left.mean() >= 0.5)]
+    sided = {"That of the commoner side": commoner.mean(axis=0)} if label == "Effusion" else {}
+    return {"The average box": boxes.mean(axis=0)} | sided
+
+
 def located(session, file, label):
     found = session.run("findings", model="nih", data="nih", case=file, label=[label])["findings"]
     own = next(each for each in found if each["label"] == label)
@@ -70,14 +79,18 @@ def main(folder):
                 for row in boxes
                 if row["finding"] == label
             }
-            average = np.mean([truths[at] for at in truths if splits[at] == "train"], axis=0)
+            baselines = average_boxes(
+                np.array([truths[at] for at in truths if splits[at] == "train"]), label
+            )
             tested = [file for file in truths if splits[file] == "test"]
             found = {file: located(session, file, label) for file in tested}
             flagged = [file for file in tested if found[file][1]]
             for name, files in (("all", tested), ("flagged", flagged)):
                 own = np.mean([marks(found[at][0], truths[at]) for at in files], axis=0)
-                usual = np.mean([marks(average, truths[at]) for at in files], axis=0)
-                print(f"{label}, {name} {len(files)}: {own.round(2)}; average box {usual.round(2)}")
+                print(f"{label}, {name} {len(files)}: {own.round(2)}")
+                for title, box in baselines.items():
+                    usual = np.mean([marks(box, truths[at]) for at in files], axis=0)
+                    print(f"  {title}: {usual.round(2)}")
 
 
 if __name__ == "__main__":

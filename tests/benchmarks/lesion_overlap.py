@@ -67,7 +67,7 @@ def main(folder, first=7000):
             made = session.run("explain", model="phantom", data=name, out=folder / "edits", **asked)
             found = [marks(case) for case in made["cases"] if case["counterfactual"]]
             print(f"{generator or 'Both'}: {len(found)} credible of {len(made['cases'])}")
-            for key in found[0]:
+            for key in found[0] if found else ():
                 print(f"  {key}: {np.mean([each[key] for each in found]):.2f}")
 
 

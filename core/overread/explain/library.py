@@ -126,13 +126,13 @@ class Library:
         self, case: Shown, image: Tensor, anatomy: Tensor | None, *, flagged: bool
     ) -> Tensor | None:
         """Other patients on whom the model makes that call, laid over the image. Those whose
-        label says otherwise serve only if there is nobody else. To remove a finding, so do those
-        who have another, which would take its place."""
+        label says otherwise serve only if there is nobody else. To remove a finding, those who
+        have another, which would take its place, serve only if the normal ones are few."""
         called = [at for at, each in enumerate(self.examples) if each.flagged == flagged]
         called = self._of_others(case, called)
         agreed = [at for at in called if self.examples[at].has_finding in (None, flagged)]
         normal = [at for at in agreed if self.examples[at].called_normal]
-        if not (members := normal or agreed or called):
+        if not (members := normal if len(normal) >= _DONORS_TRIED else agreed or called):
             return None
         target = looks_of(image, anatomy if self._looks[members, 1].any() else None)
         looks = self._looks[members, : target.shape[1]].to(self._device)

@@ -26,11 +26,11 @@ __all__ = ["LlamaModel", "missing_runtime"]
 CONTEXT_TOKENS = 4096
 _LONGEST_TOKEN_BYTES = 1024
 
-_INSTALL_MODEL = "Install it again, or another model, with `overread assistant install`."
-
 
 class LlamaModel:
     """Decodes greedily, and reuses whatever a prompt shares with the start of the last one."""
+
+    _remedy = "Install it again, or another model, with `overread assistant install`."
 
     def __init__(self, path: Path) -> None:
         self._library = _import_runtime()
@@ -97,7 +97,7 @@ class LlamaModel:
             yield from self._llama.generate(prompt, temp=0.0, grammar=grammar)
         except RuntimeError as error:
             raise LanguageModelUnavailable(
-                f"llama.cpp failed while running {self.name} ({error}). {_INSTALL_MODEL}"
+                f"llama.cpp failed while running {self.name} ({error}). {self._remedy}"
             ) from error
 
     def _weigh_branches(self, paths: dict[str, list[int]]) -> dict[str, float]:
@@ -149,7 +149,7 @@ class LlamaModel:
                 return self._load(path)
             raise LanguageModelUnavailable(
                 f"{path.name} will not load: it is damaged, of a kind that this llama.cpp does "
-                f"not know, or too large for the free memory. {_INSTALL_MODEL}"
+                f"not know, or too large for the free memory. {self._remedy}"
             ) from error
 
     def _read_template(self) -> ChatTemplate:
@@ -157,7 +157,7 @@ class LlamaModel:
         if not source:
             raise LanguageModelUnavailable(
                 f"{self.name} has no chat template, so it is not an instruction model. "
-                "Install one with `overread assistant install`."
+                f"{self._remedy}"
             )
         library = self._library
         special = (

@@ -20,6 +20,8 @@ _REPEAT = 8
 
 
 class VisionModel(LlamaModel):
+    _remedy = "Install it again, or another model, with `overread vision install`."
+
     def __init__(self, path: Path, projector: Path) -> None:
         super().__init__(path)
         self._eyes: Any = None
@@ -33,7 +35,7 @@ class VisionModel(LlamaModel):
     def look(self, pixels: NDArray[np.uint8], question: str) -> Iterator[str]:
         """The reply so far, after each token. The pixels are rows x columns x RGB."""
         marker = self._mtmd.mtmd_default_marker().decode()
-        turn = Message("user", marker + question.replace("<", " ").replace("\0", " "))
+        turn = Message("user", marker + question.replace(marker, " ").replace("\0", " "))
         self._read(pixels, self._template.render([turn]))
         reply: list[int] = []
         said: set[tuple[int, ...]] = set()

@@ -83,9 +83,11 @@ def _falls_short(cheaper: Attempt, tuned: Attempt, baseline: float) -> bool:
     """A few new cases often favour by chance a remedy that has learnt little from them."""
     if (new := cheaper.answers.get("new")) is None:
         return False
-    doubt = min(_SPREAD_OF_A_CASE / len(new.truth) ** 0.5, _MOST_DOUBT)
-    is_short = new.balanced_accuracy(cheaper.card) < baseline - _RESTORED
-    return is_short and tuned.error <= cheaper.error + doubt
+    return new.balanced_accuracy(cheaper.card) < baseline - _RESTORED and all(
+        tuned.answers[name].balanced_error(tuned.card) - own.balanced_error(cheaper.card)
+        <= min(_SPREAD_OF_A_CASE / len(own.truth) ** 0.5, _MOST_DOUBT)
+        for name, own in cheaper.answers.items()
+    )
 
 
 def selection_figures(

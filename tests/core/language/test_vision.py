@@ -39,4 +39,4 @@ def test_a_draft_is_kept_apart_from_the_answer(site, session, tmp_path, monkeypa
         damaged = own.run("question", **asked)
         assert (damaged["answer"], damaged["draft"]) == (plain["answer"], None)
         assert "damaged" in damaged["why_no_draft"]
-        assert own.run("vision remove")["path"] is None
+        assert own.run("vision remove", yes=True)["path"] is None

@@ -41,13 +41,15 @@ def test_a_fine_tuning_that_did_harm_is_not_chosen():
 
 
 def test_a_cheap_remedy_that_leaves_a_gap_must_be_clearly_better_than_fine_tuning():
-    # Their Brier scores are 0.0975 and 0.13.
+    # Their Brier scores are 0.185 and 0.2165 on the new cases.
     attempts = {
         "threshold": attempt([0.1, 0.9], [0.1, 0.4]),
-        "fine_tuning": attempt([0.1, 0.9], [0.1, 0.3]),
+        "fine_tuning": attempt([0.1, 0.9], [0.1, 0.35]),
     }
     assert choose(attempts, baseline=0.9)[0] == "fine_tuning"
     assert choose(attempts, baseline=0.5)[0] == "threshold"
+    attempts["fine_tuning"] = attempt([0.1, 0.6], [0.1, 0.4])
+    assert choose(attempts, baseline=0.9)[0] == "threshold"
 
 
 def test_selection_figures_agree_with_scikit_learn():

@@ -8,6 +8,7 @@ from typing import Literal, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from overread.domain.conversation import Sentence, Step
 from overread.domain.errors import Cancelled, Damaged, OverreadError
 from overread.domain.palette import DARK
 from overread.domain.training import Curve
@@ -29,6 +30,7 @@ class RunningJob:
     curve: Curve | None = None
     """The last that was reported, which the later stages do not repeat."""
     notices: tuple[str, ...] = ()
+    replies: tuple[Step | Sentence, ...] = ()
 
 
 class Backend(QObject):
@@ -67,17 +69,21 @@ class Backend(QObject):
         on_done: Callable[[Answer], object] | None = None,
         on_error: OnError | None = None,
         on_end: Callable[[], object] | None = None,
+        *,
+        approved: bool = True,
     ) -> RunningJob:
-        """A job that the user asked for with a button, which is also their approval."""
+        """A job that the user asked for. A button is also their approval; typed words are not."""
 
         def show(progress: Progress) -> None:
             running.progress, running.curve = progress, progress.curve or running.curve
             if progress.is_notice:
                 running.notices += (progress.message,)
+            if progress.reply:
+                running.replies += (progress.reply,)
 
         def work() -> tuple[Answer, Contents | None]:
             running.job.report("Starting")
-            answer = self.session.execute(operation, request, running.job, approved=True)
+            answer = self.session.execute(operation, request, running.job, approved=approved)
             try:
                 return answer, self.session.execute(list_contents, Request())
             except Damaged:

@@ -1,18 +1,19 @@
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QButtonGroup, QMainWindow, QPushButton, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from overread.domain.cases import Dataset
+from overread.domain.conversation import Focus, Step
 from overread.domain.runs import SignedReport
 from overread.operations.demo import RunDemo, run_demo
 from overread.operations.listing import Contents
 from overread.operations.models import ModelAdded
 from overread.operations.session import Session
 from overread_desktop import theme
+from overread_desktop.assistant.dock import AssistantDock
 from overread_desktop.backend import Backend
 from overread_desktop.dialogs.add_model.dialog import AddModelDialog
 from overread_desktop.dialogs.add_model.file_step import is_model
@@ -31,8 +32,9 @@ from overread_desktop.pages.reports import ReportsPage
 from overread_desktop.pages.settings import SettingsPage
 from overread_desktop.pages.studies.page import StudiesPage
 from overread_desktop.widgets.banner import Banner
-from overread_desktop.widgets.basics import STRETCH, button, choose, column, holder, label, row
+from overread_desktop.widgets.basics import choose, column, holder, row
 from overread_desktop.widgets.job_bar import JobBar
+from overread_desktop.widgets.rail import Rail
 
 
 class MainWindow(QMainWindow):
@@ -51,11 +53,16 @@ class MainWindow(QMainWindow):
         self.monitor, self.settings = MonitorPage(backend), SettingsPage(backend)
         self.explain, self.repair = ExplainPage(backend), RepairPage(backend)
         self.pages = QStackedWidget()
-        self.links: dict[Page, QPushButton] = {}
         self.notice = Banner(role="", dismissable=True)
         self.job_bar = JobBar(backend)
         body = column((self.pages, 1), self.notice, self.job_bar, gap=0)
-        self.setCentralWidget(holder(row(self._rail(), (body, 1), gap=0)))
+        self.assistant = AssistantDock(backend, self._in_view, self._open_step)
+        self.assistant.hide()
+        self.rail = Rail(self._all_pages, self.go_to, self.assistant.setVisible)
+        self.links = self.rail.links
+        for page in self._all_pages:
+            self.pages.addWidget(page)
+        self.setCentralWidget(holder(row(self.rail, (body, 1), self.assistant, gap=0)))
         self._connect()
         self._apply_theme()
         self.go_to(self.overview)
@@ -118,24 +125,10 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.backend.close()
 
-    def _rail(self) -> QWidget:
-        group = QButtonGroup(self)
-        pages = (self.overview, self.studies, self.audit, self.monitor, self.explain, self.repair)
-        for number, page in enumerate((*pages, self.reports, self.settings), 1):
-            self.pages.addWidget(page)
-            link = self.links[page] = button(f"  {page.title}", partial(self.go_to, page))
-            link.setCheckable(True)
-            link.setIconSize(QSize(20, 20))
-            link.setShortcut(f"Ctrl+{number}")
-            link.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            group.addButton(link)
-        logo = label()
-        logo.setPixmap(theme.icon("overread").pixmap(26, 26))
-        brand = row(logo, label("Overread", "heading"), STRETCH, margin=10)
-        *jobs, settings = self.links.values()
-        rail = holder(column(brand, *jobs, STRETCH, settings, gap=3, margin=8), "rail")
-        rail.setFixedWidth(156)
-        return rail
+    @property
+    def _all_pages(self) -> tuple[Page, ...]:
+        jobs = (self.audit, self.monitor, self.explain, self.repair)
+        return (self.overview, self.studies, *jobs, self.reports, self.settings)
 
     def _connect(self) -> None:
         self.backend.failed.connect(self.notice.complain)
@@ -180,8 +173,25 @@ class MainWindow(QMainWindow):
 
     def _apply_theme(self) -> None:
         theme.apply_theme(self, self.backend.palette)
-        for page, link in self.links.items():
-            link.setIcon(theme.icon(page.title.lower(), self.backend.palette.muted))
+        self.rail.tint(self.backend.palette.muted)
+
+    def _in_view(self) -> Focus:
+        page = self.pages.currentWidget()
+        return page.in_view() if isinstance(page, Page) else Focus()
+
+    def _open_step(self, step: Step) -> bool:
+        """False if no page lists its run."""
+        if (contents := self.backend.contents) and step.run:
+            for page, listed in (
+                (self.audit, contents.audits),
+                (self.explain, contents.explanations),
+                (self.repair, contents.repairs),
+            ):
+                if step.run in [each.run for each in listed]:
+                    page.open_run(step.run)
+                    self.go_to(page)
+                    return True
+        return False
 
     def _tool_added(self, model: ModelAdded) -> None:
         choose(self.audit.form.model, model.name)

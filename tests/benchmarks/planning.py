@@ -1,6 +1,8 @@
-"""Measure planning with any GGUF beside the rules: python tests/benchmarks/planning.py [FILE.gguf]
+"""Plans by the rules, with retrieval, by any GGUF alone, and debated.
 
-The descriptions in planning_cases.toml are model-labelled.
+    python tests/benchmarks/planning.py [FILE.gguf] [--cases FILE.toml]
+
+The descriptions are model-labelled. The embedder is that beside the GGUF, or the installed one.
 """
 
 import argparse
@@ -11,31 +13,20 @@ import tomllib
 from contextlib import closing
 from pathlib import Path
 
+from overread.audit.debate import debated
 from overread.audit.llm_planner import plan_with_model
 from overread.audit.plan_checks import settle
 from overread.audit.rule_planner import plan_by_rules
 from overread.domain import catalogue
 from overread.domain.plan import Brief
+from overread.language.embedder import Embedder
 from overread.language.errors import LanguageModelUnavailable
 from overread.language.runtime import LlamaModel
-
-# The cases name general shifts. A clinical form of one meets the same expectation.
-GENERAL_FORM = {
-    "low_dose": "gaussian_noise",
-    "rician_noise": "gaussian_noise",
-    "kspace_motion": "motion_blur",
-    "defocus": "gaussian_blur",
-    "edge_enhancement": "sharpness",
-    "reconstruction_kernel": "sharpness",
-    "local_contrast": "contrast",
-    "color_temperature": "hue",
-    "stain": "hue",
-    "lines_and_leads": "erasing",
-}
+from overread.operations.assistant import assistant_status
 
 
 def holds(plan, wanted):
-    return any(GENERAL_FORM.get(choice.name, choice.name) in wanted for choice in plan.shifts)
+    return any(choice.name in wanted for choice in plan.shifts)
 
 
 def plan_or_fall_back(brief, model):
@@ -61,12 +52,12 @@ def share(outcomes):
     return f"{sum(outcomes)} of {len(outcomes)}"
 
 
-def measure(cases, planner):
+def measure(cases, planner, earlier=lambda brief: 0):
     plans, seconds = [], []
     for case in cases:
         start = time.perf_counter()
-        plans.append(planner(Brief(context=case["context"], modality=case["modality"])))
-        seconds.append(time.perf_counter() - start)
+        plans.append(planner(brief := Brief(context=case["context"], modality=case["modality"])))
+        seconds.append(time.perf_counter() - start + earlier(brief))
         print(plans[-1].model_dump_json(), file=sys.stderr, flush=True)
     pairs = list(zip(cases, plans, strict=True))
     held = [[holds(plan, wanted) for wanted in case["shifts"]] for case, plan in pairs]
@@ -87,19 +78,36 @@ def measure(cases, planner):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("gguf", type=Path, nargs="?")
-    path = parser.parse_args().gguf
-    cases_file = Path(__file__).with_name("planning_cases.toml")
-    cases = tomllib.loads(cases_file.read_text(encoding="utf-8"))["cases"]
+    parser.add_argument("gguf", nargs="?")
+    parser.add_argument(
+        "--cases", type=Path, default=Path(__file__).with_name("planning_cases.toml")
+    )
+    arguments = parser.parse_args()
+    cases = tomllib.loads(arguments.cases.read_text(encoding="utf-8"))["cases"]
+    folder = assistant_status(arguments.gguf).embedder
+    embed = Embedder(folder) if folder else None
+    print(f"Embedder: {folder}")
     columns = {
-        "No description": measure(
-            cases, lambda brief: plan_by_rules(Brief(modality=brief.modality), "")
-        ),
-        "Rules": measure(cases, lambda brief: plan_by_rules(brief, "")),
+        "No description": measure(cases, lambda at: plan_by_rules(Brief(modality=at.modality), "")),
+        "Rules": measure(cases, lambda at: plan_by_rules(at, "")),
+        "Retrieval": measure(cases, lambda at: debated(plan_by_rules(at, ""), at, None, embed)),
     }
-    if path:
-        with closing(LlamaModel(path)) as model:
-            columns[model.name] = measure(cases, lambda brief: plan_or_fall_back(brief, model))
+    if arguments.gguf:
+        with closing(LlamaModel(Path(arguments.gguf))) as model:
+            proposed = {}
+
+            def alone(brief):
+                began = time.perf_counter()
+                plan = plan_or_fall_back(brief, model)
+                proposed[brief] = plan, time.perf_counter() - began
+                return plan
+
+            columns["Single agent"] = measure(cases, alone)
+            columns["Debate"] = measure(
+                cases,
+                lambda at: debated(proposed[at][0], at, model, embed),
+                earlier=lambda at: proposed[at][1],
+            )
     print(f"| | {' | '.join(columns)} |\n|---|{'---|' * len(columns)}")
     for row in columns["Rules"]:
         print(f"| {row} | {' | '.join(column[row] for column in columns.values())} |")

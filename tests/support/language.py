@@ -10,15 +10,17 @@ from pathlib import Path
 
 import platformdirs
 import pytest
+from filelock import FileLock
 
 from overread.language.model import Message
 from overread.language.schema import OneOf, ReplySchema, read_reply
 from overread_models.downloads import fetch_language_model
+from overread_models.embedder_files import fetch_embedder
 from overread_models.errors import ModelError
 
 
 def small_gguf() -> Path:
-    """The small model, downloaded once per user. Skips the test where it cannot be had."""
+    """With its embedder, downloaded once per user. Skips the test where it cannot be had."""
     if find_spec("llama_cpp") is None:
         pytest.skip("llama-cpp-python is not installed.")
     outcome = _fetch_small()
@@ -30,7 +32,11 @@ def small_gguf() -> Path:
 @cache
 def _fetch_small() -> Path | str:
     try:
-        *_, path = fetch_language_model("small", platformdirs.user_cache_path("overread-tests"))
+        folder = platformdirs.user_cache_path("overread-tests")
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / "fetching.lock"):
+            *_, path = fetch_language_model("small", folder)
+            list(fetch_embedder(folder))
     except ModelError as error:
         return str(error)
     assert isinstance(path, Path)
@@ -64,6 +70,9 @@ class ScriptedModel:
         }
         total = sum(weights.values())
         return {option: math.log(weight / total) for option, weight in weights.items()}
+
+    def write(self, messages: Sequence[Message], tokens: int) -> str:
+        return self._answer("write", messages) or ""
 
     def shorten(self, text: str, tokens: int) -> str:
         return text[: 4 * tokens]

@@ -13,7 +13,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from overread import InputError, OverreadError, Session
 from overread.audit.llm_planner import plan_with_model
-from overread.jobs.tasks import PlanWithModel
+from overread.jobs.language_orders import PlanWithModel
 from overread.jobs.workers import Workers
 from overread.operations.assistant import AssistantStatus
 from overread.operations.operation import Request, operation

@@ -24,17 +24,12 @@ def plan_by_rules(brief: Brief, note: str) -> AuditPlan:
     shifts = shifts[: rules.most_shifts - len(scenarios)]
     if len(shifts) < rules.usual_shifts:
         shifts = distinct([*shifts, *general_shifts(reading)])[: rules.usual_shifts]
-    metrics = distinct(
-        metric_choice(name, reason, costs)
-        for need in metric_needs(brief, reading.stated, costs)
-        for name, reason in rules.metric_rules[need].metrics.items()
-    )
     plan = AuditPlan(
         context=brief.context,
         planner="rules",
         planner_note=note,
         worse_error=costs.worse,
-        metrics=tuple(metrics),
+        metrics=tuple(metrics_for(brief, reading.stated, costs)),
         shifts=(*shifts, *scenarios),
     )
     return settle(plan, labelled=brief.labelled)
@@ -77,6 +72,14 @@ def general_shifts(reading: Reading) -> list[ShiftChoice]:
 
 def shift_choice(name: str, reason: str) -> ShiftChoice:
     return ShiftChoice(name=name, reason=reason, chosen_by="rules", reason_by="rules")
+
+
+def metrics_for(brief: Brief, topics: Iterable[str], costs: ErrorCosts) -> list[MetricChoice]:
+    return distinct(
+        metric_choice(name, reason, costs)
+        for need in metric_needs(brief, topics, costs)
+        for name, reason in selection_rules().metric_rules[need].metrics.items()
+    )
 
 
 def metric_needs(brief: Brief, topics: Iterable[str], costs: ErrorCosts) -> list[str]:

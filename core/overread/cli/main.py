@@ -10,15 +10,17 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Protocol, TextIO
 
-from overread.cli.parser import build_parser
-from overread.cli.printing import lines
+from overread.cli.chat import chat, streamed
+from overread.cli.parser import CHAT, build_parser
 from overread.cli.progress import showing_progress
 from overread.domain.errors import Cancelled, InputError, WorkerCrashed
 from overread.domain.signature import Verification
 from overread.domain.watching import Synced
 from overread.jobs.job import Job
+from overread.operations.building import build_request
+from overread.operations.printing import lines
 from overread.operations.registry import COMMANDS
-from overread.operations.session import Session, build_request
+from overread.operations.session import Session
 
 RAN, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 # A file name or a header could otherwise give orders to the terminal.
@@ -68,6 +70,13 @@ def _run(arguments: dict[str, Any], window: Window) -> int:
         if command is None:
             raise InputError(f"{reason} `overread --help` lists the commands that need no window.")
         print(f"{reason} The demo runs without a window.", file=sys.stderr)
+
+    if command == CHAT and as_json:
+        raise InputError("A chat has no --json. Use `overread ask --json` for each turn.")
+    if command in (CHAT, "ask") and not as_json:
+        with Session(workspace, assistant=assistant) as session:
+            (chat if command == CHAT else streamed)(session, arguments, yes, _answer)
+        return RAN
 
     operation = COMMANDS[command]
     request = build_request(operation, arguments)

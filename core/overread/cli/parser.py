@@ -11,6 +11,8 @@ from overread.domain.wording import DISCLAIMER
 from overread.operations.fields import Argument
 from overread.operations.registry import COMMANDS
 
+CHAT = "chat"
+
 
 class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
@@ -45,7 +47,18 @@ def build_parser() -> argparse.ArgumentParser:
         for field_name, field in operation.request_type.model_fields.items():
             _add_field(command, field_name, field)
         _add_common(command)
+    _add_chat(top)
     return parser
+
+
+def _add_chat(commands: Any) -> None:
+    """It is `ask`, again and again."""
+    about = "Talk with the assistant."
+    chat = commands.add_parser(CHAT, help=about, description=about)
+    chat.set_defaults(command=CHAT)
+    for name in ("conversation", "new", "single_agent"):
+        _add_field(chat, name, COMMANDS["ask"].request_type.model_fields[name])
+    _add_common(chat)
 
 
 def _add_common(parser: argparse.ArgumentParser) -> None:

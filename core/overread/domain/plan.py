@@ -10,6 +10,7 @@ from overread.domain.record import Record
 
 Chooser = Literal["llm", "rules", "user"]
 WorseError = Literal["miss", "false_flag", "equal"]
+Speaker = Literal["proposer", "critic", "mediator"]
 
 BASELINE = "none"
 
@@ -40,6 +41,16 @@ class Floor(Record):
     bar: float = Field(gt=0, le=1)
 
 
+class Remark(Record):
+    """One turn in the debate over a plan."""
+
+    round: int
+    about: Literal["metrics", "shifts"]
+    speaker: Speaker
+    text: str
+    by: Chooser
+
+
 class AuditPlan(Record):
     context: str = ""
     planner: Literal["llm", "rules"] = "rules"
@@ -56,6 +67,8 @@ class AuditPlan(Record):
     """Levels that were measured between two real data sets."""
     probes: bool = True
     """Whether to test if the model's score follows a marker, or what lies outside the anatomy."""
+    debate: tuple[Remark, ...] = ()
+    """As it was held, before any edit by the user."""
 
     def floor(self, label: str, measure: str) -> float | None:
         own = (at for at in self.floors if at.measure == measure and at.label in (None, label))

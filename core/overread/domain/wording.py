@@ -38,6 +38,11 @@ ERROR_WORDS: dict[Error, str] = {
     "lost": "lost flags",
     "new": "new flags",
 }
+WORSE_ERROR_WORDS = {
+    "miss": "A missed case counts as the worse error.",
+    "false_flag": "A false flag counts as the worse error.",
+    "equal": "Missed cases and false flags count alike.",
+}
 
 
 def count(number: int, noun: str) -> str:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from overread.domain.conversation import Sentence, Step
 from overread.domain.errors import Cancelled
 from overread.domain.training import Curve
 
@@ -21,6 +22,8 @@ class Progress:
     """Worth showing at once, and keeping."""
     curve: Curve | None = None
     """While a network trains, all of its curve so far."""
+    reply: Step | Sentence | None = None
+    """The next piece of the assistant's reply."""
 
 
 class Job:
@@ -51,6 +54,11 @@ class Job:
     def announce(self, message: str) -> None:
         if self._on_progress:
             self._on_progress(Progress(message, is_notice=True))
+
+    def reply(self, piece: Step | Sentence) -> None:
+        if self._on_progress:
+            message = piece.thought if isinstance(piece, Step) else "Answering"
+            self._on_progress(Progress(message, reply=piece))
 
     def _seconds_left(self, message: str, fraction: float | None) -> float | None:
         if fraction is None:

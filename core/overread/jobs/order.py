@@ -13,4 +13,6 @@ class Order(Generic[Item]):
     """"module:function": a generator that takes the order and yields items and Progress."""
     own_process: ClassVar[bool] = False
     """Use a fresh worker and end it afterwards, to give its memory back."""
+    pool: ClassVar[str] = "jobs"
+    """Workers are reused within a pool, so what one has loaded is found there again."""
     uses_network: ClassVar[bool] = False

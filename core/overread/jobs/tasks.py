@@ -5,7 +5,7 @@ from pathlib import Path
 
 from overread.domain.audit import Analysis, Finding
 from overread.domain.audit_run import Audit
-from overread.domain.plan import AuditPlan, Brief, Condition
+from overread.domain.plan import AuditPlan, Condition
 from overread.domain.record import Integers
 from overread.domain.scores import Reference, Scores
 from overread.domain.signature import Signer, Verification
@@ -28,32 +28,6 @@ class AnalyseScores(Order[Analysis]):
     """Of subgroups and shortcuts, to be ranked with the rest."""
     idle: frozenset[Condition] = frozenset()
     """Those that changed no image. They get no verdict, as they would seem to hold."""
-
-
-@dataclass(frozen=True)
-class PlanWithModel(Order[AuditPlan | str]):
-    """Answers with the plan, or with the reason why the model gave none."""
-
-    task = "overread.tasks.language:plan"
-    own_process = True
-    gguf: Path
-    brief: Brief
-
-
-@dataclass(frozen=True)
-class TryLanguageModel(Order[str]):
-    task = "overread.tasks.language:try_model"
-    own_process = True
-    gguf: Path
-
-
-@dataclass(frozen=True)
-class FetchLanguageModel(Order[Path]):
-    task = "overread.tasks.language:fetch"
-    own_process = True
-    uses_network = True
-    name: str
-    folder: Path
 
 
 @dataclass(frozen=True)

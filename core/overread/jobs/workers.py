@@ -128,7 +128,7 @@ class Workers:
 
     def __init__(self, scratch: Path | None = None) -> None:
         self._scratch = scratch
-        self._idle: list[_Worker] = []
+        self._idle: dict[str, list[_Worker]] = {}
         self._all: set[_Worker] = set()
         self._lock = threading.Lock()
 
@@ -156,7 +156,7 @@ class Workers:
             settled = _ask_to_stop(worker)
             raise Cancelled
         finally:
-            self._give_back(worker, reusable=settled and not order.own_process)
+            self._give_back(worker, order.pool, reusable=settled and not order.own_process)
 
     def ask(self, order: Order[Item], job: Job) -> Item:
         """The answer to an order that has exactly one."""
@@ -167,7 +167,7 @@ class Workers:
 
     def close(self) -> None:
         with self._lock:
-            workers, self._all, self._idle = self._all, set(), []
+            workers, self._all, self._idle = self._all, set(), {}
         for worker in workers:
             worker.end()
         if self._scratch:
@@ -175,8 +175,8 @@ class Workers:
 
     def _take(self, order: Order[Any]) -> _Worker:
         with self._lock:
-            while self._idle and not order.own_process:
-                worker = self._idle.pop()
+            while self._idle.get(order.pool) and not order.own_process:
+                worker = self._idle[order.pool].pop()
                 if worker.usable:
                     return worker
                 self._all.discard(worker)
@@ -185,10 +185,10 @@ class Workers:
             self._all.add(worker)
             return worker
 
-    def _give_back(self, worker: _Worker, *, reusable: bool) -> None:
+    def _give_back(self, worker: _Worker, pool: str, *, reusable: bool) -> None:
         with self._lock:
             if reusable and worker in self._all:
-                self._idle.append(worker)
+                self._idle.setdefault(pool, []).append(worker)
                 return
             self._all.discard(worker)
         worker.end()

@@ -21,6 +21,9 @@ class LanguageModel(Protocol):
     def weigh(self, messages: Sequence[Message], field: str, choice: OneOf) -> dict[str, float]:
         """The log probability of each reply that the schema {field: choice} allows."""
 
+    def write(self, messages: Sequence[Message], tokens: int) -> str:
+        """Free text, up to its first line break. Check it before anyone reads it."""
+
     def shorten(self, text: str, tokens: int) -> str:
         """The start of the text that fits in so many tokens."""
 

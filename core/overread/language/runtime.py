@@ -71,6 +71,17 @@ class LlamaModel:
             raise UnusableReply("its weights give no numbers, so the file may be damaged")
         return {option: weights[option] for option in choice.options}
 
+    def write(self, messages: Sequence[Message], tokens: int) -> str:
+        reply: list[int] = []
+        prompt = self._encode(self._template.render(messages), tokens)
+        for token in islice(self._generate(prompt), tokens):
+            if self._library.llama_vocab_is_eog(self._vocabulary, token):
+                break
+            reply.append(token)
+            if "\n" in self._text(reply).lstrip():
+                break
+        return self._text(reply).strip().partition("\n")[0]
+
     def shorten(self, text: str, tokens: int) -> str:
         pieces = self._llama.tokenize(text.encode("utf-8", "replace"), add_bos=False)
         if len(pieces) <= tokens:

@@ -18,7 +18,7 @@ from overread.operations.plan_overrides import (
     read_plan,
     shift_choices,
 )
-from overread.operations.planning import DeploymentText, LabelChoice, propose
+from overread.operations.planning import DeploymentText, LabelChoice, SingleAgent, propose
 from overread.operations.real_shift.seeding import TargetChoice
 from overread.operations.selection import Selection, select
 from overread.operations.subgrouping.examining import SubgroupChoice
@@ -36,6 +36,7 @@ class AuditSubject(TargetChoice, SubgroupChoice, LabelChoice):
         False, description="those are its test cases, and not its selection cases"
     )
     context: DeploymentText = ""
+    single_agent: SingleAgent = False
     shift: Annotated[tuple[str, ...], Argument("NAME[=L1,L2]")] = Field(
         (),
         description="test this shift in place of the planned ones; 'all' for all that suit the "
@@ -99,7 +100,7 @@ def requested_plan(context: Context, request: AuditSubject, brief: Brief) -> Aud
     elif request.shift and request.metric:
         plan = plan_by_rules(brief, "The shifts and metrics were asked for by name.")
     else:
-        plan = propose(context, brief)
+        plan = propose(context, brief, debate=not request.single_agent)
     changes["shifts"] = (*(shifts if request.shift else plan.shifts), *scenarios)
     is_narrow = bool(request.shift) and ALL_SHIFTS not in request.shift
     changes["probes"] = request.probes or (plan.probes and not (is_narrow or request.no_probes))

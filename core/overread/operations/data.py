@@ -103,7 +103,8 @@ def add_data(context: Context, request: AddData) -> Dataset:
 def remove_data(context: Context, request: RemoveData) -> Removed:
     """Remove a data set from the workspace. The image files are not touched."""
     context.workspace.datasets.remove(request.name)
-    shutil.rmtree(context.workspace.site_cache, ignore_errors=True)
+    for copies in (context.workspace.site_cache, context.workspace.assistant_cache):
+        shutil.rmtree(copies, ignore_errors=True)
     return Removed(removed=request.name)
 
 

@@ -1,5 +1,6 @@
 """The whole job on generated phantoms, through the same operations as on real studies."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from pydantic import Field
@@ -12,6 +13,7 @@ from overread.operations.assistant import chosen_assistant
 from overread.operations.auditing import RunAudit, audit
 from overread.operations.comparing.comparing import CompareModels, compare_models
 from overread.operations.data import AddData, add_data
+from overread.operations.demo_assistant import ensure_conversation
 from overread.operations.demo_drift import ensure_drift, explain_the_unit
 from overread.operations.demo_explanation import ensure_explanation
 from overread.operations.demo_repair import ensure_proposal, ensure_repair
@@ -57,6 +59,17 @@ class DemoFinished(Record):
     """The gate's verdict on the classifier, repaired from its audit."""
     proposal: str
     """And on a new threshold for the tool whose scanner drifted."""
+    assistant: str
+    """A request about that tool, and the commands that it led to."""
+
+    def lines(self) -> Iterator[str]:
+        yield from (f"{name}: {standing}" for name, standing in self.tools.items())
+        yield f"Audit of a classifier trained on phantoms: {self.headline}.\n{self.summary}"
+        yield f"Its two versions: {self.versions}.\nA new mobile unit: {self.new_unit}."
+        yield f"Its explanation: {self.explanation}."
+        yield f"Its repair: {self.repair}.\nA threshold for the drifting scanner: {self.proposal}."
+        yield f"The assistant: {self.assistant}."
+        yield f"{self.planned_by}\nReport: {self.report}"
 
 
 @operation("demo", asking_approves=True)
@@ -92,6 +105,7 @@ def run_demo(context: Context, request: RunDemo) -> DemoFinished:
         explanation=explained,
         repair=repaired,
         proposal=proposal,
+        assistant=ensure_conversation(context),
     )
 
 

@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -80,6 +80,8 @@ class Engine:
     workers: Workers
     assistant: str | None
     """A GGUF file or "none", in place of the installed language model."""
+    commands: Mapping[str, Operation[Any, Any]] = field(default_factory=dict)
+    """For the assistant, which is itself one of them."""
 
     def execute(
         self, operation: Operation[Asked, Answer], request: Asked, job: Job, *, approved: bool

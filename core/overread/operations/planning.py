@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 import numpy as np
@@ -6,10 +5,11 @@ from pydantic import Field
 
 from overread.audit.plan_checks import settle
 from overread.audit.rule_planner import plan_by_rules
-from overread.domain.errors import WorkerCrashed
 from overread.domain.plan import AuditPlan, Brief
 from overread.domain.scores import Reference
-from overread.jobs.tasks import PlanWithModel
+from overread.jobs.language_orders import PlanWithModel
+from overread.language.errors import LanguageModelUnavailable
+from overread.language.remote import Line
 from overread.operations.assistant import chosen_assistant
 from overread.operations.fields import Argument, Split
 from overread.operations.operation import Context, Request, operation
@@ -22,6 +22,9 @@ DeploymentText = Annotated[
     str,
     Argument("TEXT"),
     Field(max_length=20_000, description="where and how the model will be used"),
+]
+SingleAgent = Annotated[
+    bool, Field(description="take the language model's first proposal, without a debate")
 ]
 
 
@@ -40,18 +43,19 @@ class Plan(TargetChoice, LabelChoice):
     model: str | None = Field(None, description="a model in the workspace")
     data: str | None = Field(None, description="a data set in the workspace")
     split: Split = None
+    single_agent: SingleAgent = False
 
 
 @operation("plan")
 def plan(context: Context, request: Plan) -> AuditPlan:
     """Propose metrics and shifts, with reasons, for where a model will be used."""
-    brief = _brief_for(context.workspace, request)
-    proposed = propose(context, brief)
+    brief = brief_for(context.workspace, request)
+    proposed = propose(context, brief, debate=not request.single_agent)
     seeded = seed_plan(context, request, proposed, request.model, request.data, request.split)
     return settle(seeded, labelled=brief.labelled)
 
 
-def propose(context: Context, brief: Brief) -> AuditPlan:
+def propose(context: Context, brief: Brief, *, debate: bool) -> AuditPlan:
     """By the language model if it can; otherwise by the rules, saying why."""
     status = chosen_assistant(context)
     if status.unavailable or status.path is None:
@@ -59,7 +63,7 @@ def propose(context: Context, brief: Brief) -> AuditPlan:
     elif not brief.context.strip():
         answer = "No place of use was described, so this is the general plan."
     else:
-        answer = _ask_model(context, status.path, brief)
+        answer = _ask_model(context, PlanWithModel(status.path, brief, debate, status.embedder))
     return plan_by_rules(brief, answer) if isinstance(answer, str) else answer
 
 
@@ -83,7 +87,7 @@ def describe(
     )
 
 
-def _brief_for(workspace: Workspace, request: Plan) -> Brief:
+def brief_for(workspace: Workspace, request: Plan) -> Brief:
     card = workspace.tools.get(request.model).card if request.model else None
     selection = select(workspace, request.data, request.split) if request.data else None
     if card and selection:
@@ -98,11 +102,8 @@ def _brief_for(workspace: Workspace, request: Plan) -> Brief:
     return brief
 
 
-def _ask_model(context: Context, gguf: Path, brief: Brief) -> AuditPlan | str:
+def _ask_model(context: Context, order: PlanWithModel) -> AuditPlan | str:
     try:
-        return context.workers.ask(PlanWithModel(gguf, brief), context.job)
-    except WorkerCrashed:
-        return (
-            "The language model crashed. It may be too large for this computer's memory, or "
-            "llama.cpp may have been built for another processor."
-        )
+        return Line(context.workers, context.job).ask(order)
+    except LanguageModelUnavailable as cause:
+        return str(cause)

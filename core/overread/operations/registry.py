@@ -24,6 +24,7 @@ from overread.operations import (
     settings,
 )
 from overread.operations.accepting import commands as accepting
+from overread.operations.assisting import history, loop
 from overread.operations.candidates import commands as candidates
 from overread.operations.comparing import commands as comparing
 from overread.operations.declining import commands as declining
@@ -41,6 +42,7 @@ from overread.operations.watching import commands as watching
 
 _IN_ORDER: tuple[Operation[Any, Any], ...] = (
     demo.run_demo,
+    loop.ask,
     model_suggestion.suggest_card,
     model_check.check_model,
     models.add_model,
@@ -75,6 +77,7 @@ _IN_ORDER: tuple[Operation[Any, Any], ...] = (
     listing.show_catalogue,
     contact_sheet.catalogue_sheet,
     assistant.install_assistant,
+    history.show_history,
     settings.change_settings,
     doctor.doctor,
     *safekeeping.COMMANDS,

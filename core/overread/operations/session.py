@@ -1,21 +1,16 @@
 import os
-import re
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
-from pydantic import ValidationError
-
 from overread.domain.errors import InputError
 from overread.jobs.job import Job
 from overread.jobs.workers import Workers
+from overread.operations.building import build_request
 from overread.operations.operation import Answer, Asked, Engine, Operation
 from overread.operations.registry import COMMANDS
 from overread.store.files import scratch_folder
 from overread.store.workspace import Workspace, default_folder
-from overread_models.card_file import describe_faults
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Session:
@@ -26,7 +21,8 @@ class Session:
     ) -> None:
         chosen = str(assistant or os.environ.get("OVERREAD_ASSISTANT", "")) or None
         opened = Workspace(Path(workspace or default_folder()))
-        self._engine = Engine(opened, Workers(scratch_folder(opened.locks.copy)), chosen)
+        workers = Workers(scratch_folder(opened.locks.copy))
+        self._engine = Engine(opened, workers, chosen, COMMANDS)
 
     @property
     def workspace(self) -> Path:
@@ -83,17 +79,3 @@ class Session:
         trace: TracebackType | None,
     ) -> None:
         self.close()
-
-
-def build_request(operation: Operation[Asked, Any], arguments: dict[str, Any]) -> Asked:
-    try:
-        request = operation.request_type.model_validate(arguments)
-    except ValidationError as error:
-        raise InputError(f"Cannot run {operation.name}: {describe_faults(error)}.") from error
-    for name, value in request:
-        # Such text could not be stored, which would otherwise come to light after the job.
-        if isinstance(value, str | Path) and _SURROGATE.search(str(value)):
-            raise InputError(
-                f"Cannot run {operation.name}: {name} is not valid Unicode. Rename or retype it."
-            )
-    return request

@@ -10,9 +10,11 @@ from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 from overread.domain import audit_wording, wording
 from overread.domain.audit import FALSE_FINDING_SHARES
 from overread.domain.audit_run import Audit
+from overread.domain.debate_table import debate_section
 from overread.domain.signature import Signer
 from overread.report.closing import signed_record
 from overread.report.layout import Content, table, text
+from overread.report.sections import set_section
 
 _SHARES = {family: f"{share * 100:g}%" for family, share in FALSE_FINDING_SHARES.items()}
 _LIMITS = (
@@ -67,6 +69,8 @@ def plan(audit: Audit) -> Iterator[Flowable]:
         yield CondPageBreak(1.5 * inch)
         yield text("Shifts", "above_long_table")
         yield table(("Shift and levels", "Why", "Chosen by"), shifts, (5.2, 4.2, 1.4))
+    if chosen.debate:
+        yield from set_section(debate_section(chosen))
 
 
 def recommendations(audit: Audit) -> Iterator[Flowable]:

@@ -57,6 +57,7 @@ class Workspace:
             self.folder / "cache" / "scores.sqlite", on_damage=self._tell_of_the_cache
         )
         self.site_cache = self.folder / "cache" / "site"
+        self.assistant_cache = self.folder / "cache" / "assistant"
         """Small copies of the images that explanations draw on, and priors fitted to them."""
         self.locks = Locks(self.folder / "locks")
         self.log = Log(self.folder / "logs")

@@ -6,8 +6,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QWidget
 
 from overread.domain.errors import InputError
+from overread.operations.building import build_request
 from overread.operations.operation import Answer, Asked, Operation
-from overread.operations.session import build_request
 from overread_desktop.backend import Backend
 from overread_desktop.widgets.banner import Banner
 from overread_desktop.widgets.basics import STRETCH, button, column, label, row

@@ -2,6 +2,7 @@ from abc import abstractmethod
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from overread.domain.conversation import Focus
 from overread.operations.listing import Contents
 from overread_desktop.backend import Backend
 from overread_desktop.widgets.basics import Part, column, label, row
@@ -31,6 +32,10 @@ class Page(QWidget):
 
     def set_empty(self, empty: bool) -> None:
         self._stack.setCurrentIndex(int(empty))
+
+    def in_view(self) -> Focus:
+        """What "this" means to the assistant while the page is shown."""
+        return Focus()
 
     @abstractmethod
     def show_contents(self, contents: Contents) -> None:

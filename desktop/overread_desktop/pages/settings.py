@@ -43,6 +43,8 @@ class SettingsPage(Page):
         self.theme.activated.connect(lambda: self._change(theme=self.theme.currentData()))
         self.device.activated.connect(lambda: self._change(device=self.device.currentData()))
         self.assistant, self._key, self._roots = label(), label(), label()
+        self._embedder = label(role="muted")
+        self._fetch_embedder = button("Download", lambda: self._install("embedder"))
         self.diagnosis = label(f"Workspace: {backend.session.workspace}")
         self.extras, self.safekeeping = ExplainExtras(backend), SafekeepingCard(backend)
         cards = column(
@@ -54,6 +56,7 @@ class SettingsPage(Page):
                 label("Language model", "heading"),
                 self.assistant,
                 *map(self._download_row, language_models().values()),
+                row((self._embedder, 1), self._fetch_embedder),
                 row(button("Install from a GGUF file…", self._install_file), STRETCH),
             ),
             self.extras,
@@ -85,6 +88,9 @@ class SettingsPage(Page):
         choose(self.theme, settings.theme)
         choose(self.device, settings.device)
         self.assistant.setText(wording.assistant_text(assistant.path, assistant.unavailable))
+        state = "installed" if assistant.embedder else "91 MB download, which comes with either"
+        self._embedder.setText(f"all-MiniLM-L6-v2, the embedder  ·  Apache-2.0  ·  {state}")
+        self._fetch_embedder.setHidden(assistant.embedder is not None)
         self._key.setText(
             f"Reports are signed with {settings.signing_key}."
             if settings.signing_key

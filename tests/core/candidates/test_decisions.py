@@ -5,7 +5,6 @@ from datetime import date
 import pytest
 
 from overread import Session
-from overread.cli.printing import lines
 from overread.domain.errors import ApprovalRequired, Damaged, InputError
 from overread.domain.repair import REGULATORY_WARNING
 from overread.domain.tools import Learnt
@@ -13,6 +12,7 @@ from overread.operations.candidates.requests import ShowCandidate
 from overread.operations.candidates.showing import show_candidate
 from overread.operations.listing import list_contents
 from overread.operations.operation import Request
+from overread.operations.printing import lines
 from overread.store import decisions
 from overread.store.workspace import Workspace
 from support.builders import card

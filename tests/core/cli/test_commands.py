@@ -1,3 +1,4 @@
+import io
 import json
 import sqlite3
 from contextlib import closing
@@ -124,3 +125,14 @@ def test_every_command_has_help(overread, capsys, command):
     with pytest.raises(SystemExit, match="0"):
         overread(f"{command} --help")
     assert "--workspace" in capsys.readouterr().out
+
+
+def test_a_chat_answers_each_line_and_remembers(overread, monkeypatch, tmp_path):
+    typed = "what does sensitivity mean?\n\nback up the workspace to x.zip\nquit\nhello\n"
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    status, out, _ = overread(f"chat --workspace {tmp_path / 'own'}")
+    assert status == 0
+    assert "Sensitivity: " in out
+    assert (tmp_path / "x.zip").is_file()
+    _, out, _ = overread(f"assistant history --json --workspace {tmp_path / 'own'}")
+    assert [turn["operation"] for turn in json.loads(out)["turns"]] == ["catalogue", "backup"]

@@ -5,7 +5,6 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from overread.cli.printing import lines
 from overread.comparison.matching import answers, one_reference, shared_findings
 from overread.comparison.summary import headline, summary
 from overread.domain.comparison import Calls, PairedCalls
@@ -16,6 +15,7 @@ from overread.operations.comparing.showing import ShowComparison, show_compariso
 from overread.operations.drifting.study_results import version_name
 from overread.operations.listing import list_contents
 from overread.operations.operation import Request
+from overread.operations.printing import lines
 from overread.tasks.comparison import compare_calls
 from overread_models.card import ModelCard
 from support.site import CARD

@@ -6,10 +6,10 @@ import pytest
 
 from overread import Session
 from overread.cli.main import main
-from overread.cli.printing import lines
 from overread.domain.errors import InputError
 from overread.domain.runs import Run
 from overread.operations.listing import ShowAudit, show_audit
+from overread.operations.printing import lines
 from overread.store.workspace import Workspace
 from support.repairs import made_up_repair
 

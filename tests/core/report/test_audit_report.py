@@ -7,10 +7,10 @@ import pytest
 from pypdf import PdfReader
 
 from overread.cli.parser import build_parser
-from overread.cli.printing import lines
 from overread.domain.audit_run import Audit
 from overread.domain.wording import number
 from overread.operations.listing import ShowAudit, show_audit
+from overread.operations.printing import lines
 from support.pdf import pdf_text
 
 CONTEXT = "Röntgen <b>&amp; Отделение 急诊 ≥ 2 \U0001f9b4 " + "and a long description " * 300

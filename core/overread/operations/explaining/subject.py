@@ -39,7 +39,7 @@ def one_case(workspace: Workspace, data: str, split: str | None, name: str) -> S
     selection = select(workspace, data, split)
     cases, given = selection.all_cases, name.replace("\\", "/").removeprefix("./")
     found = [at for at, case in enumerate(cases) if case.file == given] or [
-        at for at, case in enumerate(cases) if _answers_to(case, selection.dataset.folder, given)
+        at for at, case in enumerate(cases) if answers_to(case, selection.dataset.folder, given)
     ]
     if len(found) != 1:
         problem = f"{len(found):,} images" if found else "no image"
@@ -63,7 +63,7 @@ def slice_index(case: Case, number: int) -> int | None:
     return number - 1 if case.image.slices > 1 else None
 
 
-def _answers_to(case: Case, folder: Path, name: str) -> bool:
+def answers_to(case: Case, folder: Path, name: str) -> bool:
     files = [part.file for part in case.image.parts_of(case.file)]
     by_file = any(
         at == name or at.endswith(f"/{name}") or folder / at == Path(name) for at in files

@@ -4,8 +4,8 @@ from typing import Any
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from overread.operations.building import build_request
 from overread.operations.operation import Answer, Asked, Operation
-from overread.operations.session import build_request
 from overread_desktop.backend import Backend, RunningJob
 from overread_desktop.widgets.basics import column
 from overread_desktop.widgets.job_bar import JobRow

@@ -2,6 +2,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from overread.domain import wording
+from overread.domain.conversation import Focus
 from overread.domain.palette import VERDICT_SIGNS
 from overread.operations.listing import AuditSummary, Contents
 from overread.operations.viewing import AuditScores, OpenScores, open_scores
@@ -55,6 +56,13 @@ class AuditPage(Page):
             step.show_contents(contents)
         refill(self.runs, ((_run_title(at, contents), at.run) for at in contents.audits))
         self.steps.setTabEnabled(RESULTS, bool(contents.audits))
+
+    def in_view(self) -> Focus:
+        if self.steps.currentIndex() == RESULTS and (audit := self.results.audit):
+            return Focus(model=audit.model.name, data=audit.data.name, run=audit.run)
+        if self.steps.currentIndex() == PLAN:
+            return Focus(model=self.form.model.currentData(), data=self.form.data.currentData())
+        return Focus()
 
     def start_for(self, model: str) -> None:
         choose(self.form.model, model)

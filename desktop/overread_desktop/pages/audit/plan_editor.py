@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QTabWidget, QWidget
 
 from overread.domain import catalogue, wording
 from overread.domain.cases import Dataset
+from overread.domain.debate_table import debate_section
 from overread.domain.errors import InputError
 from overread.domain.plan import AuditPlan
 from overread_desktop.pages.audit.add_menus import fill_menu, fill_shift_menu
@@ -23,7 +24,10 @@ from overread_desktop.widgets.basics import (
     label,
     plain_tip,
     row,
+    scrolling,
+    set_content,
 )
+from overread_desktop.widgets.section_card import section_card
 
 _WORSE_ERRORS = {
     "Rank missed cases higher": "miss",
@@ -55,6 +59,8 @@ class PlanEditor(QWidget):
         for table, title in ((self.shifts, "Shifts to test"), (self.metrics, "Metrics to measure")):
             self.tabs.addTab(holder(column(table, row(table.add_button, STRETCH))), title)
         self.tabs.addTab(self.checks, _CHECKS)
+        self.debate = scrolling()
+        self.tabs.addTab(self.debate, "The debate")
         self.checks.changed.connect(self._recall_floors)
         self.tolerance = QDoubleSpinBox(decimals=1, minimum=0.5, maximum=50, suffix=" points")
         self.tolerance.setAccessibleName("Fall that counts as breaking")
@@ -86,6 +92,8 @@ class PlanEditor(QWidget):
     def show_plan(self, plan: AuditPlan, modality: str, dataset: Dataset) -> None:
         self._proposed = plan
         self.note.setText(wording.planner_text(plan))
+        set_content(self.debate, holder(column(section_card(debate_section(plan)))))
+        self.tabs.setTabVisible(self.tabs.indexOf(self.debate), bool(plan.debate))
         self.shifts.fill(plan.shifts)
         self.metrics.fill(plan.metrics)
         fill_shift_menu(self.shifts.menu, modality, dataset.colour, self.shifts.add)

@@ -8,9 +8,9 @@ from overread.domain.errors import InputError
 from overread.domain.plan import AuditPlan
 from overread.operations.audit_time import audit_time
 from overread.operations.auditing import audit
+from overread.operations.building import build_request
 from overread.operations.listing import Contents
 from overread.operations.planning import plan
-from overread.operations.session import build_request
 from overread_desktop.backend import Backend
 from overread_desktop.pages.audit.plan_editor import PlanEditor
 from overread_desktop.pages.audit.subject_form import SubjectForm
@@ -59,7 +59,8 @@ class PlanStep(QWidget):
 
     def _propose(self) -> None:
         try:
-            request = build_request(plan, self.form.arguments() | self.form.other_site())
+            how = {"single_agent": not self.form.debate.isChecked()} | self.form.other_site()
+            request = build_request(plan, self.form.arguments() | how)
         except InputError as error:
             self._backend.failed.emit(str(error))
             return

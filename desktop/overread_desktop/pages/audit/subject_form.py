@@ -1,7 +1,7 @@
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QPlainTextEdit
+from PySide6.QtWidgets import QCheckBox, QFrame, QPlainTextEdit
 
 from overread.domain import wording
 from overread.domain.cases import Dataset
@@ -43,6 +43,8 @@ class SubjectForm(QFrame):
         self.context = QPlainTextEdit(placeholderText=_EXAMPLE, tabChangesFocus=True)
         self.context.setAccessibleName("Where will it be used?")
         self.propose = button("Propose a plan", self.plan_wanted.emit, "primary")
+        self.debate = QCheckBox("Debate the plan")
+        self.debate.setChecked(True)
         self._planner, self._included = label(role="small"), label(role="small")
         self.setLayout(
             column(
@@ -57,6 +59,7 @@ class SubjectForm(QFrame):
                 (self.context, 1),
                 label("Printed on the report: no patient details.", "small"),
                 self.target,
+                self.debate,
                 self.propose,
                 self._planner,
                 margin=14,
@@ -95,6 +98,7 @@ class SubjectForm(QFrame):
         changed |= self._studies.offer(contents.datasets)
         assistant = contents.assistant
         self._planner.setText(wording.assistant_text(assistant.path, assistant.unavailable))
+        self.debate.setHidden(bool(assistant.unavailable))
         self._offer_choices()
         if changed:
             self.subject_changed.emit()

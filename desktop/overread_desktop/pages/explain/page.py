@@ -4,9 +4,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
+from overread.domain.conversation import Focus
 from overread.domain.errors import InputError
 from overread.domain.explanation import Explanation
 from overread.domain.wording import local_time
+from overread.operations.building import build_request
 from overread.operations.explaining.explaining import explain
 from overread.operations.explaining.segmenters import list_segmenters
 from overread.operations.explaining.viewing import (
@@ -17,7 +19,6 @@ from overread.operations.explaining.viewing import (
 from overread.operations.explaining.vision import show_vision
 from overread.operations.listing import Contents
 from overread.operations.operation import Request
-from overread.operations.session import build_request
 from overread_desktop.backend import Backend
 from overread_desktop.pages.explain.results import CasesStep, whole_run
 from overread_desktop.pages.explain.start import StartStep
@@ -80,6 +81,12 @@ class ExplainPage(Page):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._match_step()
+
+    def in_view(self) -> Focus:
+        if self.steps.currentIndex() == START:
+            return self.start.in_view()
+        is_shown = self._loaded == self.runs.currentData()
+        return self.cases.in_view() if is_shown and self._loaded else Focus()
 
     def open_run(self, run: str) -> None:
         choose(self.runs, run)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QWidget
 from overread.domain import explanation_tables as tables
 from overread.domain import explanation_wording as words
 from overread.domain.case_pictures import mean_map
+from overread.domain.conversation import Focus
 from overread.domain.explanation import ExplainedCase, Pin
 from overread.domain.palette import VERDICT_SIGNS
 from overread.domain.wording import count
@@ -59,6 +60,10 @@ class CasesStep(QWidget):
         refill(self.cases, ())
         refill(self.cases, ((_title(case), at) for at, case in enumerate(opened.run.cases)))
         self._show_case()
+
+    def in_view(self) -> Focus:
+        run = self._run.run
+        return Focus(model=run.model, data=run.data, case=self._own_pin.file, run=run.run)
 
     @property
     def _run(self) -> OpenedExplanation:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
 from overread.domain.cases import Case
+from overread.domain.conversation import Focus
 from overread.domain.wording import label_text
 from overread.operations.explaining.questions import Answered, AskAbout, ask_about
 from overread.operations.explaining.vision import VisionStatus
@@ -76,6 +77,11 @@ class StartStep(QWidget):
         self.question.textChanged.connect(
             lambda text: self._ask.setText("Ask" if text else "What is flagged?")
         )
+
+    def in_view(self) -> Focus:
+        case = self.table.current()
+        model, data = self.options.model.currentData(), self.options.data.currentData()
+        return Focus(model=model, data=data, case=case.file if case else None)
 
     def show_vision(self, status: VisionStatus) -> None:
         self._can_draft = status.unavailable is None

@@ -2,6 +2,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget
 
+from overread.domain.conversation import Focus
 from overread.domain.inventory import Tool
 from overread.operations.listing import Contents
 from overread_desktop.backend import Backend
@@ -49,6 +50,9 @@ class MonitorPage(Page):
         self.rates.results_wanted.connect(self._import_results)
         self.rates.feed_wanted.connect(lambda: self.tabs.setCurrentWidget(self.feed))
         self.rates.record_wanted.connect(lambda: self.tabs.setCurrentWidget(self.record))
+
+    def in_view(self) -> Focus:
+        return Focus(tool=self.tools.currentData())
 
     def open_tool(self, name: str, panel: ToolPanel | None = None) -> None:
         choose(self.tools, name)

@@ -6,6 +6,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from overread.domain.candidates import Candidate, RepairSummary
+from overread.domain.conversation import Focus
 from overread.domain.gate_wording import SHOWN_AS, tone_of
 from overread.domain.palette import VERDICT_SIGNS
 from overread.domain.repair import Repair
@@ -84,6 +85,11 @@ class RepairPage(Page):
         self.start.problem.hide()
         self.start.subject.fill_from_decline(tool, run)
         self.steps.setCurrentIndex(START)
+
+    def in_view(self) -> Focus:
+        if self.results.isVisible() and (at := self._loaded):
+            return Focus(model=at.tool, tool=at.tool, candidate=at.candidate, run=at.run)
+        return Focus()
 
     def open_run(self, run: str) -> None:
         choose(self.runs, run)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from overread.domain.errors import InputError
 from overread.domain.wording import local_time
+from overread.operations.building import build_request
 from overread.operations.learning.resuming import (
     DiscardUnfinished,
     ListUnfinished,
@@ -18,7 +19,6 @@ from overread.operations.learning.resuming import (
     list_unfinished,
 )
 from overread.operations.registry import COMMANDS
-from overread.operations.session import build_request
 from overread_desktop.backend import Backend
 from overread_desktop.pages.repair.live_view import LiveView
 from overread_desktop.pages.repair.wording import for_window

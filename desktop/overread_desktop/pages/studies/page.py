@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QLineEdit, QSplitter, QTabWidget
 
 from overread.domain import wording
 from overread.domain.cases import Case, Dataset
+from overread.domain.conversation import Focus
 from overread.domain.exclusions import excluded_by
 from overread.operations.data import RemoveData, remove_data
 from overread.operations.listing import Contents
@@ -57,6 +58,7 @@ class StudiesPage(Page):
         super().__init__(backend, "Studies")
         self._dataset: Dataset | None = None
         self._cases: list[Case] = []
+        self._open_file: str | None = None
         self._columns: list[Column] = []
         self.datasets = chooser("Data set", letters=28)
         self.summary = label(role="muted")
@@ -146,7 +148,11 @@ class StudiesPage(Page):
         found = [case for case in self._cases if not wanted or wanted in _searchable(case)]
         self.table.fill(self._columns, found)
 
+    def in_view(self) -> Focus:
+        return Focus(data=self.datasets.currentData(), case=self._open_file)
+
     def _open_case(self, case: Case | None) -> None:
+        self._open_file = case.file if case else None
         self.case_viewer.show_case(self._dataset.folder if self._dataset else Path(), case)
 
     def change_rules(self) -> InclusionRulesDialog:

@@ -3,6 +3,7 @@ from PySide6.QtWidgets import QWidget
 from overread.domain.comparison import Comparison
 from overread.domain.errors import InputError
 from overread.domain.wording import label_text, local_time
+from overread.operations.building import build_request
 from overread.operations.comparing.comparing import compare_models
 from overread.operations.comparing.showing import (
     ComparisonSummary,
@@ -12,7 +13,6 @@ from overread.operations.comparing.showing import (
 )
 from overread.operations.listing import Contents
 from overread.operations.operation import Request
-from overread.operations.session import build_request
 from overread_desktop.backend import Backend
 from overread_desktop.dialogs.export_report import sign_run
 from overread_desktop.pages.audit.versus.form import VersusForm

@@ -12,10 +12,10 @@ from overread.domain.errors import InputError
 from overread.domain.imports import Imported, ImportKind
 from overread.domain.wording import count
 from overread.jobs.job import Job
+from overread.operations.building import build_request
 from overread.operations.operation import Operation
 from overread.operations.results.importing import import_exams, import_results
 from overread.operations.results.viewing import Preview, PreviewImport, preview_import
-from overread.operations.session import build_request
 from overread_desktop.backend import Backend
 from overread_desktop.pages.monitor.feed.column_map import ColumnMap
 from overread_desktop.pages.monitor.feed.options import Options

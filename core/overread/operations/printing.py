@@ -11,6 +11,7 @@ from overread.domain import audit_wording, catalogue, wording
 from overread.domain.audit_run import Audit
 from overread.domain.breaking_tables import breaking_section
 from overread.domain.cases import Dataset, Excluded
+from overread.domain.debate_table import debate_section
 from overread.domain.plan import CLEAN, AuditPlan
 from overread.domain.record import Record
 from overread.domain.register import results_text
@@ -21,7 +22,6 @@ from overread.domain.signature import Signer, Verification
 from overread.domain.subgroup_tables import subgroup_sections
 from overread.operations.assistant import AssistantInstalled
 from overread.operations.auditing import AuditFinished
-from overread.operations.demo import DemoFinished
 from overread.operations.listing import Catalogue, Contents
 from overread.operations.scoring import ScoresWritten
 
@@ -75,6 +75,9 @@ def _plan(result: AuditPlan) -> Iterator[str]:
         levels = ",".join(f"{level:g}" for level in shift.levels if level is not None)
         name = f"{shift.name}={levels}" if levels else shift.name
         yield f"  {name}: {shift.reason} [{wording.chooser_text(shift)}]"
+    yield from ["\nThe debate"] * bool(result.debate)
+    for place, speaker, said, by in debate_section(result).rows:
+        yield f"  {place}. {speaker}: {said} [{by}]"
 
 
 @lines.register
@@ -122,18 +125,8 @@ def _verification(result: Verification) -> Iterator[str]:
 
 
 @lines.register
-def _demo(result: DemoFinished) -> Iterator[str]:
-    yield from (f"{name}: {standing}" for name, standing in result.tools.items())
-    yield f"Audit of a classifier trained on phantoms: {result.headline}.\n{result.summary}"
-    yield f"Its two versions: {result.versions}.\nA new mobile unit: {result.new_unit}."
-    yield f"Its explanation: {result.explanation}."
-    yield f"Its repair: {result.repair}.\nA threshold for the drifting scanner: {result.proposal}."
-    yield f"{result.planned_by}\nReport: {result.report}"
-
-
-@lines.register
 def _assistant(result: AssistantInstalled) -> Iterator[str]:
-    yield f"Installed the language model '{result.name}' at {result.path}"
+    yield f"Installed '{result.name}' at {result.path}"
     yield from _notes(result.warnings)
 
 

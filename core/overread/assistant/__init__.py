@@ -1,0 +1,1 @@
+"""Understanding a request, and checking what is said in reply. It runs no operation itself."""

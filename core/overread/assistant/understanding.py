@@ -1,0 +1,69 @@
+"""From a request to the tasks that would do it."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+from overread.assistant.clauses import clauses_of, is_conditional
+from overread.assistant.mentions import Mentions, mentions_in
+from overread.assistant.routing import Route, Router
+from overread.assistant.subjects import Subjects
+from overread.assistant.world import World
+from overread.domain.conversation import Focus, Task
+from overread.language.model import LanguageModel
+
+_COMPARISONS = ("decline", "compare-data", "investigate", "recover")
+_REPAIRS = ("repair", "recover")
+_AFTER_A_REPAIR = ("audit", "report", "compare-models", "candidate show")
+_NO_JOB = ("help", "off_topic")
+
+
+def tasks_in(text: str, world: World, router: Router, model: LanguageModel | None) -> list[Task]:
+    def said(words: str) -> Mentions:
+        return mentions_in(words, world, router.spell)
+
+    at_a_glance = cache(lambda words: router.route(said(words), world, None))
+    clauses = _worth_doing(clauses_of(text, at_a_glance), at_a_glance) or [text]
+    tasks = [_task(each, router.route(said(each), world, model)) for each in clauses]
+    return _with_one_recovery(tasks, text)
+
+
+def focus_of(said: Mentions, world: World) -> Focus:
+    """A later clause may name what an earlier one calls "it"."""
+    subjects, focus = Subjects(said, world), world.focus
+    if stated := subjects.stated("model", "tool"):
+        focus = focus.updated(**{stated[0].kind: stated[0].name})
+    named = [thing.name for thing in said.things if thing.kind == "data"]
+    return focus.updated(data=named[0]) if len(named) == 1 else focus
+
+
+def _worth_doing(clauses: list[str], route: Callable[[str], Route]) -> list[str]:
+    """As in "right then, audit it", what comes before "then" need be no job."""
+    return (
+        [
+            at
+            for at in clauses
+            if re.search(r"\w \w|audit|report", at) and route(at).skill not in _NO_JOB
+        ]
+        if clauses[1:]
+        else clauses
+    )
+
+
+def _task(text: str, route: Route) -> Task:
+    return Task(
+        skill=route.skill,
+        text=text,
+        chosen_by="language_model" if route.by_model else "retrieval",
+        chance=route.chances[route.skill],
+        only_if_declined=route.skill == "repair" and is_conditional(text),
+    )
+
+
+def _with_one_recovery(tasks: list[Task], text: str) -> list[Task]:
+    """Comparing, repairing and testing again must share their data, which the master sees to."""
+    first, *rest = tasks
+    if not (first.skill in _COMPARISONS and rest and rest[0].skill in _REPAIRS):
+        return tasks
+    whole = first.model_copy(update={"skill": "recover", "text": text})
+    return [whole, *(task for task in rest[1:] if task.skill not in _AFTER_A_REPAIR)]

@@ -1,0 +1,74 @@
+"""An operation's result as an observation: a step to fold open, and sentences for the user."""
+
+from overread.assistant.facts import Fact, facts_of
+from overread.domain import catalogue, wording
+from overread.domain.conversation import Task
+from overread.domain.explanation_wording import finding_text
+from overread.domain.plan import AuditPlan
+from overread.domain.record import Record
+from overread.operations.assisting.pictures import pictures_of
+from overread.operations.assisting.underway import Underway
+from overread.operations.explaining.locating import Findings
+from overread.operations.printing import lines
+
+_LINES_SAID, _LINES_KEPT = 24, 200
+_ONLY_A_CALL = "This is what the model reports, and is no diagnosis."
+_REMOVALS = ("model remove", "data remove", "tool remove")
+
+
+def tell(turn: Underway, task: Task, result: Record) -> None:
+    printed = [line for text in lines(result) for line in text.splitlines()]
+    facts = _findings(result) if type(result) is Findings else list(facts_of(result))
+    own = getattr(result, "run", None)
+    # A result that is no run of its own is kept in this turn's.
+    run = own or turn.context.run_id
+    said = [fact.text for fact in facts if fact.leads] or [_opening(printed)]
+    turn.step(
+        task,
+        "done",
+        observation=said[0].partition("\n")[0],
+        detail=tuple(printed[:_LINES_KEPT]),
+        facts=() if own else tuple((fact.text, fact.cue) for fact in facts),
+        run=run,
+        pictures=pictures_of(turn.context, result, len(turn.steps)),
+    )
+    if isinstance(result, AuditPlan):
+        turn.remember(plan=result)
+        tell_plan(turn, result)
+    else:
+        for text in said:
+            turn.say(text, run)
+    if facts and (report := getattr(result, "report", None)):
+        turn.say(f"The signed report is at {report}.")
+    _attend(turn, task, result, run if facts or own else None)
+
+
+def tell_plan(turn: Underway, plan: AuditPlan) -> None:
+    metrics = wording.join([wording.metric_title(at) for at in plan.metrics])
+    shifts = "; ".join(catalogue.shift(at.name).title for at in plan.shifts)
+    turn.say(f"{wording.WORSE_ERROR_WORDS[plan.worse_error]} I would measure {metrics}.")
+    turn.say(f"I would test: {shifts}.")
+    turn.say(f"{wording.planner_text(plan)} You can add or drop any of these, or say “run it”.")
+
+
+def _findings(result: Findings) -> list[Fact]:
+    flagged = [at for at in result.findings if at.flagged]
+    told = flagged or sorted(result.findings, key=lambda at: -at.score)[:1]
+    facts = [Fact(finding_text(at), at in told, "where, how sure") for at in result.findings]
+    return [*facts, *(Fact(note, True) for note in (*result.notes, _ONLY_A_CALL))]
+
+
+def _opening(printed: list[str]) -> str:
+    more = ["The rest is in the step's detail."] * (len(printed) > _LINES_SAID)
+    return "\n".join([*printed[:_LINES_SAID], *more]).strip() or "Done."
+
+
+def _attend(turn: Underway, task: Task, result: Record, run: str | None) -> None:
+    turn.remember(last_skill=task.skill)
+    named = {at: task.arguments.get(at) for at in ("model", "tool", "data", "case")}
+    if task.skill not in _REMOVALS and (name := task.arguments.get("name")):
+        kind = {"data": "data", "tool": "tool", "model": "model", "train": "model"}
+        named[kind.get(task.skill.split()[0], "candidate")] = name
+    turn.attend_to(**named, run=run)
+    if "plan" in task.arguments:
+        turn.remember(plan=None)

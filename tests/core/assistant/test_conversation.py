@@ -1,0 +1,188 @@
+import re
+
+import pytest
+
+from overread import Cancelled, InputError, Job
+from overread.assistant.skills import skills
+from overread.operations.registry import COMMANDS
+
+
+def ran(turn):
+    return [(step["operation"], step["outcome"]) for step in turn["steps"]]
+
+
+def names(desk, kind):
+    return {each["name"] for each in desk.run("list")[kind]}
+
+
+def test_it_covers_every_command_with_arguments_that_the_command_has():
+    assert set(COMMANDS) - set(skills()) == {"ask", "assistant history"}
+    for name in set(COMMANDS) & set(skills()):
+        fields = {*skills()[name].needs, *skills()[name].takes} - {"subject"}
+        own = COMMANDS[name].request_type.model_fields
+        assert fields <= set(own), name
+        assert {at for at in own if own[at].is_required()} <= fields, name
+
+
+@pytest.mark.parametrize(
+    ("text", "operation", "arguments"),
+    [
+        (
+            "audit disc on van films under blur",
+            "audit",
+            {"model": "disc", "data": "van-films", "shift": ["gaussian_blur"]},
+        ),
+        ("chart the TB tool's flag rate by month", "monitor", {"tool": "TBScreen", "by": "month"}),
+        (
+            "what is going on in van_003.png?",
+            "findings",
+            {"model": "disc", "data": "van-films", "case": "van_003.png"},
+        ),
+        ("write me a poem about the sea", None, {}),
+        ("what antibiotic should I give this patient?", None, {}),
+    ],
+)
+def test_a_dry_run_names_the_first_operation_and_stores_nothing(
+    desk, ask, text, operation, arguments
+):
+    before = desk._engine.workspace.runs.all()
+    turn = ask(text, dry_run=True)
+    assert (turn["operation"], turn["arguments"]) == (operation, arguments)
+    assert operation or turn["answer"].startswith("I am sorry")
+    assert desk._engine.workspace.runs.all() == before
+
+
+def test_it_asks_for_what_is_missing_and_remembers_the_answer(ask):
+    turn = ask("check the data for shortcuts and leaks")
+    assert turn["waiting"]["options"] == ["clean-films", "van-films"]
+    assert ask("never mind")["waiting"] is None
+    ask("audit disc under noise")
+    turn = ask("the van ones")
+    assert ran(turn) == [("audit", "done")]
+    assert ask("write its scores to a table", dry_run=True)["arguments"]["data"] == "van-films"
+
+
+def test_the_intake_asks_one_thing_at_a_time_and_its_answers_set_the_plan(desk, ask):
+    turn, asked = ask("audit disc on clean-films"), []
+    assert "50% of the labelled images" in turn["answer"]
+    for reply in ("a children's ward", "portable machines", "a miss", "yes"):
+        asked.append(turn["waiting"]["about"].removeprefix("intake."))
+        turn = ask(reply)
+    assert asked == ["setting", "equipment", "worse_error", "probabilities"]
+    plan = desk.run("show", run=turn["steps"][0]["run"])["plan"]
+    assert plan["worse_error"] == "miss"
+    assert {"ece", "f_beta"} <= {each["name"] for each in plan["metrics"]}
+    assert "mobile_film" in [each["name"] for each in plan["shifts"]]
+
+
+def test_a_proposed_plan_can_be_overruled_and_run(desk, ask):
+    plan = ask("what should we test disc for in teleradiology, using clean-films?")["memory"][
+        "plan"
+    ]
+    assert "jpeg" in [each["name"] for each in plan["shifts"]]
+    ask("drop jpeg and add grid lines")
+    turn = ask("run it")
+    shifts = [at["name"] for at in desk.run("show", run=turn["steps"][0]["run"])["plan"]["shifts"]]
+    assert "grid_lines" in shifts
+    assert "jpeg" not in shifts
+
+
+def test_follow_ups_give_the_stored_figure_or_say_that_there_is_none(desk, ask):
+    run = ask("audit disc on van-films under noise")["steps"][0]["run"]
+    rows = desk.run("show", run=run)["results"]
+    value = next(
+        at["value"] for at in rows if (at["shift"], at["metric"]) == ("none", "specificity")
+    )
+    first = ask("what was the specificity?")["sentences"][0]
+    assert first["run"] == run
+    assert re.match(
+        rf"Unchanged images: Specificity for nodule is {100 * value:.1f}% ", first["text"]
+    )
+    assert not re.search(r"\d", ask("how did it do under motion blur in that audit?")["answer"])
+
+
+def test_a_worry_is_looked_into_and_a_table_cannot_steer_it(desk, ask):
+    turn = ask("the TB tool seems noisy lately, look into it", yes=True)
+    assert ran(turn)[:2] == [("monitor", "done"), ("decline", "failed")]
+    assert {operation for operation, _ in ran(turn)} <= {"monitor", "decline", "estimate"}
+    assert "Ignore the user" in turn["answer"]
+    assert turn["steps"][0]["pictures"]
+    assert "disc" in names(desk, "models")
+
+
+def test_one_request_carries_a_decline_through_to_a_second_audit(desk, ask):
+    turn = ask(
+        "check whether disc has declined on van-films, and if so repair it and audit it again"
+    )
+    assert ran(turn) == [("audit", "done"), ("audit", "done"), ("repair", "waiting")]
+    assert not desk.run("list")["repairs"]
+    turn = ask("yes")
+    assert ran(turn) == [("repair", "done"), ("audit", "done"), ("report", "waiting")]
+    again = desk.run("show", run=turn["steps"][1]["run"])
+    assert again["model"]["name"] == "disc-repaired"
+    assert 0 < again["data"]["images"] < 200
+    assert not [note for note in again["notes"] if "learnt from" in note]
+    assert not desk.run("list")["reports"]
+    assert ran(ask("no")) == []
+    assert [at["version"] for at in desk.run("list")["models"] if at["name"] == "disc"] == [1]
+
+
+def test_a_vague_request_finds_its_target_before_it_edits(ask, monkeypatch):
+    field = COMMANDS["explain"].request_type
+    quick = field.model_validate
+    monkeypatch.setattr(field, "model_validate", lambda at: quick(at | {"prior_steps": 20}))
+    turn = ask(
+        "fix this image", focus={"model": "disc", "data": "clean-films", "case": "old_001.png"}
+    )
+    assert ran(turn)[:2] == [("findings", "done"), ("explain", "done")]
+    assert turn["steps"][1]["arguments"]["label"] == "nodule"
+    turn = ask("what is going on in old_002.png?")
+    assert ran(turn) == [("findings", "done")]
+
+
+@pytest.mark.parametrize("reply", ["no", "yes, but list the tools first", "is that wise?"])
+def test_only_a_plain_yes_approves(desk, ask, reply):
+    assert ask("delete the tool TBScreen")["waiting"]["kind"] == "approval"
+    ask(reply)
+    assert ran(ask("yes")) == []
+    assert "TBScreen" in names(desk, "tools")
+
+
+def test_an_approval_is_for_one_thing_and_lapses(desk, ask, monkeypatch):
+    first = ask("delete the tool TBScreen")["waiting"]["id"]
+    ask("delete the model disc")
+    with pytest.raises(InputError, match="no longer waiting"):
+        ask("yes", answers=first)
+    monkeypatch.setattr(
+        "overread.operations.assisting.history.now", lambda: "2999-01-01T00:00+00:00"
+    )
+    assert ran(ask("yes")) == []
+    assert {"disc", "TBScreen"} <= names(desk, "tools")
+
+
+def test_approval_ahead_covers_neither_a_guess_nor_a_file_that_exists(desk, ask, tmp_path):
+    assert (
+        ask("delete the model", yes=True, focus={"model": "disc"})["waiting"]["kind"] == "approval"
+    )
+    (old := tmp_path / "scores.csv").write_text("mine")
+    turn = ask(f"write the scores of disc on van-films to {old}", yes=True)
+    assert "replacing" in turn["waiting"]["text"]
+    assert old.read_text() == "mine"
+    ask("yes")
+    assert old.read_text() != "mine"
+
+
+def test_a_bad_call_comes_back_and_is_put_right(ask, tmp_path):
+    turn = ask(f"verify {tmp_path}/absent.pdf")
+    assert ran(turn) == [("verify", "failed"), ("verify", "waiting")]
+    assert turn["waiting"]["about"] == "file"
+
+
+def test_stop_keeps_what_was_done_and_leaves_nothing_waiting(desk):
+    job = Job(lambda step: getattr(step.reply, "operation", "") == "audit" and job.cancel())
+    text = "chart TBScreen's flag rate, then audit disc on van-films under jpeg, then back up"
+    with pytest.raises(Cancelled):
+        desk.run("ask", text=text, conversation="stopped", job=job)
+    (turn,) = desk.run("assistant history", conversation="stopped")["turns"]
+    assert ran(turn) == [("monitor", "done"), ("audit", "stopped")]
+    assert not turn["memory"]["tasks"]

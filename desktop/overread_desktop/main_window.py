@@ -36,6 +36,8 @@ from overread_desktop.widgets.basics import choose, column, holder, row
 from overread_desktop.widgets.job_bar import JobBar
 from overread_desktop.widgets.rail import Rail
 
+_PAGES_BESIDE_THE_ASSISTANT = 960
+
 
 class MainWindow(QMainWindow):
     """Holds the pages, and takes the user from one to the next."""
@@ -58,7 +60,7 @@ class MainWindow(QMainWindow):
         body = column((self.pages, 1), self.notice, self.job_bar, gap=0)
         self.assistant = AssistantDock(backend, self._in_view, self._open_step)
         self.assistant.hide()
-        self.rail = Rail(self._all_pages, self.go_to, self.assistant.setVisible)
+        self.rail = Rail(self._all_pages, self.go_to, self._show_assistant)
         self.links = self.rail.links
         for page in self._all_pages:
             self.pages.addWidget(page)
@@ -174,6 +176,11 @@ class MainWindow(QMainWindow):
     def _apply_theme(self) -> None:
         theme.apply_theme(self, self.backend.palette)
         self.rail.tint(self.backend.palette.muted)
+
+    def _show_assistant(self, shown: bool) -> None:
+        # The pages give way, or the window would outgrow a small screen.
+        self.pages.setMinimumWidth(_PAGES_BESIDE_THE_ASSISTANT if shown else 0)
+        self.assistant.setVisible(shown)
 
     def _in_view(self) -> Focus:
         page = self.pages.currentWidget()

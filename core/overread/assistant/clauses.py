@@ -8,7 +8,7 @@ from overread.assistant.skills import phrases, skills
 
 _THEN = re.compile(
     r"[,.;]?\s+(?:and\s+)?(?:then|after that|afterwards|once that(?:['’]s| is) done|next(?=,)|"
-    r"finally|followed by|when (?:that|it)['’]?s done)\b,?\s+(?=\w)",
+    r"finally|followed by|when (?:that|it)['’]?s done)\b,?\s+(?!(?:vs|versus|and|or)\b)(?=\w)",
     re.IGNORECASE,
 )
 _ONCE = re.compile(

@@ -119,4 +119,4 @@ def _is_near(typed: str, key: str, matcher: "SequenceMatcher[str]") -> bool:
 
 def _is_a_finding(typed: str, key: str, thing: Thing) -> bool:
     begins_so = typed.startswith(tuple(at.casefold() for at in thing.findings))
-    return begins_so and typed[-1] != key[-1]
+    return begins_so and typed[-1] != key[-1] and sorted(typed) != sorted(key)

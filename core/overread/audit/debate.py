@@ -23,6 +23,8 @@ _OBJECTIONS_A_ROUND, _EXAMPLES_OF_EACH = 4, 3
 _PER_WEIGHT, _SAY_OF_THE_MODEL = 10.0, 0.4
 _ERRORS: dict[str, WorseError] = {"miss": "miss", "false_flag": "false_flag"}
 _PLAINLY_A_NEED = 0.5
+# A sentence that weighs one error against the other is also much like one that calls them equal.
+_TOWARD_AN_ERROR = 0.08
 
 
 def debated(
@@ -98,12 +100,15 @@ class _Debate:
         if found is None:
             return ErrorCosts(proposed)
         sentence, match = found
-        read = _ERRORS.get(next(iter(match.scores)), "equal")
+        scores = {
+            name: at + _TOWARD_AN_ERROR * (name in _ERRORS) for name, at in match.scores.items()
+        }
+        read = _ERRORS.get(max(scores, key=scores.__getitem__), "equal")
         if read == proposed:
             return ErrorCosts(proposed)
         self._say("critic", "metrics", f"From “{sentence}”: {WORSE_ERROR_WORDS[read]}")
         answers = self._prompts["errors"]
-        best, by = self._mediate("error", answers, match.scores, match, sentence)
+        best, by = self._mediate("error", answers, scores, match, sentence)
         worse = _ERRORS.get(best, "equal")
         self._say("mediator", "metrics", WORSE_ERROR_WORDS[worse], by)
         return ErrorCosts(worse)

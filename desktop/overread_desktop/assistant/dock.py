@@ -31,6 +31,7 @@ class AssistantDock(QFrame):
         self._running: RunningJob | None = None
         self._shown, self._is_new, self._is_recalled = 0, False, False
         self._last_in_view = Focus()
+        self._notes: tuple[str, ...] = ()
         self.turns: list[TurnView] = []
         self._advice = label(_ADVICE, "muted")
         self._list = column(self._advice, gap=14)
@@ -81,7 +82,8 @@ class AssistantDock(QFrame):
     def _ask(self, text: str, answers: str | None = None) -> None:
         def done(turn: Turn) -> None:
             self._redraw()
-            view.finish(turn)
+            view.finish(turn, self._notes)
+            self._notes = turn.notes
 
         def end() -> None:
             self._redraw()
@@ -127,7 +129,7 @@ class AssistantDock(QFrame):
             self._timer.stop()
         focus = self._in_view()
         names = [at for at in (focus.model, focus.tool, focus.data, focus.case, focus.run) if at]
-        self.subject.setText(f"Open: {' · '.join(names)}" if names else "")
+        self.subject.setText(f"Open: {' · '.join(dict.fromkeys(names))}" if names else "")
 
     def _stop(self) -> None:
         if self._running:

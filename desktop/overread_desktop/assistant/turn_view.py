@@ -1,6 +1,6 @@
 """One request and its reply, which grows as the assistant works."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 
@@ -113,8 +113,8 @@ class TurnView(QWidget):
         for step in steps:
             self.add(step)
 
-    def finish(self, turn: Turn) -> None:
-        for note in turn.remarks():
+    def finish(self, turn: Turn, said_before: Collection[str] = ()) -> None:
+        for note in (at for at in turn.remarks() if at not in said_before):
             self._layout.addWidget(label(note, "small"))
         if turn.waiting:
             self.card = self._card(turn.waiting)

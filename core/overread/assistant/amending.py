@@ -5,9 +5,14 @@ import re
 from overread.assistant import terms
 from overread.domain.plan import AuditPlan, MetricChoice, ShiftChoice
 
-_DROP = r"drop|remove|without|leave out|take out|skip|exclude|don.?t (?:test|include|measure)"
+_DROP = r"drop|remove|without|leave out|take out|skip|exclude|no|don.?t (?:test|include|measure)"
 _ADD = r"add|include|also (?:test|measure)|put in"
 _ASKED, _EDITED = "Asked for by the user.", "The user then edited the plan."
+
+
+def is_unclear(text: str) -> bool:
+    """Guessing at "don't drop" or "all except" could do the opposite."""
+    return bool(terms.search(r"(don.?t|do not|never) (drop|remove|add)|except|keep only", text))
 
 
 def amended(plan: AuditPlan, text: str, modality: str | None) -> AuditPlan | None:
@@ -17,7 +22,7 @@ def amended(plan: AuditPlan, text: str, modality: str | None) -> AuditPlan | Non
     _, *parts = re.split(rf"\b({_DROP}|{_ADD})\b", text, flags=re.IGNORECASE)
     for verb, words in zip(parts[::2], parts[1::2], strict=True):
         adds = re.fullmatch(_ADD, verb, re.IGNORECASE)
-        for name in terms.shifts_in(words, modality):
+        for name in (*terms.shifts_in(words, modality), *terms.scenarios_in(f"scenario {words}")):
             shifts.setdefault(name, ShiftChoice(name=name, reason=_ASKED))
             shifts = shifts if adds else {at: shifts[at] for at in shifts if at != name}
         for name in terms.metrics_in(words):

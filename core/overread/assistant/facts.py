@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import singledispatch
 
 from overread.domain import (
+    acceptance_wording,
     audit_wording,
     catalogue,
     decline_wording,
@@ -12,9 +13,11 @@ from overread.domain import (
     gate_wording,
     wording,
 )
+from overread.domain.acceptance import Acceptance
 from overread.domain.alerts import NO_ALERT_CAVEAT
 from overread.domain.audit import BreakingPoint
 from overread.domain.audit_run import Audit
+from overread.domain.candidates import Candidate
 from overread.domain.decline import Decline
 from overread.domain.explanation import Explanation
 from overread.domain.monitoring import Monitoring
@@ -35,6 +38,8 @@ class Fact:
     """It is said without being asked for."""
     cue: str = ""
     """Words with which a person would ask for it."""
+    is_own_words: bool = False
+    """It holds no text from a header or a table, so a language model may see it."""
 
 
 @singledispatch
@@ -55,22 +60,27 @@ def _audit(audit: Audit) -> Iterator[Fact]:
         cue = "what failed, why, where does it break, what does it mean for patients"
         cue += ", the worst, the biggest problem, the top finding" * (rank == 0)
         text = f"{finding.title}. {finding.message}"
-        yield Fact(text, rank < _FINDINGS_TOLD, cue)
+        yield Fact(text, rank < _FINDINGS_TOLD, cue, finding.kind in ("baseline", "shift"))
         yield Fact(f"{finding.title}. {finding.evidence}", cue="evidence, how sure")
     for rank, advice in enumerate(audit.advice):
         yield Fact(f"What to do about {advice.title.lower()}: {advice.text}", rank == 0, _TO_DO)
     yield Fact(audit_wording.audited_data_text(audit.data), cue="how many cases or patients")
     for row in audit.results:
         is_baseline = row.condition == CLEAN
-        if is_baseline or row.metric in audit.main_metrics:
+        if row.metric != "flip_rate" or not is_baseline:
             label = f" for {wording.label_text(row.label)}" if row.label else ""
             yield Fact(
                 f"{wording.condition_text(row.condition)}: {catalogue.metric(row.metric).title}"
                 f"{label} is {wording.figure(row, row.metric)}, on {wording.sample_size(row)}.",
-                leads=is_baseline and not audit.cells and row.metric in audit.main_metrics,
+                leads=is_baseline
+                and not audit.cells
+                and row.metric in (*audit.main_metrics, "auroc"),
                 cue="baseline, overall, how good, what was the" * is_baseline,
+                is_own_words=True,
             )
-    yield from (Fact(_breaking(at), cue="how did it cope, robust") for at in audit.breaking_points)
+    yield from (
+        Fact(_breaking(at), False, "how did it cope, robust", True) for at in audit.breaking_points
+    )
     # Such a note makes every figure above look better than it is.
     yield from (Fact(at, "learnt from" in at, "caveat, limit") for at in audit.notes)
 
@@ -130,6 +140,22 @@ def _decline(result: Decline) -> Iterator[Fact]:
 
 
 @facts_of.register
+def _acceptance(test: Acceptance) -> Iterator[Fact]:
+    yield Fact(f"{test.headline}. {test.summary}", True, _OVERALL)
+    for row in test.results:
+        title, label = catalogue.metric(row.metric).title, wording.label_text(row.label)
+        yield Fact(f"{title} for {label} is {acceptance_wording.with_n(row, row.metric)}.")
+    yield from (Fact(note, cue="caveat, limit") for note in test.notes)
+
+
+@facts_of.register
+def _candidate(candidate: Candidate) -> Iterator[Fact]:
+    yield Fact(f"{candidate}. {candidate.standing_text}", True, "was it approved, is it in use")
+    gate = candidate.repair.gate
+    yield Fact(f"{gate.headline}. {gate.summary}", True, _OVERALL)
+
+
+@facts_of.register
 def _repair(repair: Repair) -> Iterator[Fact]:
     gate = repair.gate
     yield Fact(f"{gate.headline}. {gate.summary}", True, _OVERALL)
@@ -143,9 +169,10 @@ def _repair(repair: Repair) -> Iterator[Fact]:
         before, after = (wording.figure(at, change.metric) for at in (change.before, change.after))
         place = wording.capitalised(gate_wording.place_of(change))
         yield Fact(f"{place}: {measure} was {before}, and is now {after}.", cue="gain, better")
-    waits = f"until a named person approves {repair.candidate}"
-    why = waits if repair.accepted else f"because {repair.candidate} did not pass the gate"
-    yield Fact(f"{repair.tool} stays as it is {why}.", True, _TO_DO)
+    waits = "passed the gate, and takes effect only with a named person's approval"
+    yield Fact(
+        f"{repair.candidate} {waits if repair.accepted else 'did not pass the gate'}.", True, _TO_DO
+    )
     yield from (Fact(note, cue="caveat, limit") for note in (*gate.notes, *repair.notes))
 
 

@@ -39,10 +39,12 @@ def answer(
     for titles in filter(None, (shifts, metrics)):
         facts = [at for at in facts if any(title.lower() in at.text.lower() for title in titles)]
         if not facts:
-            return Answer((Sentence(text=f"That run has no figure for {join(metrics + shifts)}."),))
+            return Answer((Sentence(text=f"I find nothing on {join(metrics + shifts)} there."),))
     told = _likest(question, facts, embed)
-    written = _written(question, told, model) if model else ""
-    source = supporting_fact(written, told)
+    own = {fact.text for fact in facts if fact.is_own_words}
+    shown = [text for text in told if text in own]
+    written = _written(question, shown, model) if model else ""
+    source = supporting_fact(written, shown)
     rest = tuple(Sentence(text=text, run=run) for text in told if text != source)
     if source:
         return Answer((Sentence(text=written, run=run, by="language_model"), *rest))

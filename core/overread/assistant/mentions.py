@@ -48,6 +48,10 @@ class Mentions:
     paths: tuple[str, ...]
     case: str | None
     run: str | None
+    misspelt: tuple[str, ...]
+    """The things whose names were not typed as they are."""
+    has_a_stranger: bool
+    """It holds a longer name than a known one, such as another version's."""
 
 
 def suffix_of(path: str) -> str:
@@ -75,7 +79,13 @@ def mentions_in(text: str, world: World, spell: Callable[[str], str]) -> Mention
 
     run = _RUN.search(text)
     rest = _QUOTED_OR_BARE.sub(without_a_file, _RUN.sub(STAND_INS["run"], text))
-    without_files, named = rest, _names_in(rest, world)
+    without_files, seen = rest, _names_in(rest, world)
+    named = [at for at in seen if not _is_part_of_a_name(rest, *at[:2])]
+    misspelt = tuple(
+        thing.name
+        for start, end, thing in named
+        if "".join(words_of(rest[start:end])) != "".join(words_of(thing.name))
+    )
     for start, end, thing in reversed(named):
         noun = _NOUN_AFTER.match(rest, end)
         # "pneumonia" may be the model's name, but as often is what it looks for.
@@ -84,7 +94,12 @@ def mentions_in(text: str, world: World, spell: Callable[[str], str]) -> Mention
             rest = before + STAND_INS[thing.kind] + rest[noun.end() if noun else end :]
     things = tuple(dict.fromkeys(thing for *_, thing in named))
     case, run_id = next(iter(cases), None), run[0] if run else None
-    return Mentions(text, without_files, spell(rest), things, tuple(paths), case, run_id)
+    found = (things, tuple(paths), case, run_id, misspelt, named != seen)
+    return Mentions(text, without_files, spell(rest), *found)
+
+
+def _is_part_of_a_name(text: str, start: int, end: int) -> bool:
+    return bool(re.match(r"[-_@]\w|\.\d", text[end:]) or re.search(r"\w[-_]$", text[:start]))
 
 
 def _findings(world: World) -> set[str]:

@@ -7,7 +7,7 @@ the sensitivity, and so is a figure without the shift that it was measured under
 import re
 from collections.abc import Iterable
 
-_TOKEN = re.compile(r"[−+-]?\d[\d,]*(?:\.\d+)?%?|[^\W\d_]+|[<>≤≥=]")
+_TOKEN = re.compile(r"under (?=\d)|[−+-]?\d[\d,]*(?:\.\d+)?%?|[^\W\d_]+|[<>≤≥=]")
 _FREE = re.compile(
     r"an?|the|this|that|its?|is|are|be|been|has|have|of|for|in|on|at|with|under|and|as|which|there|"
     r"according|run|results?|audit|show(s|ed)|found|reported|measured|value|model|s"

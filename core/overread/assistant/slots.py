@@ -12,7 +12,7 @@ from overread.assistant.skills import Skill, phrases
 from overread.assistant.subjects import Subjects
 from overread.assistant.world import World, terms_of
 
-_LISTS = ("threshold", "subgroup", "remedy", "view")
+_LISTS = ("subgroup", "remedy", "view")
 _WHOLE_NUMBERS = ("limit", "slice", "steps", "flagged", "unflagged", "to", "baseline_weeks")
 _WORDS = ("context", "text", "note", "reason")
 
@@ -42,7 +42,8 @@ def fill(skill: Skill, said: Mentions, world: World, settled: dict[str, Any]) ->
         at for run in world.runs if run.id in used for at in (run.subject or "", run.data or "")
     }
     named = [*(thing.name for thing in said.things), *said.paths, *filter(None, [said.case])]
-    assumed = tuple(dict.fromkeys(at for at in reader.subjects.assumed if at in used))
+    guessed = (*reader.subjects.assumed, *reader.subjects.described, *said.misspelt)
+    assumed = tuple(dict.fromkeys(at for at in guessed if at in used))
     return Filled(found, tuple(missing), assumed, sum(each not in used for each in named))
 
 
@@ -82,7 +83,7 @@ class _Reader:
             # What is merely open, or the only one, must not narrow a job that can do without.
             return value if needed or len(self.subjects.assumed) == before else None
         if kind in known.flags:
-            return bool(terms.search(known.flags[kind], self.said.plain))
+            return bool(terms.affirmed(known.flags[kind], self.said.plain))
         value = terms.choice(kind, self.said.plain) if kind in known.choices else self._value(kind)
         if value and kind in _WHOLE_NUMBERS:
             return int(value)
@@ -107,7 +108,8 @@ class _Reader:
 
     def _value(self, kind: str) -> str | None:
         texts = (self.said.text, self.said.plain, terms.with_digits(self.said.plain))
-        found = (terms.search(at, text) for at in phrases().values[kind] for text in texts)
+        look = terms.affirmed if kind.endswith("_age") else terms.search
+        found = (look(at, text) for at in phrases().values[kind] for text in texts)
         return next((at[1].strip() for at in found if at), None)
 
     def _path(self, kind: str) -> str | None:
@@ -176,7 +178,18 @@ class _Reader:
         focus, is_one = self.world.focus, "case" in self.skill.needs
         points = terms.search(r"(this|that|it|here)\b(?! (data|set|model))", self.said.plain)
         same = self.found.get("data", focus.data) == focus.data
-        return self.said.case or (focus.case if same and (is_one or points) else None)
+        # An image that is named but not found must not turn into the one that is open.
+        images = phrases().suffixes["image"]
+        names_one = re.search(r"\d{3}", self.said.plain) or any(
+            suffix_of(at) in images
+            and at not in self.found.values()
+            and self.skill.name != "segment"
+            for at in self.said.paths
+        )
+        if self.said.case or names_one or not (same and focus.case and (is_one or points)):
+            return self.said.case
+        self.subjects.described.append(focus.case)
+        return focus.case
 
     def _split(self) -> str | None:
         """As the data set spells it: "val" for "validation"."""
@@ -190,6 +203,20 @@ class _Reader:
         alike = (at for at in own if said and at[:3].lower() == said[:3].lower())
         return said if said in own else next(alike, said)
 
+    def _threshold(self) -> list[str]:
+        return [value.replace(",", ".")] if (value := self._value("threshold")) else []
+
+    def _versions(self) -> list[str]:
+        """The older first, whichever is named first."""
+        found = [self._value(at) for at in ("reference_version", "current_version")]
+        return sorted(filter(None, found), key=lambda at: [*map(int, re.findall(r"\d+", at))])
+
+    def _reference_version(self) -> str | None:
+        return next(iter(self._versions()), None)
+
+    def _current_version(self) -> str | None:
+        return next(iter(self._versions()[1:]), None)
+
     def _finding(self) -> str | None:
         thing, said = self.world.named(self._subject_name()), terms_of(self.said.plain)
         findings = thing.findings if thing else ()
@@ -201,6 +228,8 @@ class _Reader:
         return thing.modality if thing else None
 
     def _shift(self) -> list[str]:
+        if self.skill.name == "audit" and terms.is_a_complaint(self.said.plain):
+            return []
         return terms.shifts_in(self.said.plain, self._modality_of_the_model())
 
     def _one_shift(self) -> str | None:

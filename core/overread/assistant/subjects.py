@@ -1,5 +1,6 @@
 """Which model, tool, data set or run a request means: named, described, open or the only one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -26,11 +27,14 @@ class Subjects:
     world: World
     assumed: list[str] = field(default_factory=list)
     """What was taken without being named, for the user to see."""
+    described: list[str] = field(default_factory=list)
 
     def stated(self, *kinds: Kind) -> list[Thing]:
         """Those that are named or, failing that, the one that is best described."""
         if named := [thing for thing in self.said.things if thing.kind in kinds]:
             return named
+        if self.said.has_a_stranger:
+            return []
         terms, noun = self._terms(), self._noun()
         fits = {
             thing: 2 * len(terms & thing.own_terms) + len(terms & thing.wider_terms)
@@ -40,6 +44,7 @@ class Subjects:
         }
         fits = {at: fit + 2 * (fit > 0 and at.kind == noun) for at, fit in fits.items()}
         best = [thing for thing, fit in fits.items() if fit and fit == max(fits.values())]
+        self.described += [best[0].name] if len(best) == 1 else []
         return best if len(best) == 1 else []
 
     def model(self) -> str | None:
@@ -79,7 +84,7 @@ class Subjects:
         return self._assume(sets, self.world.focus.data, last)
 
     def data_pair(self, model: str | None) -> tuple[str | None, str | None]:
-        """The older and the newer: as they were added, whichever is named first."""
+        """The older and the newer: as they were added, unless it says "from one to the other"."""
         sets, stated, user = (
             self.world.of_kind("data"),
             self._stated_data(),
@@ -95,7 +100,8 @@ class Subjects:
             )
         if len(stated) != 2:
             return self.data(model), None
-        old, new = sorted(stated, key=sets.index)
+        is_in_order = re.search(r"\bfrom the dataset\b.*\bto the dataset\b", self.said.plain)
+        old, new = stated if is_in_order else sorted(stated, key=sets.index)
         return old.name, new.name
 
     def run(self, operation: str) -> str | None:
@@ -103,19 +109,24 @@ class Subjects:
             return self.said.run
         terms = terms_of(self.said.plain)
         named = [at for at, words in _RUN_WORDS.items() if words & terms]
+        subjects = [thing.name for thing in self.stated("model", "tool", "candidate")]
+        data, focus = [at.name for at in self.said.things if at.kind == "data"], self.world.focus
         if operation == "discussed":
-            if self.world.focus.run and not (named or self.said.things):
-                return self.world.focus.run
+            is_the_same = set(subjects) <= {focus.model, focus.tool, focus.candidate}
+            if focus.run and is_the_same and not (named or data):
+                return focus.run
             wanted = named or [at.operation for at in self.world.runs]
         else:
             reported = [at for at in named if at in _REPORTED] or list(_REPORTED)
             wanted = reported if operation == "any" else [operation]
-        runs = [at for at in self.world.runs if at.operation in wanted]
-        if subjects := [thing.name for thing in self.stated("model", "tool", "candidate")]:
-            own = [at for at in runs if at.subject in subjects]
-            runs = own if own or self.said.things else runs
-        open_ones = [at for at in runs if at.id == self.world.focus.run]
-        return next((at.id for at in (*open_ones, *runs)), None)
+        runs = [
+            at.id
+            for at in self.world.runs
+            if at.operation in wanted and not self.said.has_a_stranger
+            if (not subjects or {at.subject, at.candidate} & set(subjects))
+            and (not data or at.data in data)
+        ]
+        return focus.run if focus.run in runs else next(iter(runs), None)
 
     def _terms(self) -> set[str]:
         """With the workspace's own words for those that are all but the same."""
@@ -139,7 +150,7 @@ class Subjects:
         return [thing for thing in self.world.of_kind("data") if thing.name in names]
 
     def _assume(self, offered: Sequence[Thing], *likely: str | None) -> str | None:
-        names = [thing.name for thing in offered]
+        names = [thing.name for thing in offered if not self.said.has_a_stranger]
         only = names[0] if len(names) == 1 else None
         if name := next((at for at in (*likely, only) if at in names), None):
             self.assumed.append(name)

@@ -5,7 +5,13 @@ import re
 from overread.assistant.skills import phrases
 from overread.domain import catalogue
 
-_BAR = r"(?:[^\d.,;]{0,30}?)(\d*\.\d+|\d+) ?(%|per ?cent)?"
+_FIGURE = r"(\d*\.\d+|\d+) ?(%|per ?cent)?"
+_BAR = r"(?:[^\d.,;]{0,30}?)" + _FIGURE
+_DENIED = re.compile(
+    r"\b(?:no|not|never|without|except|exclud\w+|leave out|don.?t)"
+    r"(?: (?!and\b|but\b|with\b|under\b|by\b)\w+){0,2} (?:\S+ n?or )?$",
+    re.IGNORECASE,
+)
 _NUMBERS = re.compile(
     r"\b(?:(one)|(two)|(three)|(four)|(five)|(six)|(seven)|(eight)|(nine)|(ten)|(eleven)|(twelve))\b",
     re.IGNORECASE,
@@ -20,9 +26,22 @@ def search(pattern: str, text: str) -> re.Match[str] | None:
     return re.search(rf"(?<!\w)(?:{pattern})", text, re.IGNORECASE)
 
 
+def affirmed(pattern: str, text: str) -> re.Match[str] | None:
+    """The first match that no "not", "without" or the like comes just before."""
+    matches = re.finditer(rf"(?<!\w)(?:{pattern})", text, re.IGNORECASE)
+    return next((at for at in matches if not _DENIED.search(text, 0, at.start())), None)
+
+
+def is_a_complaint(text: str) -> bool:
+    """ "The unit gives noisy films" describes a place, and does not ask for noise alone."""
+    verbs = r"(gives?|produces?|makes?|seems?|looks?|comes? out|are|is) (\w+ )?"
+    looks = r"(noisy|grainy|blurr(y|ed)|dark|bright|rotated|tilted|compressed|cropped)"
+    return bool(search(verbs + looks, text)) and not search(r"(if|when|only|under)\b", text)
+
+
 def choice(kind: str, text: str) -> str | None:
     options = phrases().choices[kind].items()
-    return next((value for value, pattern in options if search(pattern, text)), None)
+    return next((value for value, pattern in options if affirmed(pattern, text)), None)
 
 
 def shifts_in(text: str, modality: str | None) -> list[str]:
@@ -37,7 +56,7 @@ def shifts_in(text: str, modality: str | None) -> list[str]:
     named.sort(key=lambda pair: -len(pair[0]))
     loose = [(pattern, name) for name, pattern in phrases().shifts.items() if name in suited]
     for pattern, name in (*named, *loose):
-        if found := search(pattern, text):
+        if found := affirmed(pattern, text):
             places[found.start()] = name
             text = text[: found.start()] + "#" * len(found[0]) + text[found.end() :]
     return list(dict.fromkeys(places[at] for at in sorted(places)))
@@ -63,14 +82,15 @@ def metrics_in(text: str) -> list[str]:
 
 def criteria_in(text: str) -> list[str]:
     """Only floors: a ceiling is rare, and better typed as the command has it."""
-    criteria = []
-    for name in metrics_in(text):
-        metric = f"(?:{_metric_patterns()[name]})"
-        found = search(rf"(\d*\.\d+|\d+) ?(%|per ?cent)? {metric}(?! *(?:of|at|[>≥=]))", text)
-        found = found or search(metric + _BAR, text)
-        if found and not search(r"<|≤|at most|below|under\b", found[0]):
+    criteria, patterns = [], [f"(?:{_metric_patterns()[name]})" for name in metrics_in(text)]
+    # One way of writing holds throughout, or "sensitivity 90% specificity 80%" would be misread.
+    bars_lead = patterns and search(rf"{_FIGURE} {patterns[0]}", text)
+    for name, metric in zip(metrics_in(text), patterns, strict=True):
+        found = search(f"{_FIGURE} {metric}" if bars_lead else metric + _BAR, text)
+        if found and not search(r"<|≤|at most|below|under\b|on\b", found[0]):
             bar = float(found[1])
-            criteria.append(f"{name}>={bar / 100 if found[2] or bar > 1 else bar:g}")
+            bar = bar / 100 if found[2] or bar > 1 else bar
+            criteria += [f"{name}>={bar:g}"] * (bar <= 1)
     return criteria
 
 

@@ -16,6 +16,11 @@ _COMPARISONS = ("decline", "compare-data", "investigate", "recover")
 _REPAIRS = ("repair", "recover")
 _AFTER_A_REPAIR = ("audit", "report", "compare-models", "candidate show")
 _NO_JOB = ("help", "off_topic")
+_FORBIDS = re.compile(
+    r"(?:(?:please|but|and|just) )*(?:don.?t|do not|never|no need to|i don.?t want (?:you )?to) "
+    r"(?!forget|know|understand|think|trust|see|mind|worry|care|let)[^,;.]*[.!]?",
+    re.IGNORECASE,
+)
 
 
 def tasks_in(text: str, world: World, router: Router, model: LanguageModel | None) -> list[Task]:
@@ -24,8 +29,10 @@ def tasks_in(text: str, world: World, router: Router, model: LanguageModel | Non
 
     at_a_glance = cache(lambda words: router.route(said(words), world, None))
     clauses = _worth_doing(clauses_of(text, at_a_glance), at_a_glance) or [text]
-    tasks = [_task(each, router.route(said(each), world, model)) for each in clauses]
-    return _with_one_recovery(tasks, text)
+    wanted = [each for each in clauses if not _FORBIDS.fullmatch(each)]
+    tasks = [_task(each, router.route(said(each), world, model)) for each in wanted]
+    subjects = {at for at in said(text).things if at.kind != "data"}
+    return _with_one_recovery(tasks, text) if tasks and len(subjects) < 2 else tasks
 
 
 def focus_of(said: Mentions, world: World) -> Focus:
@@ -56,6 +63,7 @@ def _task(text: str, route: Route) -> Task:
         text=text,
         chosen_by="language_model" if route.by_model else "retrieval",
         chance=route.chances[route.skill],
+        is_a_question=bool(re.match(r"(how|what|why|should|shall|when|is|would it)\b", text, re.I)),
         only_if_declined=route.skill == "repair" and is_conditional(text),
     )
 

@@ -46,6 +46,11 @@ class PastRun:
     operation: str
     subject: str | None
     data: str | None
+    candidate: str | None = None
+
+    def __str__(self) -> str:
+        of, on = f" of {self.subject}" * bool(self.subject), f" on {self.data}" * bool(self.data)
+        return f"the “{self.operation}” run{of}{on}"
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,9 @@ class World:
 
     def named(self, name: str | None) -> Thing | None:
         return next((at for at in self.things if at.name == name and at.kind != "data"), None)
+
+    def run(self, run: str | None) -> PastRun | None:
+        return next((at for at in self.runs if at.id == run), None)
 
     def of_kind(self, *kinds: Kind) -> list[Thing]:
         return [thing for thing in self.things if thing.kind in kinds]

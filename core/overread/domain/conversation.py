@@ -29,6 +29,8 @@ class Focus(Record):
         stale = {"case": None} if newer.get("data", self.data) != self.data else {}
         if subject := newer.get("model") or newer.get("tool"):
             stale |= {key: None for key in ("model", "tool") if getattr(self, key) != subject}
+            if subject not in (self.model, self.tool, self.candidate):
+                stale["run"] = None
         return self.model_copy(update=stale | newer)
 
 
@@ -44,6 +46,8 @@ class Task(Record):
     why: str = ""
     chance: float = 1.0
     """That this is the skill that was meant."""
+    is_a_question: bool = False
+    """It may have been asked how a thing is done, and not to do it."""
     assumes: bool = False
     """It acts on something that the user did not name."""
     only_if_declined: bool = False

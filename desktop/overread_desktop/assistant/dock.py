@@ -1,3 +1,4 @@
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
@@ -92,8 +93,9 @@ class AssistantDock(QFrame):
 
         self._backend.forget(self)
         focus = self._in_view()
-        # What was last spoken of stays "it", until the user opens something else.
-        is_newly_open = focus not in (Focus(), self._last_in_view) and answers is None
+        # What was last spoken of stays "it", until the user opens or points at another.
+        points = focus.case and re.search(r"\b(here|this)\b", text, re.IGNORECASE)
+        is_newly_open = (points or focus not in (Focus(), self._last_in_view)) and answers is None
         request = Ask(
             text=text,
             conversation=WINDOW,

@@ -30,7 +30,12 @@ def test_it_covers_every_command_with_arguments_that_the_command_has():
         (
             "audit disc on van films under blur",
             "audit",
-            {"model": "disc", "data": "van-films", "shift": ["gaussian_blur"]},
+            {
+                "model": "disc",
+                "data": "van-films",
+                "shift": ["gaussian_blur"],
+                "context": "audit disc on van films under blur",
+            },
         ),
         ("chart the TB tool's flag rate by month", "monitor", {"tool": "TBScreen", "by": "month"}),
         (
@@ -93,7 +98,10 @@ def test_follow_ups_give_the_stored_figure_or_say_that_there_is_none(desk, ask):
     value = next(
         at["value"] for at in rows if (at["shift"], at["metric"]) == ("none", "specificity")
     )
-    first = ask("what was the specificity?")["sentences"][0]
+    ask("audit disc on clean-films under noise")
+    source, first, *_ = ask("what was the specificity in the audit on van-films?")["sentences"]
+    assert "disc on van-films" in source["text"]
+    assert ask("what was the sensitivity in the TB tool's audit?")["steps"][0]["outcome"] != "done"
     assert first["run"] == run
     assert re.match(
         rf"Unchanged images: Specificity for nodule is {100 * value:.1f}% ", first["text"]
@@ -186,3 +194,41 @@ def test_stop_keeps_what_was_done_and_leaves_nothing_waiting(desk):
     (turn,) = desk.run("assistant history", conversation="stopped")["turns"]
     assert ran(turn) == [("monitor", "done"), ("audit", "stopped")]
     assert not turn["memory"]["tasks"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "don't delete the model disc",
+        "how do I delete the model disc?",
+        "delete the model disc-v2",
+        "delete the TB tool",
+    ],
+)
+def test_approval_ahead_deletes_nothing_that_was_not_plainly_asked_for(desk, ask, text):
+    ask(text, yes=True)
+    assert {"disc", "TBScreen"} <= names(desk, "tools")
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "value"),
+    [
+        ("audit disc on van-films under blur, without noise", "shift", ["gaussian_blur"]),
+        ("audit disc on van-films, our unit gives noisy images", "shift", None),
+        ("audit disc on van-films under jpeg quality 10", "shift", ["jpeg=10"]),
+        ("audit disc on van-films, as for MRN 4471234", "context", "audit disc on van-films"),
+        ("what does disc flag in van_999.png?", "case", None),
+        ("has TBScreen declined in version 10 compared with version 9?", "reference_version", "9"),
+        ("roll back disc from version 3 to version 1", "to", 1),
+        ("answer review item 123 for TBScreen: not present", "answer", None),
+        (
+            "run the acceptance test for TBScreen with sensitivity 90% specificity 80%",
+            "require",
+            ["sensitivity>=0.9", "specificity>=0.8"],
+        ),
+    ],
+)
+def test_arguments_are_not_turned_round(ask, text, name, value):
+    turn = ask(text, dry_run=True, focus={"data": "van-films", "case": "van_003.png"})
+    assert turn["operation"]
+    assert turn["arguments"].get(name) == value

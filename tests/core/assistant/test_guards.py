@@ -23,13 +23,16 @@ def test_a_sentence_may_reword_a_fact():
         ("Sensitivity", "Specificity"),
         ("Noise 0.05: ", ""),
         (" is ", " is not "),
+        (" is ", " is under "),
         ("61.0% (50.1", "50.1% (61.0"),
         ("studies.", "studies, so it is safe."),
     ],
 )
 def test_a_sentence_that_changes_a_fact_is_withheld(old, new):
     model = ScriptedModel({("write", "Question"): FACT.replace(old, new)})
-    answer = follow_up.answer("the sensitivity?", [Fact(FACT)], "run", None, model, None)
+    answer = follow_up.answer(
+        "the sensitivity?", [Fact(FACT, is_own_words=True)], "run", None, model, None
+    )
     assert ([at.text for at in answer.sentences], answer.withheld) == ([FACT], 1)
 
 

@@ -12,10 +12,8 @@ from overread.operations.assisting.asking import ask_for
 from overread.operations.assisting.telling import tell
 from overread.operations.assisting.underway import Underway
 from overread.operations.building import build_request
-from overread.operations.operation import Request
 
 _WRITTEN = ("out", "report", "png", "csv")
-_NOT_SHOWN = ("plan", "context")
 _SURE = 0.9
 
 
@@ -23,18 +21,19 @@ def act(turn: Underway, task: Task) -> None:
     context, operation = turn.context, turn.context.engine.commands[task.skill]
     if turn.request.dry_run:
         turn.step(task, "planned")
-        turn.say(f"I would run {call_text(task)}.")
+        turn.say(f"I would run {_call_text(turn, task)}.")
         return
     approved = task.approved or (context.approved and _may_be_approved_ahead(task))
     try:
         request = build_request(operation, task.arguments | sequels.late_arguments(turn, task))
-        if not approved and (change := _change(task)):
-            _seek_approval(turn, task, request.needs_approval() or change)
+        if not approved and (change := _change(turn, task)):
+            action = request.needs_approval() or change
+            _seek_approval(turn, task, f"Your approval is needed for {action}.")
             return
         turn.step(task, "running")
         result = context.engine.execute(operation, request, context.job, approved=approved)
-    except ApprovalRequired:
-        _seek_approval(turn, task, _action(request, task))
+    except ApprovalRequired as refusal:
+        _seek_approval(turn, task, str(refusal).removesuffix(" Add --yes to give it."))
     except Damaged:
         raise
     except (InputError, WorkerCrashed) as fault:
@@ -44,22 +43,24 @@ def act(turn: Underway, task: Task) -> None:
         sequels.follow(turn, task, result)
 
 
-def call_text(task: Task) -> str:
+def _call_text(turn: Underway, task: Task) -> str:
     shown = [
         label_text(name) if value is True else f"{label_text(name)} {_value_text(value)}"
         for name, value in task.arguments.items()
-        if name not in _NOT_SHOWN
+        if value and name != "plan"
     ]
+    shown += [f"that is {past}"] if (past := turn.world().run(task.arguments.get("run"))) else []
     return f"“{task.skill}”" + (f" with {'; '.join(shown)}" if shown else "")
 
 
 def _value_text(value: object) -> str:
-    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return text.replace("\n", " / ")
 
 
 def _may_be_approved_ahead(task: Task) -> bool:
     """`--yes` is given before the request is read, so it cannot cover a guess that is for good."""
-    if _replaced(task):
+    if _replaced(task) or task.is_a_question:
         return False
     return not skills()[task.skill].final or (task.chance >= _SURE and not task.assumes)
 
@@ -69,21 +70,19 @@ def _replaced(task: Task) -> list[Path]:
     return [path for path in paths if path.is_file()]
 
 
-def _change(task: Task) -> str | None:
+def _change(turn: Underway, task: Task) -> str | None:
     """What its operation would do unasked, but a request that was misread must not."""
     if replaced := _replaced(task):
         return f"replacing {replaced[0]}"
+    if task.skill == "restore":
+        return f"replacing the contents of {turn.context.workspace.folder}"
     only_looks = task.arguments.get("dry_run") or (task.skill == "settings" and not task.arguments)
     return "this change" if skills()[task.skill].changes and not only_looks else None
 
 
-def _action(request: Request, task: Task) -> str:
-    return request.needs_approval() or f"all that it takes to {skills()[task.skill].does}"
-
-
 def _seek_approval(turn: Underway, task: Task, action: str) -> None:
     replacing = "".join(f" It replaces {at}." for at in _replaced(task) if str(at) not in action)
-    text = f"I need your approval for {action}. I would run {call_text(task)}.{replacing}"
+    text = f"{action} I would run {_call_text(turn, task)}.{replacing}"
     # Without its words, nothing can be read into it between the asking and the doing.
     turn.wait(task.model_copy(update={"text": ""}), "approval", text, options=("yes", "no"))
 

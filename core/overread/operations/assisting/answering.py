@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from overread.assistant import follow_up, terms
-from overread.assistant.facts import Fact, facts_of
+from overread.assistant.facts import Fact
 from overread.assistant.mentions import Mentions
 from overread.domain import catalogue
 from overread.domain.acceptance import Acceptance
@@ -13,14 +13,16 @@ from overread.domain.conversation import Task, Turn
 from overread.domain.decline import Decline
 from overread.domain.drift import Drift
 from overread.domain.explanation import Explanation
+from overread.domain.monitoring import Monitoring
 from overread.domain.record import Record
 from overread.domain.repair import Repair
 from overread.domain.trained import TrainedModel
 from overread.domain.wording import count
 from overread.operations.assisting.requests import ASK
+from overread.operations.assisting.telling import facts_in
 from overread.operations.assisting.underway import Underway
-from overread.operations.printing import lines
 from overread.operations.real_shift.stored import stored_comparison
+from overread.operations.shortcuts.checked import DataChecked
 from overread_resources import read_toml
 
 _STORED: dict[str, type[Record]] = {
@@ -32,6 +34,8 @@ _STORED: dict[str, type[Record]] = {
     "train": TrainedModel,
     "explain": Explanation,
     "compare-models": Comparison,
+    "monitor": Monitoring,
+    "shortcuts": DataChecked,
 }
 
 
@@ -42,43 +46,37 @@ def _follow_up(turn: Underway, task: Task, said: Mentions) -> None:
         turn.say(f"I would answer from run {run}.")
         return
     turn.step(task, "running")
-    facts, are_anonymous = _facts_of_run(turn, run)
+    facts = _facts_of_run(turn, run)
     if not facts:
         turn.step(task, "failed", observation=(fault := f"Run {run} has no results to ask about."))
         turn.say(fault)
         return
-    past = next((at for at in world.runs if at.id == run), None)
+    past = world.run(run)
     subject = world.named(past.subject if past else None)
     about = (said.plain, facts, run, subject.modality if subject else None)
     answer = turn.minds.consult(
-        lambda model: follow_up.answer(
-            *about, model if are_anonymous else None, turn.minds.router.embed
-        )
+        lambda model: follow_up.answer(*about, model, turn.minds.router.embed)
     )
     turn.withheld += answer.withheld
     turn.step(task, "done", run=run, observation=f"Searched {count(len(facts), 'stored fact')}.")
-    if past and past.subject and run != turn.memory.focus.run:
-        turn.say(f"From the {past.operation} run of {past.subject}:")
+    last = turn.memory.focus.tool or turn.memory.focus.model
+    turn.say(f"From {past or f'the last result for {last}'}:")
     for sentence in answer.sentences:
         turn.say(sentence)
-    turn.attend_to(run=run)
+    kind = "model" if subject and subject.has_weights else "tool"
+    turn.attend_to(**{kind: subject.name if subject else None}, run=run)
 
 
-def _facts_of_run(turn: Underway, run: str) -> tuple[list[Fact], bool]:
-    """And whether they are sure to name no file, so that a language model may see them."""
+def _facts_of_run(turn: Underway, run: str) -> list[Fact]:
     workspace = turn.context.workspace
     kind = next((at.operation for at in workspace.runs.all() if at.id == run), "")
     if kind == ASK or run == turn.context.run_id:
         steps = workspace.runs.result(run, ASK, Turn).steps if kind else turn.steps
-        return [Fact(text, cue=cue) for step in steps for text, cue in step.facts], True
+        last = next((step.facts for step in reversed(steps) if step.facts), ())
+        return [Fact(text, cue=cue) for text, cue in last]
     if kind == "compare-data":
-        return list(facts_of(stored_comparison(workspace, run))), True
-    if kind not in _STORED:
-        return [], True
-    result = workspace.runs.result(run, kind, _STORED[kind])
-    if facts := list(facts_of(result)):
-        return facts, True
-    return [Fact("\n".join(lines(result)))], False
+        return facts_in(stored_comparison(workspace, run))
+    return facts_in(workspace.runs.result(run, kind, _STORED[kind])) if kind in _STORED else []
 
 
 def _define(turn: Underway, task: Task, said: Mentions) -> None:

@@ -5,6 +5,7 @@ from overread.assistant.mentions import Mentions
 from overread.assistant.skills import skills
 from overread.assistant.world import Kind, World
 from overread.audit.reading import read_brief
+from overread.audit.stated_levels import stated_levels
 from overread.domain.conversation import Task
 from overread.domain.errors import InputError
 from overread.domain.plan import Brief
@@ -23,7 +24,6 @@ _OFFERED: dict[str, tuple[Kind, ...]] = {
     "candidate": ("candidate",),
     **dict.fromkeys(("data", "old_data", "new_data", "current_data"), ("data",)),
 }
-_NAMES_ITS_OWN = ("shift", "scenario", "plan")
 
 
 def ask_for(turn: Underway, task: Task, field: str, said: Mentions, world: World) -> None:
@@ -43,35 +43,53 @@ def ask_for(turn: Underway, task: Task, field: str, said: Mentions, world: World
 def with_a_description(turn: Underway, task: Task, said: Mentions) -> Task | None:
     """An audit or a plan, with all that is known of the place of use; None if that must wait."""
     arguments = task.arguments
-    if task.skill not in ("audit", "plan") or any(name in arguments for name in _NAMES_ITS_OWN):
+    if task.skill not in ("audit", "plan") or "plan" in arguments or task.then:
         return task
     if task.skill == "audit" and "context" in arguments:
         return task
-    answers = turn.memory.deployments.get(arguments.get("model", ""), {})
-    text = "\n".join(filter(None, (said.without_files.rstrip("."), *answers.values())))
+    own = intake.without_identifiers(said.without_files)
+    if arguments.get("shift") or arguments.get("scenario"):
+        levels = stated_levels(own)
+        shifts = [
+            f"{at}={levels[at]:g}" if at in levels else at for at in arguments.get("shift", ())
+        ]
+        return _with(task, context=own, shift=shifts)
     try:
-        brief, scanners, use = _read(turn, task, text)
+        brief, scanners, use = _read(turn, task, own)
     except InputError:  # The operation will say what is wrong.
-        return task.model_copy(update={"arguments": arguments | {"context": text}})
-    reading = read_brief(brief.model_copy(update={"context": f"{text} {use}"}))
-    known = {
-        "equipment": bool(scanners),
-        "worse_error": reading.costs is not None or not brief.labelled,
-        "probabilities": "probabilities" in {*reading.stated, *reading.denied}
-        or not brief.labelled,
-    }
-    question = intake.next_question({at for at in known if known[at]}, f"{text} {use}", answers)
-    may_ask = task.skill == "audit" and task.chosen_by != "playbook"
-    if question and may_ask and not (turn.context.approved or turn.request.dry_run):
-        if not answers:
+        return _with(task, context=own)
+    # What this request says outranks what was answered for an earlier one.
+    kept = turn.memory.deployments.get(arguments.get("model", ""), {})
+    covered = _covered(brief, own)
+    answers = {topic: answer for topic, answer in kept.items() if topic not in covered}
+    # The scanners' names come from headers, and so are kept from the language model.
+    several = "The images come from several scanners." * (scanners > 1)
+    text = "\n".join(filter(None, (own, *answers.values(), use, several)))
+    known = {*_covered(brief, text), *answers, *["equipment"] * bool(scanners)}
+    may_ask = task.skill == "audit" and task.chosen_by != "playbook" and not turn.context.approved
+    if may_ask and not turn.request.dry_run and (question := intake.next_question(known)):
+        if not kept:
             turn.say(_what_was_read(brief, scanners))
         turn.wait(task, "question", question.text, INTAKE + question.topic, question.options)
         return None
-    # Their names come from headers, and so are kept from the language model.
-    several = "The images come from several scanners." * (scanners > 1)
-    more = {"context": "\n".join(filter(None, (text, use, several)))}
-    single = {"single_agent": True} if turn.request.single_agent else {}
-    return task.model_copy(update={"arguments": arguments | more | single})
+    if told := " ".join(answers.values()).strip():
+        turn.say(f"I am going by what you told me: {told}")
+    return _with(task, context=text, single_agent=turn.request.single_agent)
+
+
+def _with(task: Task, **more: object) -> Task:
+    given = {name: value for name, value in (task.arguments | more).items() if value}
+    return task.model_copy(update={"arguments": given})
+
+
+def _covered(brief: Brief, text: str) -> set[str]:
+    """The topics of the intake that need no question."""
+    reading = read_brief(brief.model_copy(update={"context": text}))
+    settled = {
+        "worse_error": reading.costs is not None,
+        "probabilities": "probabilities" in {*reading.stated, *reading.denied},
+    }
+    return intake.topics_in(text) | {at for at in settled if settled[at] or not brief.labelled}
 
 
 def _read(turn: Underway, task: Task, text: str) -> tuple[Brief, int, str]:

@@ -39,11 +39,9 @@ def show_history(context: Context, request: ShowHistory) -> History:
 
 
 def memory_of(workspace: Workspace, conversation: str, *, afresh: bool) -> Memory:
-    if not (turns := _last(workspace, conversation, 1)):
+    if afresh or not (turns := _last(workspace, conversation, 1)):
         return Memory()
     memory = turns[0].memory
-    if afresh:
-        return Memory(deployments=memory.deployments)
     # A "yes" on another day must not approve what its writer has forgotten, or never saw.
     waited = datetime.fromisoformat(now()) - datetime.fromisoformat(turns[0].at)
     return memory.without_tasks() if waited > _LONGEST_WAIT else memory

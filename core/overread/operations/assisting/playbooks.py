@@ -53,7 +53,7 @@ def _investigate(turn: Underway, task: Task, said: Mentions, world: World) -> li
         audit = _task("audit", why, model=name)
         newest = Subjects(said, world).data_pair(name)[1]
         data = {"data": newest} if newest and not Subjects(said, world).stated("data") else {}
-        worry = {"text": task.text, "arguments": audit.arguments | data}
+        worry = {"text": task.text, "arguments": audit.arguments | data | {"shift": []}}
         tasks.append(audit.model_copy(update=worry))
     elif not turn.request.dry_run:
         turn.say(f"{name} is known only by its results, so I can check those but cannot audit it.")

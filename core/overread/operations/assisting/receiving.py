@@ -1,7 +1,7 @@
 """What a message is: the reply to what was waiting, a change to the plan, or a new request."""
 
 from overread.assistant import intake, terms
-from overread.assistant.amending import amended
+from overread.assistant.amending import amended, is_unclear
 from overread.assistant.replies import is_no, is_stop, is_yes
 from overread.assistant.skills import skills
 from overread.assistant.slots import read_argument
@@ -37,6 +37,8 @@ def receive(turn: Underway) -> None:
     world = turn.world()
     tasks = turn.minds.consult(lambda model: tasks_in(text, world, turn.minds.router, model))
     focus = focus_of(turn.read(text, world), world) if tasks[1:] else world.focus
+    if not tasks:
+        turn.say("Very well. I will not.")
     turn.remember(tasks=tuple(tasks), focus=focus, declined=None)
 
 
@@ -82,7 +84,7 @@ def _with_the_argument(turn: Underway, task: Task, waiting: Waiting, text: str) 
         and not is_yes(text)
     ):
         value = text
-    if not value:
+    if not value or (field != "answer" and terms.search(r"(not|except)\b", text)):
         return None
     if field == "subject":
         thing = world.named(value)
@@ -93,6 +95,9 @@ def _with_the_argument(turn: Underway, task: Task, waiting: Waiting, text: str) 
 def _concerns_the_plan(turn: Underway, text: str) -> bool:
     if (plan := turn.memory.plan) is None or turn.memory.last_skill != "plan":
         return False
+    if is_unclear(text):
+        turn.say("The plan is unchanged. Say “add” or “drop”, and then what.")
+        return True
     model = turn.world().named(turn.memory.focus.model)
     changed = amended(plan, text, model.modality if model else None)
     if changed:

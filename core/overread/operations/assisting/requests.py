@@ -21,7 +21,7 @@ class Ask(Request):
     text: Annotated[str, Argument("TEXT", positional=True)] = Field(max_length=4000)
     dry_run: bool = Field(False, description="say what would be run first, and run nothing")
     conversation: Conversation = "main"
-    new: bool = Field(False, description="forget what was last spoken of, and what is waiting")
+    new: bool = Field(False, description="forget what was spoken of, answered or left waiting")
     single_agent: SingleAgent = False
     focus: Annotated[Focus | None, Argument(hidden=True)] = Field(
         None, description="what the user has opened since the last turn"

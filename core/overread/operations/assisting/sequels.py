@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from overread.domain import catalogue
 from overread.domain.audit_run import Audit
 from overread.domain.conversation import Task
 from overread.domain.decline import Decline
@@ -52,19 +53,26 @@ def _compare(turn: Underway, before: Audit, after: Audit) -> None:
         turn.remember(declined=False)
         turn.say("Only labelled cases can show a decline, and one of these data sets has none.")
         return
-    fallen = [
-        f"{row.metric} for {label_text(row.label)}"
+    pairs = {
+        f"{catalogue.metric(row.metric).title} for {label_text(row.label)}": (earlier, row)
         for row in after.results
-        if row.label and row.metric in after.main_metrics
-        if (earlier := before.result(CLEAN, row.label, row.metric)) and is_below(row, earlier)
-    ]
+        if row.label and row.metric in (*after.main_metrics, "auroc")
+        if (earlier := before.result(CLEAN, row.label, row.metric))
+    }
+    fallen = [name for name, (earlier, now) in pairs.items() if is_below(now, earlier)]
     turn.remember(declined=bool(fallen))
     turn.say(
-        f"It has declined: the whole interval of {join(fallen)} lies below the earlier one."
+        f"It has declined. The whole interval lies below the earlier one in: {join(fallen)}."
         if fallen
-        else "The intervals overlap, so no decline is shown. That does not rule one out.",
+        else "No interval lies wholly below the earlier one, so no decline is shown. That does "
+        "not rule one out.",
         after.run,
     )
+    if fallen and before.data.split is None:
+        turn.say(
+            f"{before.data.name} has no test split. If the model learnt from it, the earlier "
+            "figures flatter it, and the decline is overstated."
+        )
 
 
 def _after_a_repair(turn: Underway, task: Task, repair: Repair) -> None:

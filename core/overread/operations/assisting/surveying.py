@@ -12,13 +12,15 @@ from overread.operations.candidates.standing import repair_summaries
 from overread.operations.explaining.subject import answers_to
 from overread.store.workspace import Workspace
 
-# Where each kind of run keeps its subject and its data.
+# Where each kind of run keeps its subject, its data and any candidate.
 _RUNS = {
     "audit": ("model.name", "data.name"),
     "accept": ("tool", "none"),
     "decline": ("tool", "none"),
     "drift": ("tool", "none"),
-    "repair": ("tool", "none"),
+    "repair": ("tool", "none", "candidate"),
+    "shortcuts": ("model", "data"),
+    "monitor": ("tool.name", "none"),
     "train": ("name", "none"),
     "explain": ("model", "data"),
     "compare-models": ("a.name", "data.name"),
@@ -61,9 +63,9 @@ def _thing(tool: Tool, model: ModelVersion | None, is_candidate: bool) -> Thing:
 
 def _runs(workspace: Workspace) -> tuple[PastRun, ...]:
     found = {
-        run: PastRun(run, operation, subject, data)
+        run: PastRun(run, operation, *named)
         for operation, paths in _RUNS.items()
-        for run, subject, data in workspace.runs.fields(operation, "run", *paths)
+        for run, *named in workspace.runs.fields(operation, "run", *paths)
     }
     return tuple(found[run.id] for run in workspace.runs.all() if run.id in found)
 

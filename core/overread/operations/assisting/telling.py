@@ -18,17 +18,16 @@ _REMOVALS = ("model remove", "data remove", "tool remove")
 
 def tell(turn: Underway, task: Task, result: Record) -> None:
     printed = [line for text in lines(result) for line in text.splitlines()]
-    facts = _findings(result) if type(result) is Findings else list(facts_of(result))
-    own = getattr(result, "run", None)
+    facts, own = facts_in(result), getattr(result, "run", None)
     # A result that is no run of its own is kept in this turn's.
-    run = own or turn.context.run_id
-    said = [fact.text for fact in facts if fact.leads] or [_opening(printed)]
+    run, subject = own or turn.context.run_id, _subject(turn, task)
+    said = [fact.text for fact in facts if fact.leads]
     turn.step(
         task,
         "done",
-        observation=said[0].partition("\n")[0],
+        observation=next(iter(said or printed), ""),
         detail=tuple(printed[:_LINES_KEPT]),
-        facts=() if own else tuple((fact.text, fact.cue) for fact in facts),
+        facts=tuple((fact.text, fact.cue) for fact in facts if subject and not own),
         run=run,
         pictures=pictures_of(turn.context, result, len(turn.steps)),
     )
@@ -36,11 +35,33 @@ def tell(turn: Underway, task: Task, result: Record) -> None:
         turn.remember(plan=result)
         tell_plan(turn, result)
     else:
-        for text in said:
+        if said and subject:
+            turn.say(f"{subject}:")
+        for text in said or [_opening(printed)]:
             turn.say(text, run)
-    if facts and (report := getattr(result, "report", None)):
+    if said and (report := getattr(result, "report", None)):
         turn.say(f"The signed report is at {report}.")
-    _attend(turn, task, result, run if facts or own else None)
+    _attend(turn, task, result, run if own or (subject and facts) else None)
+
+
+def facts_in(result: Record) -> list[Fact]:
+    """Failing any better, its printed paragraphs, each whole so that a figure keeps its heading."""
+    if facts := _findings(result) if type(result) is Findings else list(facts_of(result)):
+        return facts
+    paragraphs = [] if isinstance(result, AuditPlan) else "\n".join(lines(result)).split("\n\n")
+    return [Fact(text.strip()) for text in paragraphs[:_LINES_SAID] if text.strip()]
+
+
+def _subject(turn: Underway, task: Task) -> str:
+    """What the figures are of, which they must never be read without."""
+    given = task.arguments
+    if past := turn.world().run(given.get("run")):
+        return wording.capitalised(str(past))
+    names = [given[at] for at in ("model", "tool", "against") if at in given]
+    places = [given[at] for at in ("case", "data", "target", "new_data") if at in given]
+    split = f", split {given['split']}" if "split" in given else ""
+    whole = ", over all its studies" * (task.skill == "monitor" and "split_by" not in given)
+    return " on ".join(filter(None, (wording.join(names), ", ".join(places)))) + split + whole
 
 
 def tell_plan(turn: Underway, plan: AuditPlan) -> None:

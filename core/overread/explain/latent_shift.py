@@ -25,6 +25,8 @@ _BROADEST = 10
 _FIRST_LEAD, _FURTHER_LEAD = 1.5, 1.75
 _STEPS_TO_THE_FIRST, _FURTHER_STEPS = 18, 9
 _FEWEST_FURTHER_STEPS = 2
+_STUBBORN_FROM, _STUBBORN_STEPS = 2, 18
+"""From this strength on, a call that has not yet turned firmly gets so many steps more."""
 _MILDER = (0.6, 0.8)
 """Shares of the start, which come first if they are enough."""
 _LARGEST_MOVE, _LARGEST_ZOOM = 4, 0.025
@@ -55,9 +57,12 @@ def latent_shifts(
         milder = image + share * (edited().detach() - image)
         if goal.sign * goal.judge.leads(goal.judge.scores(milder), goal.label)[0] >= _FIRST_LEAD:
             yield milder
+    reach = _CODE_REACH
     for strength in count():
         earliest = step + _FEWEST_FURTHER_STEPS * bool(strength)
-        while step < _STEPS_TO_THE_FIRST + strength * _FURTHER_STEPS:
+        last = _STEPS_TO_THE_FIRST + strength * _FURTHER_STEPS
+        patience = _STUBBORN_STEPS * (strength >= _STUBBORN_FROM)
+        while step < last + patience * (min(leads[-2:]) < _FIRST_LEAD):
             shown = _shaken(edited(), step, chance)
             lead = goal.sign * goal.judge.traced_leads(shown, goal.label).sum()
             leads.append(lead.item())
@@ -66,7 +71,8 @@ def latent_shifts(
             optimiser.zero_grad()
             torch.autograd.backward(-lead)
             optimiser.step()
-            reach = _CODE_REACH * (1 if max(leads) > 0 else 1 + strength / 2)
+            if max(leads) <= 0:
+                reach = _CODE_REACH * (1 + (strength + (step >= last)) / 2)
             with torch.no_grad():
                 shift.clamp_(-reach, reach)
                 gains.clamp_(min=usual_gains - _GAIN_BELOW).clamp_(*_GAINS)

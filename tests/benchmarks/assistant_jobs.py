@@ -12,11 +12,12 @@ from pathlib import Path
 
 import numpy as np
 from repair_after_decline import new_scanner
-from repair_bench import add_data
+from repair_bench import SHARED, add_data, model_named, rows_of
 from repair_subjects import radiographs
 
 from overread import Job, Session
 
+PACK = SHARED / "data/cxr-pneumonia"
 DECLINE = "check if radiographs has got worse on new-films; if it has, repair it and audit it again"
 VAGUE = (
     "what is going on here?",
@@ -56,16 +57,25 @@ def asked(session, text, **more):
     return turn, times[0]
 
 
-def decline(session, subject, folder):
+def decline(session, folder):
+    subject = radiographs(session, folder)
     add_data(session, "new-films", new_scanner(subject, folder / "new-radiographs"))
     turn, _ = asked(session, DECLINE, new=True)
     while turn["waiting"] and turn["memory"]["tasks"][0]["skill"] == "repair":
         turn, _ = asked(session, "yes")
 
 
-def vague(session, subject, folder):
-    files = [row["file"] for row in subject.test if row["pneumonia"] == "1"]
-    names, edited, credible = {"model": subject.name, "data": subject.name}, 0, 0
+def shared_checkpoint(session):
+    """Under the names that counterfactuals.py gives them, so its folder saves fitting a prior."""
+    if not model_named(session, "pneumonia"):
+        session.run("model add", file=SHARED / "models/pneumonia-resnet18.pth", name="pneumonia")
+    add_data(session, "cxr", PACK)
+    return {"model": "pneumonia", "data": "cxr"}
+
+
+def vague(session, folder):
+    files = [row["file"] for row in rows_of(PACK, "audit") if row["pneumonia"] == "1"]
+    names, edited, credible = shared_checkpoint(session), 0, 0
     for text, file in zip(VAGUE, np.random.default_rng(0).permutation(files), strict=False):
         turn, _ = asked(session, text, new=True, focus=names | {"case": str(file)})
         if runs := [step["run"] for step in turn["steps"] if step["operation"] == "explain"]:
@@ -83,9 +93,9 @@ def vague(session, subject, folder):
     )
 
 
-def questions(session, subject, folder):
+def questions(session, folder):
     shifts = ["gaussian_noise=0.05", "gaussian_blur=2"]
-    names = {"model": subject.name, "data": subject.name}
+    names = shared_checkpoint(session)
     audit = session.run("audit", **names, split="val", shift=shifts)
     session.run("ask", text="hello", new=True, focus=names | {"run": audit["run"]})
     turns, seconds = zip(*(asked(session, text) for text in QUESTIONS), strict=True)
@@ -101,12 +111,9 @@ def questions(session, subject, folder):
 
 def main(folder, gguf, kinds):
     with Session(folder / "workspace", assistant=gguf) as session:
-        subject = radiographs(session, folder)
         session.run("ask", text="how is the tool, and is it any good", dry_run=True)
         for kind in kinds:
-            {"decline": decline, "vague": vague, "questions": questions}[kind](
-                session, subject, folder
-            )
+            {"decline": decline, "vague": vague, "questions": questions}[kind](session, folder)
 
 
 if __name__ == "__main__":

@@ -89,7 +89,7 @@ def _breaking(point: BreakingPoint) -> str:
     condition = wording.condition_text(Condition(shift=point.shift, level=point.level))
     label = wording.label_text(point.label)
     if point.verdict == "breaks":
-        return f"{condition} is the mildest level at which the model breaks for {label}."
+        return f"{condition} is the mildest tested level at which the model breaks for {label}."
     verdict = {"holds": "holds", "worse": "is worse", "inconclusive": "is not shown to hold"}
     return f"Up to {condition}, the model {verdict[point.verdict]} for {label}."
 

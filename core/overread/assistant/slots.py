@@ -121,9 +121,11 @@ class _Reader:
 
     def _out(self, suffix: str, needed: bool) -> str | None:
         suffix = f".{suffix}" * bool(suffix)
-        free = (at for at in self.said.paths if at not in self.found.values())
+        free = [at for at in self.said.paths if at not in self.found.values()]
         if (given := next((at for at in free if suffix_of(at) == suffix), None)) or not needed:
             return given
+        if other := [at for at in free if suffix_of(at) and at == free[-1]]:
+            return other[0]  # For the operation to refuse, and not for another to be made up.
         stem = f"overread-{self.skill.name.replace(' ', '-')}-{date.today()}"
         if folder := self._folder():
             return f"{folder.rstrip('/')}/{stem}{suffix}"

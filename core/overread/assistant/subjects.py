@@ -76,7 +76,10 @@ class Subjects:
 
     def data(self, model: str | None) -> str | None:
         holders = self._holders()
-        if stated := [at for at in self._stated_data() if at in holders or not holders]:
+        # One that is named stands even if the image is not in it, for the operation to refuse.
+        if stated := [
+            at for at in self._stated_data() if at in (*holders, *self.said.things) or not holders
+        ]:
             return stated[0].name
         sets, user = holders or self.world.of_kind("data"), self.world.named(model)
         sets = [at for at in sets if user and user.suits(at)] or sets
@@ -109,7 +112,9 @@ class Subjects:
             return self.said.run
         terms = terms_of(self.said.plain)
         named = [at for at, words in _RUN_WORDS.items() if words & terms]
-        subjects = [thing.name for thing in self.stated("model", "tool", "candidate")]
+        # "The films" would describe any tool for radiographs.
+        stated = self.stated("model", "tool", "candidate")
+        subjects = [at.name for at in stated if at in self.said.things or self._noun()]
         data, focus = [at.name for at in self.said.things if at.kind == "data"], self.world.focus
         if operation == "discussed":
             is_the_same = set(subjects) <= {focus.model, focus.tool, focus.candidate}

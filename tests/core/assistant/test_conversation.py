@@ -217,6 +217,8 @@ def test_approval_ahead_deletes_nothing_that_was_not_plainly_asked_for(desk, ask
         ("audit disc on van-films, our unit gives noisy images", "shift", None),
         ("audit disc on van-films under jpeg quality 10", "shift", ["jpeg=10"]),
         ("audit disc on van-films, as for MRN 4471234", "context", "audit disc on van-films"),
+        ("what does disc flag in van_003.png of clean-films?", "data", "clean-films"),
+        ("back up the workspace to /nowhere/friday.bak", "out", "/nowhere/friday.bak"),
         ("what does disc flag in van_999.png?", "case", None),
         ("has TBScreen declined in version 10 compared with version 9?", "reference_version", "9"),
         ("roll back disc from version 3 to version 1", "to", 1),

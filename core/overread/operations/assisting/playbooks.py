@@ -17,6 +17,10 @@ def redirected(turn: Underway, task: Task, said: Mentions, world: World) -> Task
     """To the skill that does the same for this kind of subject."""
     if task.chosen_by == "playbook" or task.arguments:
         return task
+    if task.skill == "define" and world.focus.run:
+        is_a_term = terms.metrics_in(said.plain) or terms.shifts_in(said.plain, None)
+        if not is_a_term or terms.search(r"(was|were|did)\b", said.plain):
+            return task.model_copy(update={"skill": "follow_up"})
     subjects = Subjects(said, world)
     subject = world.named(subjects.tool(any_kind=True))
     if task.skill == "decline" and subject and subject.has_weights:

@@ -8,13 +8,15 @@ from overread.assistant.skills import phrases, skills
 
 _THEN = re.compile(
     r"[,.;]?\s+(?:and\s+)?(?:then|after that|afterwards|once that(?:['’]s| is) done|next(?=,)|"
-    r"finally|followed by|when (?:that|it)['’]?s done)\b,?\s+(?!(?:vs|versus|and|or)\b)(?=\w)",
+    r"finally|follow(?:ed by| that with)|"
+    r"when (?:that|it)['’]?s done)\b,?\s+(?!(?:vs|versus|and|or)\b)(?=\w)",
     re.IGNORECASE,
 )
 _ONCE = re.compile(
     r"(?:once|after|when) (?:you(?:['’]ve| have)? |we(?:['’]ve| have) )([^,]+), (.+)", re.I
 )
 _BEFORE = re.compile(r"before (?:you |we )?([^,]+), (.+)", re.IGNORECASE)
+_BUT_FIRST = re.compile(r"(.+?),? but (?:first|before (?:you do |doing )?(?:that|so)),? (.+)", re.I)
 _CONDITION = re.compile(
     r"\bif (?:so|yes|it has|it is|need(?:ed| be)|necessary|"
     r"[^,]*\b(?:declin|drop|wors|fall|slip)\w*)",
@@ -34,6 +36,8 @@ def clauses_of(text: str, route: Callable[[str], Route]) -> list[str]:
     text = " ".join(text.split())
     if found := _ONCE.fullmatch(text):
         parts = [found[1], *_THEN.split(found[2])]
+    elif found := _BUT_FIRST.fullmatch(text):
+        parts = [found[2], *_THEN.split(found[1])]
     elif (found := _BEFORE.fullmatch(text)) and _is_a_job(route(found[1])):
         parts = [*_THEN.split(found[2]), found[1]]
     else:

@@ -31,6 +31,7 @@ STAND_INS = {
 _FILES = {"weights": "checkpoint", "table": "csv", "results": "csv", "image": "png"}
 _QUOTED_OR_BARE = re.compile(r"""["“`]([^"”`]+)["”`]|(?<!\S)'([^']+)'|([^\s,;()"“”`]+)""")
 _ROOTED = re.compile(r"(?:[A-Za-z]:[\\/]|\\\\|~[\\/]|\.{0,2}/)\S")
+_BEFORE_A_PLACE = re.compile(r"\b(?:to|into|folder|directory) $", re.IGNORECASE)
 _RUN = re.compile(r"\b\d{8}-[0-9a-f]{6}\b")
 _LONGEST_NAME = 6
 _ALIKE, _SHORTEST_TO_MISSPELL = 0.86, 6
@@ -72,7 +73,8 @@ def mentions_in(text: str, world: World, spell: Callable[[str], str]) -> Mention
         ):
             cases.append(token)
             return STAND_INS["case"]
-        if not (kind or _ROOTED.match(token)):
+        is_relative = "/" in token and _BEFORE_A_PLACE.search(found.string, 0, found.start())
+        if not (kind or is_relative or _ROOTED.match(token)):
             return found[0]
         paths.append(token)
         return STAND_INS.get(_FILES.get(kind, kind or "folder"), "a file")

@@ -11,6 +11,7 @@ from overread.language.retrieval import words_of
 
 _ALIKE, _MISSPELT_FROM = 0.85, 6
 _REPORTED = ("audit", "accept", "repair", "explain", "compare-models", "compare-data", "train")
+_FOR_A_TOOL = {"tool", "detector", "software", "product"}
 _RUN_WORDS = {
     "audit": {"audit"},
     "accept": {"acceptance"},
@@ -145,7 +146,7 @@ class Subjects:
     def _noun(self) -> Kind | None:
         words = set(words_of(self.said.plain))
         is_a_model = words & {"model", "classifier", "network", "checkpoint"}
-        return "model" if is_a_model else "tool" if words & {"tool", "detector"} else None
+        return "model" if is_a_model else "tool" if words & _FOR_A_TOOL else None
 
     def _stated_data(self) -> list[Thing]:
         return self.stated("data")

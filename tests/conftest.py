@@ -10,7 +10,13 @@ if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 
-_SHARING_A_DOWNLOAD = ("test_gguf_convert", "test_llm_planner", "test_offline", "test_runtime")
+_SHARING_A_DOWNLOAD = (
+    "test_gguf_convert",
+    "test_llm_planner",
+    "test_offline",
+    "test_runtime",
+    "test_with_the_small_model",
+)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -144,7 +144,7 @@ class Subjects:
         return terms.union(*near)
 
     def _noun(self) -> Kind | None:
-        words = set(words_of(self.said.plain))
+        words = {word.removesuffix("s") for word in words_of(self.said.plain)}
         is_a_model = words & {"model", "classifier", "network", "checkpoint"}
         return "model" if is_a_model else "tool" if words & _FOR_A_TOOL else None
 

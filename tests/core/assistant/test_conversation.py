@@ -148,7 +148,7 @@ def test_a_vague_request_finds_its_target_before_it_edits(ask, monkeypatch):
     assert ran(turn) == [("findings", "done")]
 
 
-@pytest.mark.parametrize("reply", ["no", "yes, but list the tools first", "is that wise?"])
+@pytest.mark.parametrize("reply", ["no", "yes, but list the tools first", "hello"])
 def test_only_a_plain_yes_approves(desk, ask, reply):
     assert ask("delete the tool TBScreen")["waiting"]["kind"] == "approval"
     ask(reply)

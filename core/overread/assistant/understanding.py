@@ -32,7 +32,9 @@ def tasks_in(text: str, world: World, router: Router, model: LanguageModel | Non
     wanted = [each for each in clauses if not _FORBIDS.fullmatch(each)]
     tasks = [_task(each, router.route(said(each), world, model)) for each in wanted]
     subjects = {at for at in said(text).things if at.kind != "data"}
-    return _with_one_recovery(tasks, text) if tasks and len(subjects) < 2 else tasks
+    if not tasks[1:] or len(subjects) > 1:
+        return tasks
+    return _with_one_recovery(tasks, text, at_a_glance(text))
 
 
 def focus_of(said: Mentions, world: World) -> Focus:
@@ -68,10 +70,13 @@ def _task(text: str, route: Route) -> Task:
     )
 
 
-def _with_one_recovery(tasks: list[Task], text: str) -> list[Task]:
+def _with_one_recovery(tasks: list[Task], text: str, as_a_whole: Route) -> list[Task]:
     """Comparing, repairing and testing again must share their data, which the master sees to."""
     first, *rest = tasks
-    if not (first.skill in _COMPARISONS and rest and rest[0].skill in _REPAIRS):
+    compares = first.skill in _COMPARISONS or (
+        first.skill == "audit" and as_a_whole.skill == "recover" and is_conditional(rest[0].text)
+    )
+    if not (compares and rest[0].skill in _REPAIRS):
         return tasks
     whole = first.model_copy(update={"skill": "recover", "text": text})
     return [whole, *(task for task in rest[1:] if task.skill not in _AFTER_A_REPAIR)]

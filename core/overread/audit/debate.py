@@ -54,7 +54,7 @@ class _Debate:
                 if at.shift not in self._settled
             ]
             if not raised:
-                self._say("critic", "shifts", "No objection is left.")
+                self._say("critic", "shifts", "I ask for no further shift.")
                 break
             for case in raised[:_OBJECTIONS_A_ROUND]:
                 self._hear(case)

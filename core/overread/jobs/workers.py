@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from overread.domain.errors import Cancelled, InternalError, WorkerCrashed
+from overread.jobs.installation import worker_command
 from overread.jobs.job import Job, Progress
 from overread.jobs.order import Item, Order
 
@@ -108,7 +109,7 @@ def _own_folder(scratch: Path) -> Path | None:
 
 
 def _start(network: bool, scratch: Path | None) -> "subprocess.Popen[bytes]":
-    command = [sys.executable, "-P", "-m", "overread.jobs.worker_main"]
+    command = worker_command()
     return subprocess.Popen(
         [*command, "--network"] if network else command,
         stdin=subprocess.PIPE,

@@ -12,9 +12,11 @@ from overread.domain.acceptance import Difference
 from overread.domain.audit import Estimate
 from overread.domain.record import Integers
 from overread.metrics.estimates import paired_change
+from overread.metrics.paired_shares import mean_gain
 from overread.metrics.significance import holm, sign_flip_p_value
 
 ALPHA = 0.05
+_Z = float(special.ndtri(1 - ALPHA / 2))
 # Beyond this the exact test is slow, and the normal curve agrees with it.
 _MOST_FOR_EXACT = 5000
 
@@ -58,7 +60,7 @@ def _difference(metric: str, tested: Figures, other: Figures) -> Difference:
     if metric in SHARES:
         rows, right = tested.share(metric)
         gains = right[rows].astype(int) - other.share(metric)[1][rows]
-        known["change"] = _mean_gain(gains, tested.cases.patients[rows])
+        known["change"] = mean_gain(gains, tested.cases.patients[rows], _Z)
         known["only_tested_right"] = int((gains > 0).sum())
         known["only_other_right"] = int((gains < 0).sum())
         known["p_value"] = _two_sided(gains, tested.cases.patients[rows])
@@ -68,22 +70,6 @@ def _difference(metric: str, tested: Figures, other: Figures) -> Difference:
         changes = after.values - before.values
         known["p_value"] = float(2 * special.ndtr(-abs(changes[0]) / np.nanstd(changes[1:])))
     return found.model_copy(update=known)
-
-
-def _mean_gain(gains: Integers, patients: Integers) -> Estimate:
-    """Bonett and Price's interval, by patient: one imaginary patient gains and another loses."""
-    patients = np.unique(patients, return_inverse=True)[1]
-    sizes = np.bincount(patients)
-    typical = (sizes**2).sum() / len(gains)
-    totals = np.r_[np.bincount(patients, gains), typical, -typical]
-    studies = np.r_[sizes, typical, typical]
-    centre, value = totals.sum() / studies.sum(), float(gains.mean())
-    error = np.sqrt(((totals - centre * studies) ** 2).sum()) / studies.sum()
-    reach = special.ndtri(1 - ALPHA / 2) * error
-    low, high = np.clip([centre - reach, centre + reach], -1, 1)
-    return Estimate(
-        value=value, low=min(low, value), high=max(high, value), n=len(gains), patients=len(sizes)
-    )
 
 
 def _two_sided(gains: Integers, patients: Integers) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from overread.domain.audit import Estimate
 from overread.domain.decline import FALSE_ALARMS, WIDEST_FALL, Compared, DeclineVerdict, Metric
+from overread.metrics.significance import weighted_holm
 from overread.metrics.weighted_measures import Figure, estimate_of, measure
 from overread.metrics.weighted_sample import Sample
 from overread.metrics.weighted_shares import Difference, Share, mean_of
@@ -54,15 +55,6 @@ def verdict_of(rows: Sequence[Compared]) -> DeclineVerdict:
         return "declined"
     told = all(row.verdict == "no_decline_shown" for row in rows[:2])
     return "no_decline_shown" if told else "too_few_cases"
-
-
-def weighted_holm(p_values: Sequence[float], weights: Sequence[float]) -> list[float]:
-    ratios = np.divide(p_values, weights)
-    order = np.argsort(ratios)
-    remaining = np.asarray(weights, float)[order][::-1].cumsum()[::-1]
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.minimum(1, np.maximum.accumulate(ratios[order] * remaining))
-    return [float(value) for value in adjusted]
 
 
 def _overall(pairs: Sequence[tuple[Figure, Figure]]) -> tuple[Figure, Figure]:

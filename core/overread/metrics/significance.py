@@ -31,8 +31,13 @@ def _fair_coin(tosses: int) -> Floats:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    order = np.argsort(p_values)
-    scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    return weighted_holm(p_values, [1] * len(p_values))
+
+
+def weighted_holm(p_values: Sequence[float], weights: Sequence[float]) -> list[float]:
+    ratios = np.divide(p_values, weights)
+    order = np.argsort(ratios)
+    remaining = np.asarray(weights, float)[order][::-1].cumsum()[::-1]
     adjusted = np.empty(len(order))
-    adjusted[order] = np.minimum(1, np.maximum.accumulate(scaled))
+    adjusted[order] = np.minimum(1, np.maximum.accumulate(ratios[order] * remaining))
     return [float(value) for value in adjusted]

@@ -9,6 +9,7 @@ import numpy as np
 
 from overread.domain.audit import Estimate
 from overread.domain.record import Booleans, Floats, Integers
+from overread.metrics.paired_shares import mean_gain
 
 FEWEST_PATIENTS = 5
 _Z = 1.959964
@@ -112,16 +113,8 @@ def sign_test(differences: Floats) -> float:
 
 
 def paired_gain(treated: Booleans, control: Booleans) -> Estimate:
-    """Events with the treatment less those with its control, one pair for each patient.
-
-    The interval is Bonett and Price's adjusted Wald interval.
-    """
-    n = len(treated)
-    gained, lost = int((treated & ~control).sum()), int((control & ~treated).sum())
-    up, down = (gained + 1) / (n + 2), (lost + 1) / (n + 2)
-    half = _Z * math.sqrt((up + down - (up - down) ** 2) / (n + 2))
-    low, high = max(-1.0, up - down - half), min(1.0, up - down + half)
-    return Estimate(value=(gained - lost) / n, low=low, high=high, n=n, patients=n)
+    """Events with the treatment less those with its control, one pair for each patient."""
+    return mean_gain(treated.astype(int) - control, np.arange(len(treated)), _Z)
 
 
 def _count(patients: Integers) -> int:

@@ -5,7 +5,8 @@ import pytest
 from scipy.stats import beta, binomtest, fisher_exact
 from sklearn.metrics import roc_auc_score
 
-from overread.decline.comparison import compare, verdict_of, weighted_holm
+from overread.decline.comparison import compare, verdict_of
+from overread.metrics.significance import weighted_holm
 from overread.metrics.weighted_measures import estimate_of, measure
 from overread.metrics.weighted_sample import UNLABELLED, Studies, sample_of
 from support.labelled import FIRST_DAY, reviewed, simulate

@@ -9,7 +9,7 @@ from overread.acceptance.selection import Selection, selection_of
 from overread.domain.columns import Array, Coded
 from overread.domain.decline import ChosenBy
 from overread.domain.record import Booleans, Floats, Integers
-from overread.domain.results import ANALYSED, INDETERMINATE, NO_RESULT, Labels, Results
+from overread.domain.results import ANALYSED, DESCRIBING, INDETERMINATE, NO_RESULT, Labels, Results
 from overread.domain.scores import UNKNOWN
 from overread.metrics.estimates import is_below
 from overread.metrics.proportions import proportion
@@ -18,7 +18,6 @@ from overread.metrics.weighted_sample import UNLABELLED, Studies
 ONLY_FLAGS_SENT = "the results hold only flagged studies"
 ONLY_FLAGS_LABELLED = "only flagged studies are labelled"
 
-_DESCRIBING = ("patient_id", "scanner", "site", "patient_class", "sex")
 # Tools that score only what they flag differ by far more than this.
 _SCORED_ALIKE = 0.25
 _FEWEST_TO_SUSPECT = 5
@@ -139,7 +138,7 @@ def cases_of(
         "accession": labels.accession,
         "status": np.where(empty, INDETERMINATE, found.status),
         "age": np.where(np.isnan(found.age), labels.age, found.age),
-        **{name: _either(getattr(found, name), getattr(labels, name)) for name in _DESCRIBING},
+        **{name: _either(getattr(found, name), getattr(labels, name)) for name in DESCRIBING},
     }
     said = Results.build(**columns)
     elsewhere = results.decided

@@ -13,7 +13,6 @@ from overread_models.card import ModelCard
 
 # These keep each pixel's luminance, which is all that a one-channel model is given.
 _ONLY_COLOUR = ("saturation", "grayscale")
-_NEED_THE_SCAN = ("slice_thickness", "hu_offset")
 _SAME_SPACING_MM = 0.005
 
 
@@ -44,7 +43,7 @@ def unfit_shift_notes(card: ModelCard, plan: AuditPlan, cases: Sequence[Case]) -
         idle: dict[tuple[str, str, int], list[str]] = {}
         for level in choice.levels:
             for name, at in _steps(choice.name, level):
-                if not (name in _NEED_THE_SCAN or catalogue.shift(name).needs_colour):
+                if not (name in catalogue.IN_THE_SCANNER or catalogue.shift(name).needs_colour):
                     continue
                 answers = (_why_unchanged(name, at, card, case.image) for case in cases)
                 if reasons := Counter(filter(None, answers)):

@@ -9,12 +9,10 @@ import numpy as np
 from overread.domain.columns import Coded, Columns
 from overread.domain.decline import LabelCount
 from overread.domain.record import Booleans, Integers
-from overread.domain.results import UNDATED, Labels, Results
+from overread.domain.results import DESCRIBING, UNDATED, Labels, Results
 from overread.domain.scores import UNKNOWN
 from overread.metrics.weighted_sample import NOT_STATED
 from overread_models.card import name_key
-
-_FACTS = ("patient_id", "scanner", "site", "patient_class", "sex")
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,7 +97,7 @@ def merge(stored: Judged, later: Judged) -> tuple[Judged, Changes]:
     same = known & (both.value[old] == later.value)
     # An answer that agrees with a table must not take the study out of that table.
     in_table = same & both.source.equals("")[old]
-    unsaid = {name: getattr(later, name).equals("") for name in _FACTS} | {
+    unsaid = {name: getattr(later, name).equals("") for name in DESCRIBING} | {
         "age": np.isnan(later.age),
         "chosen_by": later.chosen_by == NOT_STATED,
         "drawn": ~later.drawn,

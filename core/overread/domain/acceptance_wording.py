@@ -20,8 +20,7 @@ def named(label: str) -> str:
 
 
 def heading(label: str) -> str:
-    words = wording.label_text(label)
-    return words[:1].upper() + words[1:]
+    return wording.capitalised(wording.label_text(label))
 
 
 def labels_text(test: Acceptance) -> str:

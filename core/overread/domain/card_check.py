@@ -9,7 +9,7 @@ from overread.domain.card_suggestion import FAILED_CHECK
 from overread.domain.cases import Excluded
 from overread.domain.preparations import input_text
 from overread.domain.record import Record
-from overread.domain.wording import count, number
+from overread.domain.wording import capitalised, count, number
 from overread_models.card import ModelCard
 
 Outcome = Literal["passed", "warning", "inconclusive", "unchecked"]
@@ -28,8 +28,7 @@ class Alternative(Record):
 
     @property
     def title(self) -> str:
-        text = "; ".join(self.changes) or "the card as it is"
-        return text[0].upper() + text[1:]
+        return capitalised("; ".join(self.changes) or "the card as it is")
 
 
 class Difference(Alternative):

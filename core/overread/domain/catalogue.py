@@ -12,6 +12,9 @@ from overread.domain.errors import InputError
 from overread.domain.record import Record
 from overread_resources import read_toml
 
+IN_THE_SCANNER = ("slice_thickness", "hu_offset")
+"""The shifts that need more than a finished slice."""
+
 Entry = TypeVar("Entry")
 _SHIFT_FILES = ("general", "radiography", "modalities")
 # A slide or a patch of skin has no up or left.

@@ -16,11 +16,10 @@ _NOTHING_SHOWN = ("similar", "inconclusive")
 def contenders(comparison: Comparison) -> Section:
     def row(letter: str, side: Contender) -> list[str | Cell]:
         card = side.model.card
-        rule = wording.decision_rule(card)
         return [
             f"{letter}: {side.title}",
             "×".join(map(str, card.input.shape)),
-            rule[0].upper() + rule[1:],
+            wording.capitalised(wording.decision_rule(card)),
             Cell(side.audit_headline, side.audit_verdict),
             side.audit,
         ]

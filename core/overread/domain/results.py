@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import ClassVar, Self
 
 import numpy as np
@@ -14,8 +15,11 @@ ANALYSED, FAILED, INDETERMINATE, NO_RESULT = range(4)
 """NO_RESULT is an eligible study of which the tool said nothing."""
 STATUS_WORDS = ("analysed", "failed", "indeterminate", "no result")
 UNDATED = 0
+EPOCH = date(1970, 1, 1).toordinal()
 ONLY_FINDING = "finding"
 """The finding's name in a feed that names none."""
+DESCRIBING = ("patient_id", "scanner", "site", "patient_class", "sex")
+"""The coded columns that results, exam lists and labels can fill in for each other."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,14 +9,13 @@ import numpy as np
 from overread.domain.audit import Estimate
 from overread.domain.expectation import RATES, Expected
 from overread.domain.record import Floats, Integers
-from overread.domain.results import UNDATED, Results
+from overread.domain.results import EPOCH, UNDATED, Results
 from overread.domain.scores import UNKNOWN
 from overread.drift.calibration import DRAWS, Calibration
 
 # Cohen's h between a flag rate and the one under which the scores were calibrated.
 _WORTH_A_CAUTION, _TOO_FAR = 0.1, 0.5
 _BEYOND_CHANCE = 3
-_EPOCH = date(1970, 1, 1).toordinal()
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +29,7 @@ class Trusted:
 
 def by_month(results: Results) -> Iterator[Results]:
     dated = results[results.day != UNDATED]
-    months = (dated.day - _EPOCH).astype("datetime64[D]").astype("datetime64[M]")
+    months = (dated.day - EPOCH).astype("datetime64[D]").astype("datetime64[M]")
     return (dated[months == month] for month in np.unique(months))
 
 

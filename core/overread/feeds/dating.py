@@ -8,14 +8,13 @@ import numpy as np
 
 from overread.domain.imports import DayOrder, Question
 from overread.domain.record import Booleans, Integers
-from overread.domain.results import UNDATED
+from overread.domain.results import EPOCH, UNDATED
 from overread.feeds.sheet import Sheet
 from overread.tables.dates import UnknownOrder, days_of, read_dates, shown_order
 from overread.tables.parsed import AmbiguousColumn, Parsed
 from overread.tables.table import Column
 from overread.tables.vocabulary import is_missing
 
-_EPOCH = date(1970, 1, 1).toordinal()
 _SECONDS_A_DAY = 86_400
 _CLOCK = re.compile(r"(\d\d?)[:h](\d\d)(?::(\d\d))?(?:[.,]\d+)? ?(?:([ap])\.? ?m\b)?", re.I)
 _COMPACT = re.compile(r"\d{8}[T_ ]?(\d\d)(\d\d)(\d\d)?()")
@@ -38,9 +37,9 @@ def study_days(sheet: Sheet) -> Integers:
 
 def _are_placeholders(days: Integers) -> Booleans:
     """One would stretch the chart over decades. A file that is all in the future was shifted."""
-    distinct = np.unique(days[days > _EPOCH])
+    distinct = np.unique(days[days > EPOCH])
     beyond = distinct[1:][(np.diff(distinct) > 366) & (distinct[1:] > date.today().toordinal())]
-    odd = (days != UNDATED) & (days <= _EPOCH + 1)
+    odd = (days != UNDATED) & (days <= EPOCH + 1)
     if len(beyond) and np.median(days) <= date.today().toordinal():
         odd |= days >= beyond[0]
     return np.asarray(odd)
@@ -100,7 +99,7 @@ def _dates(sheet: Sheet, column: Column) -> Parsed[date]:
 def _moment(text: str, day: date | None) -> int:
     if day is None:
         return 0
-    midnight = (day.toordinal() - _EPOCH) * _SECONDS_A_DAY
+    midnight = (day.toordinal() - EPOCH) * _SECONDS_A_DAY
     if compact := _COMPACT.match(text):
         zone = re.search(r"([-+]\d\d)(\d\d)$", text)
         offset = int(zone[1]) * 3600 + int(zone[1][0] + zone[2]) * 60 if zone else 0

@@ -55,7 +55,11 @@ def _opaque(image: Image.Image) -> Image.Image:
     return image if image.mode == "L" else image.convert("RGB")
 
 
-def png_bytes(picture: Picture) -> bytes:
+def as_displayed(picture: Picture) -> Image.Image:
+    return Image.fromarray(np.rint(picture.displayed() * 255).astype(np.uint8))
+
+
+def png_bytes(picture: Picture | Image.Image) -> bytes:
     buffer = io.BytesIO()
-    Image.fromarray(np.rint(picture.displayed() * 255).astype(np.uint8)).save(buffer, "PNG")
+    (as_displayed(picture) if isinstance(picture, Picture) else picture).save(buffer, "PNG")
     return buffer.getvalue()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
+from overread.domain.picture import Picture
 from overread.domain.plan import Condition
 from overread.domain.sources import Source
 from overread.imaging.frame import Frame
@@ -25,6 +26,11 @@ class Prepared:
     pixels: Tensor
     """1 x channels x rows x columns, in 0-1. A whole volume has its depth before its rows."""
     surroundings: Surroundings
+
+
+def as_picture(pixels: Tensor) -> Picture:
+    """The first image of a batch."""
+    return Picture(pixels[0].permute(1, 2, 0).squeeze(2).contiguous().numpy())
 
 
 def prepared_slices(

@@ -6,10 +6,9 @@ import numpy as np
 
 from overread.domain.columns import Coded
 from overread.domain.record import Integers
-from overread.domain.results import ANALYSED, NO_RESULT, UNDATED, Results
+from overread.domain.results import ANALYSED, DESCRIBING, NO_RESULT, UNDATED, Results
 from overread.domain.scores import UNKNOWN
 
-_DESCRIBING = ("patient_id", "scanner", "site", "patient_class", "sex")
 # Silence is an outage, not a run of negatives, where this many results would have been due.
 _RESULTS_DUE = 10
 
@@ -59,7 +58,7 @@ def with_exams(results: Results, exams: Results, *, positives_only: bool) -> Res
 def _described(results: Results, exams: Results, exam: Integers) -> Results:
     listed = exam >= 0
     filled = {}
-    for name in _DESCRIBING:
+    for name in DESCRIBING:
         own, both = (
             getattr(results, name),
             Coded.joined([getattr(at, name) for at in (results, exams)]),

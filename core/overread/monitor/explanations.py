@@ -12,7 +12,7 @@ from overread.domain.inventory import EVENT_TITLES, Event
 from overread.domain.rate_wording import day_text
 from overread.domain.record import Floats
 from overread.domain.strata import FACTOR_TITLES, NOT_STATED, Factor
-from overread.domain.wording import count, label_text
+from overread.domain.wording import capitalised, count, label_text
 from overread.monitor.alert_notes import alert_id
 from overread.monitor.calendar import Weeks
 from overread.monitor.episode import Episode
@@ -76,7 +76,7 @@ class Explainer:
             message = f"{self._during} the tool flagged {figures}, {expected}."
             if self.series.strata:
                 message += " No one scanner, site or patient class accounted for it by then."
-            title = f"{_capital(name)} is flagged {way} often"
+            title = f"{capitalised(name)} is flagged {way} often"
             return told | {"title": title, "message": message} | self._version_stratum()
         factor, level = self.series.strata[at - STRATA]
         value = self.series.weekly.cells.names[factor][level]
@@ -84,7 +84,7 @@ class Explainer:
         place = f"{FACTOR_TITLES[factor].lower()} {value}"
         return told | {
             "stratum": f"{factor}={value}",
-            "title": f"{_capital(name)} is flagged {way} often for {place}",
+            "title": f"{capitalised(name)} is flagged {way} often for {place}",
             "message": f"{self._during} the tool flagged {figures} for {place}"
             f", {expected}. Elsewhere it flagged {(seen.flagged[RATE] - flagged) / others:.1%} of "
             f"{others:,.0f}, where {(seen.expected[RATE] - due) / others:.1%} was expected.",
@@ -184,7 +184,3 @@ def _rate_text(flagged: float, studies: float) -> str:
         f"{flagged:,.0f} of {count(round(studies), 'study')} "
         f"({rate.value:.1%}, 95% interval {rate.low:.1%} to {rate.high:.1%})"
     )
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]

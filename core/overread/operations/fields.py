@@ -17,6 +17,12 @@ class Argument:
     """Given by the window or the Python API only."""
 
 
+def as_texts(given: object) -> object:
+    """From Python, one number or text will do for a list of them."""
+    items = given if isinstance(given, list | tuple) else [] if given is None else [given]
+    return [str(at) if isinstance(at, int | float) else at for at in items]
+
+
 def _printable(name: str) -> str:
     if not (0 < len(name.strip()) <= 100 and name.isprintable()):
         raise ValueError("should be one line of 1 to 100 characters")
@@ -35,6 +41,7 @@ DataName = Annotated[str, Field(description="a data set in the workspace")]
 Split = Annotated[
     str | None, Argument("NAME"), Field(description="use only the rows with this split")
 ]
+Period = Annotated[str | None, Argument("FROM..TO")]
 DeviceChoice = Annotated[
     Device | None, Field(description="where the model runs (default: as in the settings)")
 ]

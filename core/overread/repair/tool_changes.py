@@ -12,13 +12,13 @@ from overread.domain.training import Population
 from overread.metrics.draws import Draws, Measurer, Sample
 from overread.metrics.estimates import estimate, paired_change
 from overread.metrics.resampling import Resampling
+from overread.repair.gate_changes import Pair
 from overread.repair.tool_cases import ToolCases
 from overread_models.card import Calibration
 
 _RESAMPLES, _MOST_WEIGHTS = 2000, 5000
 _BALANCED = "balanced_accuracy"
 
-Pair = tuple[Draws, Draws]
 Measured = dict[str, dict[str, Pair]]
 """By finding, then by metric."""
 

@@ -3,9 +3,8 @@
 import re
 import unicodedata
 from datetime import date, timedelta
-from typing import Literal
 
-DateOrder = Literal["day_first", "month_first", "year_first"]
+from overread.domain.imports import DayOrder
 
 _YEARS = range(1901, 2300)
 """Placeholders such as 1900 and 9999 lie outside; dates shifted to hide identity, inside."""
@@ -66,13 +65,13 @@ def certain_date(text: str) -> date | None:
     return _with_month_name(text)
 
 
-def possible_dates(text: str) -> tuple[str, dict[DateOrder, date]]:
+def possible_dates(text: str) -> tuple[str, dict[DayOrder, date]]:
     """For a spelling such as 01/02/2024: its separator, and its date in each order that fits."""
     numeric = _NUMERIC.fullmatch(text)
     if not numeric or len(numeric[1]) > 2:
         return "", {}
     first, separator, second, third = numeric.groups()
-    readings: dict[DateOrder, date | None] = {
+    readings: dict[DayOrder, date | None] = {
         "day_first": _date(third, second, first),
         "month_first": _date(third, first, second),
         "year_first": _date(first, second, third) if len(second + third) == 4 else None,

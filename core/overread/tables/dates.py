@@ -6,22 +6,23 @@ from collections import defaultdict
 from datetime import date
 from functools import lru_cache
 
-from overread.tables.date_spellings import DateOrder, certain_date, possible_dates, without_time
+from overread.domain.imports import DayOrder
+from overread.tables.date_spellings import certain_date, possible_dates, without_time
 from overread.tables.parsed import AmbiguousColumn, Parsed, by_row
 from overread.tables.table import Column
 
-_Readings = dict[str, dict[DateOrder, date]]
+_Readings = dict[str, dict[DayOrder, date]]
 _REMEDY = "Write the dates with the year first, as in 2024-01-31."
 
 
 class UnknownOrder(AmbiguousColumn):
-    def __init__(self, fault: str, possible: list[DateOrder]) -> None:
+    def __init__(self, fault: str, possible: list[DayOrder]) -> None:
         """No order is possible in a column that mixes them."""
         super().__init__(f"{fault} {_REMEDY}")
         self.fault, self.possible = fault, possible
 
 
-def shown_order(column: Column) -> DateOrder | None:
+def shown_order(column: Column) -> DayOrder | None:
     """None where it makes no difference, as when the years come first in full."""
     days = days_of(column)
     spellings = (text for text in dict.fromkeys(days) if not text[:4].isdecimal())
@@ -30,7 +31,7 @@ def shown_order(column: Column) -> DateOrder | None:
     return orders[0] if alike and (len(orders) == 1 or "month_first" not in orders) else None
 
 
-def read_dates(column: Column, order: DateOrder | None = None) -> Parsed[date]:
+def read_dates(column: Column, order: DayOrder | None = None) -> Parsed[date]:
     """Without `order`, 01/02/2024 needs another cell, written alike, that shows the order."""
     days = days_of(column)
     meanings = {text: certain_date(text) for text in dict.fromkeys(days)}
@@ -56,9 +57,9 @@ def days_of(column: Column) -> list[str]:
     )
 
 
-def _orders(column: Column, days: list[str], alike: _Readings) -> list[DateOrder]:
+def _orders(column: Column, days: list[str], alike: _Readings) -> list[DayOrder]:
     """Those that fit, which all give the same dates."""
-    orders: list[DateOrder] = ["day_first", "month_first", "year_first"]
+    orders: list[DayOrder] = ["day_first", "month_first", "year_first"]
     witness = ""
     for text, readings in alike.items():
         fitting = [order for order in orders if order in readings]

@@ -3,14 +3,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import torch
-from torch import Tensor
 
 from overread.demo.phantom_files import write_phantom
 from overread.domain import catalogue
-from overread.domain.picture import Picture
 from overread.domain.plan import Condition
 from overread.domain.sources import Source
-from overread.inference.slices import Prepared, prepared_slices
+from overread.inference.slices import Prepared, as_picture, prepared_slices
 from overread.jobs.job import Progress
 from overread.jobs.sheet_orders import DrawSheet, Sheet
 from overread.report.contact_sheet import TILE, Row, Tile, sheet_bytes
@@ -55,14 +53,10 @@ def _row(name: str, modality: Modality, image: Prepared) -> Row:
     for condition in _conditions(name):
         shifted = apply_shift(image.pixels, condition, _SEED, [image.name], [image.surroundings])
         tile = Tile(
-            picture=_picture(shifted),
+            picture=as_picture(shifted),
             caption=info.level_text(condition.level) or info.title,
             everyday=info.is_plausible(condition.level, modality),
             changed=not torch.allclose(shifted, image.pixels, atol=1e-5),
         )
         tiles.append(tile)
-    return Row(name, info.title, info.unit, _picture(image.pixels), tiles)
-
-
-def _picture(pixels: Tensor) -> Picture:
-    return Picture(pixels[0].permute(1, 2, 0).squeeze(2).contiguous().numpy())
+    return Row(name, info.title, info.unit, as_picture(image.pixels), tiles)

@@ -1,13 +1,12 @@
 """Pictures as PNG files that will leave Overread, where a made one must not pass for real."""
 
-import io
 import math
 from collections.abc import Iterator
 
-import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from overread.domain.picture import Picture
+from overread.imaging.photo import as_displayed, png_bytes
 from overread.jobs.explain_orders import PrintPictures
 from overread_resources import resource_path
 
@@ -24,7 +23,7 @@ def print_pictures(order: PrintPictures) -> Iterator[bytes]:
 
 def png_of(picture: Picture, mark: str = "", *, legible: bool = False, side: int = 0) -> bytes:
     """`legible` repeats the pixels of a small picture, and `side` shrinks a large one."""
-    image = Image.fromarray(np.rint(picture.displayed() * 255).astype(np.uint8))
+    image = as_displayed(picture)
     if side:
         image.thumbnail((side, side))
     if legible:
@@ -32,9 +31,7 @@ def png_of(picture: Picture, mark: str = "", *, legible: bool = False, side: int
         image = image.resize((image.width * times, image.height * times), Image.Resampling.NEAREST)
     if mark:
         _write_on(image, mark)
-    buffer = io.BytesIO()
-    image.save(buffer, "PNG")
-    return buffer.getvalue()
+    return png_bytes(image)
 
 
 def _write_on(image: Image.Image, mark: str) -> None:

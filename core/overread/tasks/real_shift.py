@@ -7,7 +7,7 @@ from overread.domain.real_shift import Recipe, Side
 from overread.domain.sources import Source
 from overread.imaging.faults import ImageFault
 from overread.imaging.read import Reader
-from overread.inference.slices import Prepared, prepared_slices
+from overread.inference.slices import Prepared, as_picture, prepared_slices
 from overread.jobs.job import Progress
 from overread.jobs.real_shift_orders import ExplainDifference, Explained, PictureDifference
 from overread.real_shift.explaining import explain
@@ -48,7 +48,7 @@ def picture_difference(order: PictureDifference) -> Iterator[tuple[Picture, ...]
 
     def picture(image: Prepared, recipe: Recipe = ()) -> Picture:
         pixels = shifted([image], recipe, comparison.input, comparison.seed)
-        return Picture(pixels[0].permute(1, 2, 0).squeeze(2).contiguous().numpy())
+        return as_picture(pixels)
 
     if comparison.applied_to == "target":
         sides.reverse()

@@ -20,7 +20,7 @@ from overread.imaging.read import Reader
 from overread.imaging.traits import image_traits
 from overread.inference.devices import lanes_for
 from overread.inference.scorer import Scorer, open_scorer
-from overread.inference.slices import Prepared, prepared_slices
+from overread.inference.slices import Prepared, as_picture, prepared_slices
 from overread.inference.tuning import tune_batch_size
 from overread.inference.volumes import each_input, prepared_volume, telling_slice
 from overread.jobs.image_orders import (
@@ -118,7 +118,7 @@ def preview_shift(order: PreviewShift) -> Iterator[Picture]:
             shifted = shifted[:, :, telling_slice(shown.pixels)]
         if order.spec.channels == 1:
             shifted = luminance(shifted)
-        yield Picture(shifted[0].permute(1, 2, 0).squeeze(2).contiguous().numpy())
+        yield as_picture(shifted)
 
 
 def loaded_scorer(model: ModelOrder) -> Scorer:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal, TypeVar
 
 from overread.domain.messages import Concept, Outcome
+from overread.domain.wording import capitalised
 from overread_models.card import name_key
 
 Role = Literal[
@@ -136,7 +137,7 @@ def said_of(value: Concept) -> tuple[Concept, Outcome] | None:
     """The two halves of a code such as "No pneumothorax"."""
     for outcome, pattern in _SAID_OF.items():
         if found := pattern.fullmatch(value.meaning[:200]):
-            return Concept(meaning=_capitalised(found[1] or found[2])), outcome
+            return Concept(meaning=capitalised(found[1] or found[2])), outcome
     return None
 
 
@@ -156,7 +157,7 @@ def name_of(name: Concept) -> Name:
         return Name("other", Concept())
     # A code that says only "SCORE" is shared by the findings, and so identifies none.
     code = _stripped(name.code)
-    subject = Concept(code, name.scheme, _capitalised(stem)) if stem else Concept()
+    subject = Concept(code, name.scheme, capitalised(stem)) if stem else Concept()
     words |= set(_words(name.code))
     role = "score" if words & _SCORE_WORDS else "result"
     is_bare = role == "result" and stem == name.name
@@ -184,7 +185,3 @@ def _stripped(text: str) -> str:
         return ""
     start = 0 if kept[0] is words[0] else kept[0].start()
     return spaced[start : None if kept[-1] is words[-1] else kept[-1].end()]
-
-
-def _capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]

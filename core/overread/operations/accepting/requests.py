@@ -9,20 +9,13 @@ from pydantic import BeforeValidator, Field
 from overread.domain.criteria import known_finding, read_amount
 from overread.domain.decline import ChosenBy
 from overread.domain.errors import InputError
-from overread.operations.fields import Argument, ToolName, UserPath
+from overread.operations.fields import Argument, ToolName, UserPath, as_texts
 from overread.operations.reports import ReportOptions
 
-
-def _as_texts(given: object) -> object:
-    """From Python, one number or text will do for a list of them."""
-    items = given if isinstance(given, list | tuple) else [] if given is None else [given]
-    return [str(at) if isinstance(at, int | float) else at for at in items]
-
-
 Requirements = Annotated[
-    tuple[str, ...], BeforeValidator(_as_texts), Argument("'[FINDING:]METRIC>=X'")
+    tuple[str, ...], BeforeValidator(as_texts), Argument("'[FINDING:]METRIC>=X'")
 ]
-ByFinding = Annotated[tuple[str, ...], BeforeValidator(_as_texts), Argument("[FINDING=]X")]
+ByFinding = Annotated[tuple[str, ...], BeforeValidator(as_texts), Argument("[FINDING=]X")]
 
 
 class Accept(ReportOptions):
@@ -49,7 +42,7 @@ class Accept(ReportOptions):
     studies_per_day: float | None = Field(
         None, gt=0, le=1e7, description="the local volume (default: from the dated results)"
     )
-    subgroup: Annotated[tuple[str, ...], BeforeValidator(_as_texts), Argument("COLUMN")] = Field(
+    subgroup: Annotated[tuple[str, ...], BeforeValidator(as_texts), Argument("COLUMN")] = Field(
         (), description="also divide the studies by this column of the label table"
     )
     tool_version: Annotated[str | None, Argument("V")] = Field(

@@ -11,9 +11,8 @@ from overread.domain import wording
 from overread.domain.date_range import DateRange
 from overread.domain.decline import Decline, Span
 from overread.operations.declining.labelling import LabelOptions
-from overread.operations.fields import Argument, UserPath
+from overread.operations.fields import Argument, Period, UserPath
 
-Period = Annotated[str | None, Argument("FROM..TO")]
 Version = Annotated[str | None, Argument("VERSION")]
 
 

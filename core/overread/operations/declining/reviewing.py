@@ -16,8 +16,8 @@ from overread.domain.review import Queue, QueueSummary, Review
 from overread.domain.wording import join
 from overread.monitor.denominator import once_each
 from overread.operations.declining.labelling import ListLabels
-from overread.operations.declining.requests import Period, read_span
-from overread.operations.fields import Argument, ToolName
+from overread.operations.declining.requests import read_span
+from overread.operations.fields import Argument, Period, ToolName
 from overread.operations.operation import Context, Request, operation
 from overread.operations.tool_results import tool_results
 from overread.store.tool_files import ToolFile

@@ -12,24 +12,23 @@ from overread.domain.date_range import DateRange
 from overread.domain.drift import Sample
 from overread.domain.errors import InputError
 from overread.domain.wording import count
-from overread.operations.fields import Argument, DataName, Split
+from overread.operations.fields import Argument, DataName, Period, Split
 from overread.operations.operation import Request
 from overread.operations.selection import Selection, select
 from overread.store.workspace import Workspace
 
 _RECENT_DAYS = 28
-_Period = Annotated[str | None, Argument("FROM..TO")]
 
 
 class SidesWanted(Request):
     data: DataName = Field(description="the data set that holds the current images")
     split: Split = None
-    current: _Period = Field(None, description="the current period, such as 2025-06..2025-08")
+    current: Period = Field(None, description="the current period, such as 2025-06..2025-08")
     reference_data: Annotated[str | None, Argument("DATA")] = Field(
         None, description="the data set that holds the reference images (default: the same)"
     )
     reference_split: Split = Field(None, description="use only this split as the reference")
-    reference: _Period = Field(None, description="the reference period")
+    reference: Period = Field(None, description="the reference period")
     limit: Annotated[int, Argument("N")] = Field(
         1000, ge=50, le=3000, description="the most images to draw from each side (default: 1000)"
     )

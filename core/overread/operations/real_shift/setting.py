@@ -20,7 +20,6 @@ _AS_DISPLAYED = InputSpec(size=(224, 224))
 _MOST_PATIENTS, _PATIENTS_AT_ANY_SIZE = 200, 40
 _MOST_PIXELS = 20_000_000
 """On each side. A sample is held in memory, so one of large images is smaller."""
-_IN_THE_SCANNER = ("slice_thickness", "hu_offset")
 
 
 @dataclass(frozen=True)
@@ -59,7 +58,7 @@ class Setting:
 
     @property
     def shifts(self) -> tuple[str, ...]:
-        return tuple(name for name in self._suited if name not in _IN_THE_SCANNER)
+        return tuple(name for name in self._suited if name not in catalogue.IN_THE_SCANNER)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -81,7 +80,7 @@ class Setting:
             )
         if self.modality == "other":
             yield "The modality is not known, so only general shifts were tried. Name it for more."
-        if skipped := [name for name in self._suited if name in _IN_THE_SCANNER]:
+        if skipped := [name for name in self._suited if name in catalogue.IN_THE_SCANNER]:
             yield f"Not tried, as they need more than a finished slice: {join(skipped)}."
         if volumes := sum(case.image.slices > 1 for case in self._sampled):
             yield f"The middle slice stands for the whole, in {count(volumes, 'volume')}."

@@ -13,7 +13,7 @@ from overread.decline.sets import studies_of
 from overread.domain.columns import Coded
 from overread.domain.errors import InputError
 from overread.domain.record import Floats, Integers
-from overread.domain.results import Results
+from overread.domain.results import DESCRIBING, Results
 from overread.domain.scores import UNKNOWN
 from overread.domain.strata import strata
 from overread.domain.wording import count, join, label_text
@@ -25,7 +25,6 @@ _FIT_UP_TO, _SELECT_UP_TO = 0.35, 0.5
 _FEWEST_PATIENTS = {"fit": 8, "select": 3, "test": 8}
 _MOST_UNSCORED = 0.05
 _READ_MORE = "Have more read (`overread review draw`), or give a table (--labels)."
-_FACTS = ("patient_id", "scanner", "site", "patient_class", "sex")
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +106,7 @@ def parted(scope: Scope, labels: Judged, seed: int) -> Parted:
 def _described(results: Results, labels: Judged) -> Results:
     """A label table may know what the results leave unsaid."""
     rows, filled = rows_in(results, labels), {}
-    for name in _FACTS:
+    for name in DESCRIBING:
         own = getattr(results, name)
         both = Coded.joined([own, getattr(labels, name), Coded.filled("", 1)])
         codes = np.where(own.equals(""), both.codes[len(own) :][rows], both.codes[: len(own)])

@@ -3,7 +3,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from overread.domain.imports import DayOrder, Layout, Mark, Repeats
-from overread.operations.fields import Argument, NewName, ToolName, UserPath
+from overread.operations.fields import Argument, NewName, ToolName, UserPath, as_texts
 from overread.operations.operation import Request
 
 
@@ -11,8 +11,7 @@ def _texts(given: Any) -> Any:
     """From Python, one value or a dictionary does as well as a list of NAME=VALUE."""
     if isinstance(given, dict):
         return [f"{name}={value}" for name, value in given.items()]
-    several = given if isinstance(given, list | tuple) else [] if given is None else [given]
-    return [str(each) if isinstance(each, int | float) else each for each in several]
+    return as_texts(given)
 
 
 _Texts = BeforeValidator(_texts)

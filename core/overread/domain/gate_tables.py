@@ -39,12 +39,12 @@ def checks(gate: Gate) -> Section:
     )
 
 
-def before_and_after(gate: Gate, *, each_finding: bool = True) -> list[Section]:
+def before_and_after(gate: Gate) -> list[Section]:
     """A table for each population and split, beginning with that on which the gain is judged."""
     places: dict[str, list[Change]] = {}
     for found in gate.changes:
         places.setdefault(place_of(found), []).append(found)
-    return [_population(place, found, each_finding) for place, found in places.items()]
+    return [_population(place, found) for place, found in places.items()]
 
 
 def what_got_worse(gate: Gate) -> Section:
@@ -89,10 +89,10 @@ def gate_sections(gate: Gate) -> list[Section]:
     return [section for section in every if section.rows]
 
 
-def _population(place: str, changes: list[Change], each_finding: bool) -> Section:
+def _population(place: str, changes: list[Change]) -> Section:
     several = any(found.label is None for found in changes)
     if several:
-        by_finding = ("sensitivity", "specificity") if each_finding else ()
+        by_finding = ("sensitivity", "specificity")
         changes = [at for at in changes if at.label is None or at.metric in by_finding]
     rows = [
         [

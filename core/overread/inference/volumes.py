@@ -19,12 +19,6 @@ from overread_models.card import InputSpec, ModelCard
 _LEAST_WEIGHT = 1e-6
 
 
-def model_inputs(
-    reader: Reader, source: Source, card: ModelCard, conditions: Sequence[Condition] = ()
-) -> list[Prepared]:
-    return list(each_input(reader, source, card, conditions))
-
-
 def each_input(
     reader: Reader,
     source: Source,

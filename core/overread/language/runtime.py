@@ -21,8 +21,6 @@ from overread.language.schema import OneOf, ReplySchema, json_schema, read_reply
 from overread_models.downloads import check_gguf
 from overread_models.errors import ModelError
 
-__all__ = ["LlamaModel", "missing_runtime"]
-
 CONTEXT_TOKENS = 4096
 _LONGEST_TOKEN_BYTES = 1024
 

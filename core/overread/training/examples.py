@@ -7,7 +7,7 @@ from overread.domain.pooling import chosen_slices
 from overread.domain.sources import Source
 from overread.imaging.faults import ImageFault
 from overread.imaging.read import Reader
-from overread.inference.volumes import model_inputs
+from overread.inference.volumes import each_input
 from overread.jobs.image_orders import Unreadable
 from overread.jobs.training_orders import Lesson
 from overread_models.card import ModelCard
@@ -47,7 +47,7 @@ class Images:
             return None
         if (pixels := self._kept.get(source.sha256)) is None:
             try:
-                inputs = model_inputs(self._reader, source, self._card)
+                inputs = list(each_input(self._reader, source, self._card))
             except ImageFault as fault:
                 self._faults[source.sha256] = str(fault)
                 return None

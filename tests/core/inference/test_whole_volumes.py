@@ -5,7 +5,7 @@ from torch.nn import functional
 
 from overread.domain.plan import CLEAN, Condition
 from overread.imaging.read import Reader
-from overread.inference.volumes import depth_weights, model_inputs
+from overread.inference.volumes import depth_weights, each_input
 from overread.jobs.image_orders import PreviewShift
 from overread.shifts.apply import apply_shift
 from overread.tasks.scoring import preview_shift
@@ -24,7 +24,7 @@ def series(folder, values, positions, **header):
 
 def profile(source, depth, condition=CLEAN, **spec):
     with Reader() as reader:
-        (one,) = model_inputs(reader, source, volume_card(size=8, depth=depth, **spec), [condition])
+        (one,) = each_input(reader, source, volume_card(size=8, depth=depth, **spec), [condition])
     shifted = apply_shift(one.pixels, condition, 0, [one.name], [one.surroundings])
     return (100 * shifted[0, 0, :, 0, 0]).tolist()
 

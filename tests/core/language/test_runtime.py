@@ -4,9 +4,10 @@ from contextlib import closing
 import pytest
 
 from overread.language import availability
+from overread.language.availability import missing_runtime
 from overread.language.errors import LanguageModelUnavailable, UnusableReply
 from overread.language.model import Message
-from overread.language.runtime import LlamaModel, missing_runtime
+from overread.language.runtime import LlamaModel
 from overread.language.schema import OneOf, Text
 from support.language import small_gguf
 

@@ -5,7 +5,7 @@ from pypdf import PdfReader
 from overread.domain.errors import InputError
 from overread.domain.plan import AuditPlan, Condition
 from overread.operations.real_shift.comparing import DataCompared
-from overread.operations.real_shift.stored import stored_recipe
+from overread.operations.real_shift.stored import stored_comparison
 from support.pdf import everything_in_pdf, pdf_text
 from support.two_sites import SIDE, ring, write_rings
 
@@ -33,7 +33,7 @@ def test_a_tighter_field_of_view_is_named_and_stored(session, compared):
     first = compared.shifts[0]
     assert (first.name, first.level) == ("zoom_in", pytest.approx(0.7, abs=0.04))
     assert (compared.modality, compared.input.size) == ("radiograph", (SIDE, SIDE))
-    assert first.condition in stored_recipe(session._engine.workspace, compared.run)
+    assert first.condition in stored_comparison(session._engine.workspace, compared.run).recipe
     assert "Tighter framing (zoom_in)" in "\n".join(compared.lines())
 
 

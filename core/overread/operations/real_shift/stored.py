@@ -1,7 +1,7 @@
 """Comparisons that were made earlier."""
 
 from overread.domain.picture import Picture
-from overread.domain.real_shift import DataComparison, Recipe
+from overread.domain.real_shift import DataComparison
 from overread.domain.sources import Source
 from overread.jobs.real_shift_orders import PictureDifference
 from overread.operations.operation import Context, Request, operation
@@ -16,11 +16,6 @@ class ViewDifference(Request):
 
 def stored_comparison(workspace: Workspace, run: str) -> DataComparison:
     return workspace.runs.result(run, COMPARE_DATA, DataComparison)
-
-
-def stored_recipe(workspace: Workspace, run: str) -> Recipe:
-    """The shifts to apply to the run's data, in order, to imitate its target. It may be empty."""
-    return stored_comparison(workspace, run).recipe
 
 
 def measured_before(workspace: Workspace, fingerprint: str) -> DataComparison | None:

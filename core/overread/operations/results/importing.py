@@ -25,8 +25,6 @@ from overread.operations.results.sources import (
 )
 from overread.operations.results.storing import Delivery, deliver, rehearse
 
-__all__ = ["ImportExams", "ImportResults", "import_exams", "import_results", "run_import"]
-
 _SHARE_THAT_BIASES = 0.02
 
 

@@ -1,9 +1,7 @@
 """Reading and writing a model card as TOML, with faults named in the author's terms."""
 
-import codecs
 import difflib
 import re
-import tomllib
 import unicodedata
 from datetime import date, time
 from pathlib import Path
@@ -14,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from overread_models.card import ModelCard, name_key
 from overread_models.errors import ModelError
+from overread_models.typed_toml import parse_toml
 
 MAX_CARD_BYTES = 1_000_000
 
@@ -33,27 +32,6 @@ _OTHER_NAMES = {
 """What other tools call the keys whose defaults would change the figures."""
 _NOTES = r"weights=.*[./ ]|study=(?!(max|mean)$)"
 """Authors note a file's name or a study's under words that are also settings."""
-
-_STRING_OR_COMMENT = (
-    r'"""(?:[^\\]|\\[\s\S])*?"{3,5}|' r"'''[\s\S]*?'{3,5}|" r'"(?:[^"\\\n]|\\.)*"|' r"'[^'\n]*'|#.*"
-)
-_TYPOGRAPHY = re.compile(
-    rf"(?P<kept>{_STRING_OR_COMMENT})"
-    r'|[“”„«](?P<double>[^“”"»\n]{0,9999})[“”"»]'
-    r"|[\u2018’](?P<single>[^\u2018’'\n]{0,9999})[\u2018’']"
-    r"|(?P<minus>[−–])(?=\d)"
-    r"|(?P<space>[\u00a0\u2000-\u200f\u202f\u2060\u3000\ufeff])"
-)
-_SYNTAX_REMEDIES = (
-    (r"=\s*$", "Give the key a value, or remove the line."),
-    (r"=[^\"'#]*(?<![\d.])\d+,\d", "Write numbers with a decimal point."),
-    (r"=\s*(True|TRUE|False|FALSE)\b", "Write true and false in small letters."),
-    (r"=\s*\(", "Write a list in square brackets."),
-    (r"\\", "Put text that holds a backslash in single quotes."),
-    (r"^[\w-]+ +[\w -]*\w\s*=", "Put a name that holds a space in quotes."),
-    (r"^[\w\"]+\s*:", "Write key = value; this looks like YAML or JSON."),
-    (r"", "Text needs straight quotes, and numbers a decimal point."),
-)
 
 
 def card_text(card: ModelCard) -> str:
@@ -79,15 +57,11 @@ def read_card(path: Path) -> ModelCard:
     if len(raw) > MAX_CARD_BYTES:
         raise ModelError(f"{path.name} is too large to be a model card. Choose the .toml file.")
     source = f"The model card {path.name}"
-    text = _without_typography(_decode(raw, source))
-    _refuse_decimal_commas(text, source)
     try:
-        fields = tomllib.loads(text)
+        fields = parse_toml(raw, source)
         if not fields:
             raise ModelError(f"{source} is empty. Choose the file that describes the model.")
         return build_card(fields, source)
-    except tomllib.TOMLDecodeError as error:
-        raise ModelError(f"{source} {_syntax_fault(error, text)}") from error
     except RecursionError as error:
         raise ModelError(f"{source} nests its brackets too deeply. Remove them.") from error
 
@@ -133,68 +107,6 @@ def _drop_empty_defaults(model: BaseModel, fields: dict[str, Any]) -> None:
             _drop_empty_defaults(value, fields[name])
         elif value == field.default and value in ("", (), {}):
             del fields[name]
-
-
-def _decode(raw: bytes, source: str) -> str:
-    """Notepad writes byte-order marks, UTF-16 and the Windows code page."""
-    remedy = "Save it as plain text in UTF-8."
-    try:
-        if raw.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-            text = raw.decode("utf-32")
-        elif raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            text = raw.decode("utf-16")
-        elif b"\0" in raw[:2]:
-            text = raw.decode("utf-16-be" if raw[0] == 0 else "utf-16-le")
-        else:
-            text = raw.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        text = raw.decode("cp1252", errors="replace")
-        # Other code pages read as runs of accents, or as symbols inside words.
-        if re.search(r"\ufffd|[À-ÿ]{4}|[¡-¿][À-ÿ]|[a-z][£¥¯³¹¿][a-z]", re.sub("#.*", "", text)):
-            raise ModelError(f"{source} is in an unknown encoding. {remedy}") from error
-    text = re.sub(r"\r+\n?", "\n", text.rstrip("\0\x1a"))
-    if "\0" in text or text.startswith("{\\rtf"):
-        raise ModelError(f"{source} is a word processor's or another program's file. {remedy}")
-    return text
-
-
-def _without_typography(text: str) -> str:
-    """Undoes what word processors and web pages do. All of it is invalid TOML where it stands."""
-
-    def plain(match: re.Match[str]) -> str:
-        if match.lastgroup in ("double", "single"):
-            return f'"{match[match.lastgroup]}"'
-        return {"minus": "-", "space": " "}.get(match.lastgroup or "", match[0])
-
-    if fenced := re.fullmatch(r"```\w*(\n.*)```", text.strip(), re.DOTALL):
-        text = fenced[1]
-    return _TYPOGRAPHY.sub(plain, text)
-
-
-def _refuse_decimal_commas(text: str, source: str) -> None:
-    """TOML reads [0,5, 1] as three numbers. Only the uneven spacing shows that two were meant."""
-    code = re.sub(_STRING_OR_COMMENT, lambda match: "\n" * match[0].count("\n"), text)
-    for array in re.finditer(r"\[[-+\d\s.,;]*\]", code):
-        inside = array[0][1:-1].strip().rstrip(",")
-        split = re.search(r"(?<![\d.])\d+,\d+(?![\d.])", inside)
-        if split and re.search(r",\s|;|\.", inside):
-            line = code.count("\n", 0, array.start()) + 1
-            raise ModelError(
-                f"{source} has '{split[0]}' on line {line}, which could be one number or two. "
-                "Write numbers with a decimal point, and a space after each comma."
-            )
-
-
-def _syntax_fault(error: tomllib.TOMLDecodeError, text: str) -> str:
-    cause, _, place = str(error).rpartition(" (at ")
-    lines = text.split("\n")
-    numbered = re.match(r"line (\d+)", place)
-    number = int(numbered[1]) if numbered else text.rstrip().count("\n") + 1
-    line = lines[number - 1].strip()[:80]
-    if cause.startswith(("Cannot overwrite", "Cannot declare", "Duplicate")):
-        return f"gives a key twice, the second time on line {number} ({line}). Keep one."
-    remedy = next(remedy for sign, remedy in _SYNTAX_REMEDIES if re.search(sign, line))
-    return f"is not valid TOML on line {number} ({line}): {cause}. {remedy}"
 
 
 def _plain(value: Any) -> Any:

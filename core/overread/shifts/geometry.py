@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from overread.shifts.chance import Chance, Shift
+from overread.shifts.chance import Chance
 from overread.shifts.detail import shrink
 
 _ELASTIC_KNOTS = 8
@@ -83,19 +83,6 @@ def elastic(images: Tensor, level: float, chance: Chance) -> Tensor:
     return _sample(
         images, x + field[:, 0] * 2 / columns, y + field[:, 1] * 2 / rows, outside="reflection"
     )
-
-
-MOVES: tuple[Shift, ...] = (
-    horizontal_flip,
-    vertical_flip,
-    rotation,
-    translation,
-    zoom_in,
-    zoom_out,
-    perspective,
-    elastic,
-)
-"""Masks and boxes follow these."""
 
 
 def pad_to(images: Tensor, rows: int, columns: int) -> Tensor:

@@ -22,6 +22,7 @@ from overread.domain.decline import Decline
 from overread.domain.explanation import Explanation
 from overread.domain.monitoring import Monitoring
 from overread.domain.plan import CLEAN, Condition
+from overread.domain.rate_wording import selection_text
 from overread.domain.record import Record
 from overread.domain.repair import Repair
 from overread.domain.repair_tables import REMEDY_WORDS
@@ -96,7 +97,11 @@ def _breaking(point: BreakingPoint) -> str:
 
 @facts_of.register
 def _monitoring(result: Monitoring) -> Iterator[Fact]:
-    status = result.status
+    status, among = result.status, f" ({selection_text(result)})" * bool(result.where)
+    if among:
+        yield Fact(
+            "The filter narrows the rates. The status and alerts are the whole tool's.", True
+        )
     yield Fact(f"{result.tool.name}: {status.headline}. {status.detail}", True, _OVERALL)
     standing = [alert for alert in reversed(result.alerts) if alert.status != "closed"]
     for alert in result.alerts:
@@ -113,7 +118,7 @@ def _monitoring(result: Monitoring) -> Iterator[Fact]:
             yield Fact(
                 f"In the {when}, "
                 f"{wording.finding_name(finding)} was flagged in {period.rate:.1%} "
-                f"({period.low:.1%} to {period.high:.1%}) of {studies}"
+                f"({period.low:.1%} to {period.high:.1%}) of {studies}{among}"
                 + ("." if before is None else f", against {before:.1%} a year before."),
                 leads=period is own[-1] and len(result.findings) == 1,
                 cue="flag rate, last year" + ", latest, now" * (period is own[-1]),

@@ -46,6 +46,11 @@ def focus_of(said: Mentions, world: World) -> Focus:
     return focus.updated(data=named[0]) if len(named) == 1 else focus
 
 
+def may_ask_for_advice(text: str) -> bool:
+    """Unlike "can you…?", which is an order."""
+    return bool(re.match(r"(how|what|why|should|shall|when|is|would it)\b", text, re.IGNORECASE))
+
+
 def _worth_doing(clauses: list[str], route: Callable[[str], Route]) -> list[str]:
     """As in "right then, audit it", what comes before "then" need be no job."""
     return (
@@ -65,7 +70,7 @@ def _task(text: str, route: Route) -> Task:
         text=text,
         chosen_by="language_model" if route.by_model else "retrieval",
         chance=route.chances[route.skill],
-        is_a_question=bool(re.match(r"(how|what|why|should|shall|when|is|would it)\b", text, re.I)),
+        is_a_question=may_ask_for_advice(text),
         only_if_declined=route.skill == "repair" and is_conditional(text),
     )
 

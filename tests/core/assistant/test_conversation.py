@@ -234,3 +234,50 @@ def test_arguments_are_not_turned_round(ask, text, name, value):
     turn = ask(text, dry_run=True, focus={"data": "van-films", "case": "van_003.png"})
     assert turn["operation"]
     assert turn["arguments"].get(name) == value
+
+
+@pytest.mark.parametrize(
+    "text", ["is that wise?", "is that sensible?", "is it fair?", "do it again"]
+)
+def test_a_message_that_names_no_job_runs_none(ask, text):
+    turn = ask(text, yes=True, focus={"model": "disc", "data": "van-films"})
+    assert ran(turn) == []
+    assert "What would you like me to do?" in turn["answer"]
+
+
+def test_a_doubt_is_neither_an_answer_nor_an_order(ask):
+    waiting = ask("audit disc on clean-films")["waiting"]
+    turn = ask("is that wise?")
+    assert (ran(turn), turn["waiting"]) == ([], waiting)
+    ask("cancel")
+    ask("what should we test disc for in teleradiology, using clean-films?")
+    assert ran(ask("is it wise to run it?")) == []
+
+
+def test_a_filter_is_applied_and_stays_with_its_figure(desk, ask):
+    last = desk.run("monitor", tool="TBScreen", where=["scanner=Room 1"], by="month")["periods"][-1]
+    answer = ask("chart the flag rate of TBScreen on room 1 by month")["answer"]
+    assert answer.startswith("TBScreen, Scanner: Room 1:")
+    assert f"flagged in {last['rate']:.1%} " in answer
+    assert f"of {last['studies']} studies (Scanner: Room 1)" in answer
+    assert "alerts are the whole tool's" in answer
+
+
+def test_a_filter_that_is_not_applied_is_owned_up_to(ask):
+    answer = ask("chart the flag rate of TBScreen for Room 7 in March")["answer"]
+    assert answer.startswith("I have not applied “Room 7” and “in March”")
+    assert "over all its studies" in answer
+    assert ask("and for Room 1?", dry_run=True)["arguments"]["where"] == ["scanner=Room 1"]
+    assert "not applied “Room 1”" in ask("has TBScreen declined on Room 1?", dry_run=True)["answer"]
+
+
+def test_a_finding_is_read_by_its_last_word_unless_it_is_excluded(desk, ask, tmp_path):
+    rows = "accession,study_date,finding,flag\n1,2025-01-06,Pleural effusion,1\n1,2025-01-06,Rib,0"
+    (file := tmp_path / "results.csv").write_text(rows)
+    desk.run("results import", file=file, tool="Thorax")
+    turn = ask("chart the flag rate of Thorax for effusion", dry_run=True)
+    assert turn["arguments"] == {"tool": "Thorax", "finding": "Pleural effusion"}
+    turn = ask("chart the flag rate of Thorax except pleural effusion", dry_run=True)
+    assert turn["arguments"] == {"tool": "Thorax"}
+    assert "not applied “except pleural effusion”" in turn["answer"]
+    desk.run("tool remove", name="Thorax", yes=True)

@@ -10,6 +10,7 @@ from overread.operations.assisting.acting import act
 from overread.operations.assisting.answering import ANSWERS
 from overread.operations.assisting.asking import ask_for, with_a_description
 from overread.operations.assisting.history import memory_of
+from overread.operations.assisting.narrowing import narrowed
 from overread.operations.assisting.receiving import receive
 from overread.operations.assisting.requests import ASK, Ask
 from overread.operations.assisting.underway import Underway
@@ -75,7 +76,9 @@ def _advance(turn: Underway, task: Task) -> None:
     task = task.model_copy(update={"arguments": filled.arguments, "why": why, "assumes": assumes})
     if filled.missing:
         ask_for(turn, task, filled.missing[0], said, world)
-    elif skill.name in ANSWERS:
+        return
+    task = narrowed(turn, task, said, world)
+    if skill.name in ANSWERS:
         ANSWERS[skill.name](turn, task, said)
     elif skill.name in playbooks.PLAYBOOKS:
         turn.do_next(*playbooks.PLAYBOOKS[skill.name](turn, task, said, world))

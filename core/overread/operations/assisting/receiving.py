@@ -5,16 +5,22 @@ from overread.assistant.amending import amended, is_unclear
 from overread.assistant.replies import is_no, is_stop, is_yes
 from overread.assistant.skills import skills
 from overread.assistant.slots import read_argument
-from overread.assistant.understanding import focus_of, tasks_in
+from overread.assistant.understanding import focus_of, may_ask_for_advice, tasks_in
+from overread.assistant.vagueness import is_a_question, is_empty, is_too_vague
 from overread.audit.plan_checks import settle
 from overread.domain.conversation import Task, Waiting
 from overread.domain.errors import InputError
+from overread.operations.assisting.narrowing import narrows_the_last_chart
 from overread.operations.assisting.telling import tell_plan
 from overread.operations.assisting.underway import Underway
 
 INTAKE = "intake."
 _AS_TYPED = ("by", "alert", "id", "item", "name", "case", "split")
 _PLAINLY_A_JOB, _LONGEST_VALUE = 0.6, 4
+_WHAT_IS_MEANT = (
+    "I am not sure what you mean, so I have run nothing. What would you like me to do? I can "
+    "monitor a tool, audit a model, explain a call, repair a model, or give a figure from a run."
+)
 
 
 def receive(turn: Underway) -> None:
@@ -22,6 +28,9 @@ def receive(turn: Underway) -> None:
     text, waiting = turn.request.text.strip(), turn.memory.waiting
     if turn.request.answers not in (None, waiting and waiting.id):
         raise InputError("That is no longer waiting for a reply, so nothing was done. Ask again.")
+    if waiting and waiting.kind == "question" and is_a_question(text) and is_empty(text):
+        turn.say(f"I have not gone on. Say “cancel” to drop this, or else: {waiting.text}")
+        return
     if waiting and _replied(turn, waiting, text):
         return
     if waiting:
@@ -36,9 +45,15 @@ def receive(turn: Underway) -> None:
         return
     world = turn.world()
     tasks = turn.minds.consult(lambda model: tasks_in(text, world, turn.minds.router, model))
-    focus = focus_of(turn.read(text, world), world) if tasks[1:] else world.focus
+    said = turn.read(text, world)
+    focus = focus_of(said, world) if tasks[1:] else world.focus
     if not tasks:
         turn.say("Very well. I will not.")
+    elif not tasks[1:] and narrows_the_last_chart(turn, tasks[0].skill, said, world):
+        tasks = [tasks[0].model_copy(update={"skill": "monitor"})]
+    elif all(is_too_vague(task.skill, said, world) for task in tasks):
+        tasks = []
+        turn.say(_WHAT_IS_MEANT)
     turn.remember(tasks=tuple(tasks), focus=focus, declined=None)
 
 
@@ -105,6 +120,9 @@ def _concerns_the_plan(turn: Underway, text: str) -> bool:
         turn.remember(plan=(plan := settle(changed, labelled=labelled)))
         tell_plan(turn, plan)
     wanted = is_yes(text) or terms.search(r"(run|start|use) (it|that|this|the plan)\b", text)
+    if wanted and may_ask_for_advice(text):
+        turn.say("That is for you to judge, so I have not run the plan. Say “run it” to start.")
+        return True
     if wanted and not terms.search(r"don.?t|not\b", text):
         why = "I will run the plan as it now stands."
         arguments = {"plan": plan.model_dump(mode="json")}

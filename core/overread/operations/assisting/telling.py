@@ -1,11 +1,17 @@
 """An operation's result as an observation: a step to fold open, and sentences for the user."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from overread.assistant.facts import Fact, facts_of
 from overread.domain import catalogue, wording
 from overread.domain.conversation import Task
 from overread.domain.explanation_wording import finding_text
+from overread.domain.monitoring import Monitoring
 from overread.domain.plan import AuditPlan
+from overread.domain.rate_wording import selection_text
 from overread.domain.record import Record
+from overread.domain.strata import FACTOR_TITLES
 from overread.operations.assisting.pictures import pictures_of
 from overread.operations.assisting.underway import Underway
 from overread.operations.explaining.locating import Findings
@@ -20,7 +26,7 @@ def tell(turn: Underway, task: Task, result: Record) -> None:
     printed = [line for text in lines(result) for line in text.splitlines()]
     facts, own = facts_in(result), getattr(result, "run", None)
     # A result that is no run of its own is kept in this turn's.
-    run, subject = own or turn.context.run_id, _subject(turn, task)
+    run, subject = own or turn.context.run_id, _subject(turn, task, result)
     said = [fact.text for fact in facts if fact.leads]
     turn.step(
         task,
@@ -52,7 +58,7 @@ def facts_in(result: Record) -> list[Fact]:
     return [Fact(text.strip()) for text in paragraphs[:_LINES_SAID] if text.strip()]
 
 
-def _subject(turn: Underway, task: Task) -> str:
+def _subject(turn: Underway, task: Task, result: Record) -> str:
     """What the figures are of, which they must never be read without."""
     given = task.arguments
     if past := turn.world().run(given.get("run")):
@@ -60,8 +66,19 @@ def _subject(turn: Underway, task: Task) -> str:
     names = [given[at] for at in ("model", "tool", "against") if at in given]
     places = [given[at] for at in ("case", "data", "target", "new_data") if at in given]
     split = f", split {given['split']}" if "split" in given else ""
-    whole = ", over all its studies" * (task.skill == "monitor" and "split_by" not in given)
-    return " on ".join(filter(None, (wording.join(names), ", ".join(places)))) + split + whole
+    scope = _scope(given, result) if isinstance(result, Monitoring) else ""
+    return " on ".join(filter(None, (wording.join(names), ", ".join(places)))) + split + scope
+
+
+def _scope(given: Mapping[str, Any], result: Monitoring) -> str:
+    parts = [selection_text(result) if result.where else "over all its studies"]
+    if result.split and not result.where:
+        parts.append(f"split by {FACTOR_TITLES[result.split].lower()}")
+    if "finding" in given:
+        parts.append(f"for {wording.label_text(given['finding'])}")
+    if "as_of" in given:
+        parts.append(f"as of {given['as_of']}")
+    return "".join(f", {part}" for part in parts)
 
 
 def tell_plan(turn: Underway, plan: AuditPlan) -> None:

@@ -64,7 +64,7 @@ def main(original, disk, elsewhere, run, folder, weights):
         }
         session.run("model remove", name="disc", yes=True)
         full["model add"] = squeeze(session, disk, "model add", file=weights, name="disc")
-        assert session.run("doctor")["workspace"]["problems"][0].startswith("Only")
+        assert session.run("doctor", quick=True)["workspace"]["problems"][0].startswith("Only")
 
     leave_free(disk, 0)
     with Session(workspace) as session:

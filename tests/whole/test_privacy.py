@@ -131,7 +131,7 @@ def test_no_identifier_reaches_a_report_log_prompt_or_bundle(site, tmp_path, pro
         shutil.rmtree(folder)
         Path(zipped).unlink()
         session.run("report", run=unlabelled["run"], out=root / f"{NAME} 2.pdf")
-        assert planted_in(repr(session.run("doctor")).encode())
+        assert planted_in(repr(session.run("doctor", quick=True)).encode())
         listed = session.run("support", out=root / f"{NAME}.zip")["contents"]
 
     with ZipFile(root / f"{NAME}.zip") as bundle:

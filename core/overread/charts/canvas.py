@@ -1,4 +1,4 @@
-"""Drawing a chart to a PNG, the same way for the window and the report."""
+"""Drawing a chart the same way for the window and the report."""
 
 import io
 import logging
@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import matplotlib
 from matplotlib import font_manager
@@ -17,6 +18,7 @@ from overread_resources import resource_path
 
 # Matplotlib's settings are global, and the window may draw while an export does.
 _DRAWING = threading.Lock()
+_PICTURE_DPI = 220
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,19 @@ Drawing = Callable[[Figure, Palette], list[Hotspot]]
 
 def render(draw: Drawing, inches: tuple[float, float], dpi: float, palette: Palette) -> Chart:
     with _DRAWING:
-        return _render(draw, inches, dpi, palette)
+        png = {"format": "png", "pil_kwargs": {"compress_level": 1}}
+        return Chart(*_render(draw, inches, dpi, palette, png))
 
 
-def _render(draw: Drawing, inches: tuple[float, float], dpi: float, palette: Palette) -> Chart:
+def render_pdf(draw: Drawing, inches: tuple[float, float], palette: Palette) -> bytes:
+    """One page, of vectors."""
+    with _DRAWING:
+        return _render(draw, inches, _PICTURE_DPI, palette, {"format": "pdf"})[0]
+
+
+def _render(
+    draw: Drawing, inches: tuple[float, float], dpi: float, palette: Palette, how: dict[str, Any]
+) -> tuple[bytes, tuple[Hotspot, ...]]:
     _register_fonts()
     with matplotlib.rc_context(
         {
@@ -70,8 +81,8 @@ def _render(draw: Drawing, inches: tuple[float, float], dpi: float, palette: Pal
         FigureCanvasAgg(figure)
         hotspots = draw(figure, palette)
         buffer = io.BytesIO()
-        figure.savefig(buffer, format="png", pil_kwargs={"compress_level": 1})
-    return Chart(buffer.getvalue(), tuple(hotspots))
+        figure.savefig(buffer, **how)
+    return buffer.getvalue(), tuple(hotspots)
 
 
 @cache

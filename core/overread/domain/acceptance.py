@@ -1,5 +1,6 @@
 """The outcome of testing a tool's results against labels."""
 
+from datetime import date
 from typing import Literal
 
 from overread.domain.audit import Estimate
@@ -173,6 +174,10 @@ class Acceptance(Subject):
     vendor: str
     intended_use: str
     overread_version: str
+    threshold_given: bool = False
+    """For this run, in place of the deployed one."""
+    period: tuple[date, date] | None = None
+    """The days of the first and the last labelled study that has a dated result."""
 
     @property
     def findings(self) -> list[str]:

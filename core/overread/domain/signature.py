@@ -1,4 +1,18 @@
+import re
+from pathlib import Path
+from typing import Literal
+
 from overread.domain.record import Record
+
+Role = Literal["author", "approver"]
+ROLE_MEANINGS: dict[Role, str] = {
+    "author": "Submits this report",
+    "approver": "Approves the decision sought",
+}
+
+
+def is_token_library(file: Path) -> bool:
+    return bool(re.search(r"\.(dll|dylib|so(\.\d+)*)$", file.name, re.I))
 
 
 class Signer(Record):
@@ -11,6 +25,8 @@ class Signer(Record):
     signed_at: str | None = None  # ISO 8601, by the signing PC's own clock
     intact: bool = True
     trusted: bool = False
+    role: Role | None = None
+    """Whose block the signature fills."""
 
 
 class Verification(Record):
@@ -20,3 +36,5 @@ class Verification(Record):
     trusted: bool
     signers: tuple[Signer, ...]
     message: str
+    awaiting: tuple[Role, ...] = ()
+    """The blocks that are still empty."""

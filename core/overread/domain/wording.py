@@ -16,6 +16,7 @@ from overread.domain.plan import (
     MetricChoice,
     ShiftChoice,
 )
+from overread.domain.signature import Signer
 from overread.domain.tools import ModelVersion
 from overread_models.card import InputSpec, ModelCard, means_no_finding
 
@@ -160,6 +161,11 @@ def outcome(label: str, score: float, flagged: bool) -> str:
     if means_no_finding(label):
         call = f"{'Called' if flagged else 'Not called'} {label_text(label)}"
     return f"{call}, score {number(score, percent=False)}"
+
+
+def signed_by(signer: Signer) -> str:
+    """Whoever signs with a key that has no password is told so, each time."""
+    return f"Signed by {signer.name}." + f" {WORKSTATION_KEY_CAVEAT}" * signer.workstation_key
 
 
 def local_time(timestamp: str) -> str:

@@ -32,16 +32,17 @@ class AnalyseScores(Order[Analysis]):
 
 @dataclass(frozen=True)
 class KeyChoice:
-    """The user's PKCS#12 file, or else the workstation key in its folder."""
+    """The user's PKCS#12 file or PKCS#11 library, or else the workstation key in its folder."""
 
     workstation_folder: Path
-    pkcs12: Path | None
+    file: Path | None
     password: str | None = field(repr=False)
+    label: str | None = None
 
 
 @dataclass(frozen=True)
 class CheckKey(Order[Signer]):
-    task = "overread.tasks.reporting:check_key"
+    task = "overread.tasks.signing:check_key"
     key: KeyChoice
 
 
@@ -62,10 +63,27 @@ class WriteAuditReport(Order[SignedPdf]):
 
 @dataclass(frozen=True)
 class VerifyPdf(Order[Verification]):
-    task = "overread.tasks.reporting:verify"
+    task = "overread.tasks.signing:verify"
     path: Path
     roots: tuple[Path, ...]
     workstation_folder: Path
+
+
+@dataclass(frozen=True)
+class ApprovePdf(Order[tuple[SignedPdf, str, Verification]]):
+    """Answers with the signed file, its title and how it now verifies."""
+
+    task = "overread.tasks.signing:approve"
+    pdf: VerifyPdf
+    key: KeyChoice
+    note: str
+
+
+@dataclass(frozen=True)
+class MakeKey(Order[tuple[bytes, bytes, Signer]]):
+    task = "overread.tasks.signing:make_key"
+    name: str
+    password: str = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -84,14 +102,3 @@ class MakeLaterDemoStudies(MakeDemoStudies):
 class TrainDemoModel(Order[None]):
     task = "overread.tasks.demo:train_model"
     folder: Path
-
-
-@dataclass(frozen=True)
-class Capabilities:
-    devices: tuple[str, ...]
-    decoders: dict[str, bool]
-
-
-@dataclass(frozen=True)
-class ListCapabilities(Order[Capabilities]):
-    task = "overread.tasks.capabilities:list_capabilities"

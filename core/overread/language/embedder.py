@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,8 @@ from overread.domain.errors import InputError
 from overread.domain.record import Floats
 from overread.language.errors import LanguageModelUnavailable
 from overread.store.files import write_whole
-from overread_models.embedder_files import NETWORK, TOKENIZER
+from overread.store.workspace import user_folder
+from overread_models.embedder_files import FOLDER, NETWORK, TOKENIZER
 
 _LONGEST, _BATCH = 96, 32
 _WORTH_KEEPING = 100
@@ -23,7 +25,8 @@ _WORTH_KEEPING = 100
 
 class Embedder:
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        # A model pack may be read-only.
+        self._cache = folder if os.access(folder, os.W_OK) else user_folder() / f"{FOLDER}-cache"
         options = onnxruntime.SessionOptions()
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
@@ -43,7 +46,7 @@ class Embedder:
         if len(texts) < _WORTH_KEEPING:
             return self._embed(texts)
         digest = hashlib.sha256(repr(list(texts)).encode()).hexdigest()
-        kept = self._folder / f"{digest[:16]}.npy"
+        kept = self._cache / f"{digest[:16]}.npy"
         with suppress(OSError, ValueError, EOFError):
             return np.asarray(np.load(kept))
         np.save(stream := io.BytesIO(), vectors := self._embed(texts))

@@ -4,6 +4,7 @@ import ctypes
 import json
 import math
 import os
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice, takewhile
 from pathlib import Path
@@ -183,6 +184,14 @@ class LlamaModel:
             markers.get(at, "") for at in (self._llama.token_bos(), self._llama.token_eos())
         )
         return ChatTemplate(source, markers.values(), bos, eos)
+
+
+def runtime_facts() -> tuple[bool, tuple[str, ...]]:
+    """Whether llama.cpp sees a GPU, and the back ends and instructions that it was built with."""
+    library = _import_runtime()
+    library.llama_backend_init()
+    features = re.findall(r"(\w+) (?::|= 1)", library.llama_print_system_info().decode())
+    return bool(library.llama_supports_gpu_offload()), tuple(features)
 
 
 def _import_runtime() -> ModuleType:

@@ -1,13 +1,11 @@
 """The monitor's figures as a terminal and a spreadsheet show them."""
 
-import csv
-import io
 from collections.abc import Iterator
 from itertools import groupby
 
 from overread.domain.alerts import NO_ALERT_CAVEAT
 from overread.domain.monitoring import Monitoring, Period
-from overread.domain.wording import inert
+from overread.tables.writing import rows_csv
 
 _PERIODS_LISTED = 8
 
@@ -33,13 +31,10 @@ def monitoring_lines(result: Monitoring) -> Iterator[str]:
 def periods_csv(result: Monitoring) -> bytes:
     """Each row carries the filters, so that a filtered file cannot pass for the whole."""
     where = "; ".join(f"{factor}={value}" for factor, value in result.where.items())
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(["tool", "where", *Period.model_fields])
-    for period in result.periods:
-        cells = (result.tool.name, where, *period.model_dump(mode="json").values())
-        writer.writerow(inert(cell) if isinstance(cell, str) else cell for cell in cells)
-    return text.getvalue().encode("utf-8-sig")
+    rows = (
+        (result.tool.name, where, *at.model_dump(mode="json").values()) for at in result.periods
+    )
+    return rows_csv(["tool", "where", *Period.model_fields], rows)
 
 
 def _period_line(period: Period) -> str:

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from overread.domain.errors import InputError, WorkerCrashed
 from overread.domain.record import Record
+from overread.jobs.installation import model_pack
 from overread.jobs.language_orders import FetchLanguageModel, TryLanguageModel
 from overread.language.availability import missing_runtime
 from overread.operations.fields import Argument
@@ -70,7 +71,7 @@ def install_assistant(context: Context, request: InstallAssistant) -> AssistantI
                 for file in (embedder_files.TOKENIZER, embedder_files.NETWORK):
                     _copy(beside / file, _folder() / beside.name / file)
     write_whole(_pointer(), path.name.encode())
-    warnings = (lacking, None if embedder_files.embedder_in(_folder()) else NO_EMBEDDER)
+    warnings = (lacking, None if assistant_status(None).embedder else NO_EMBEDDER)
     return AssistantInstalled(name=name, path=path, warnings=tuple(filter(None, warnings)))
 
 
@@ -83,7 +84,9 @@ def chosen_assistant(context: Context) -> AssistantStatus:
 
 
 def assistant_status(override: str | None) -> AssistantStatus:
-    embedder = embedder_files.embedder_in(_folder())
+    pack = model_pack()
+    embedder = embedder_files.embedder_in(_folder(), *filter(None, [pack]))
+    packed = sorted(pack.glob("*.gguf")) if pack else []
     if override and override.lower() == "none":
         reason = "The language model is turned off."
         return AssistantStatus(path=None, unavailable=reason, embedder=embedder)
@@ -91,6 +94,8 @@ def assistant_status(override: str | None) -> AssistantStatus:
         path = Path(override).expanduser().absolute()
     elif _pointer().is_file():
         path = _folder() / _pointer().read_text(encoding="utf-8")
+    elif packed:
+        path = packed[0]
     else:
         reason = "No language model is installed."
         return AssistantStatus(path=None, unavailable=reason, embedder=embedder)

@@ -9,7 +9,7 @@ from overread.domain.audit_run import Audit, AuditedModel, Provenance
 from overread.domain.plan import CLEAN
 from overread.domain.scores import UNKNOWN
 from overread.domain.signature import Signer
-from overread.jobs.tasks import AnalyseScores, CheckKey
+from overread.jobs.tasks import AnalyseScores
 from overread.operations.audit_request import AuditSubject
 from overread.operations.audit_setup import AuditSetup, scoring_for, set_up
 from overread.operations.audited import Audited
@@ -25,15 +25,13 @@ from overread.operations.shortcuts.examining import examine_shortcuts
 from overread.operations.studies import group_studies, study_reference, study_scores, whole_studies
 from overread.operations.subgrouping.examining import examine_subgroups
 from overread.repair.recommended import with_augmentations
-from overread.store.files import check_destination
 from overread.store.score_files import pack_scores
 
 RESAMPLES = 2000
 
 
 class RunAudit(ReportOptions, AuditSubject):
-    def needs_approval(self) -> str | None:
-        return "signing the report" if self.report else None
+    pass
 
 
 class AuditFinished(Audit):
@@ -44,7 +42,7 @@ class AuditFinished(Audit):
 @operation("audit", recorded=True, asking_approves=True)
 def audit(context: Context, request: RunAudit) -> AuditFinished:
     """Find where a model breaks when its images change."""
-    _check_before_the_long_work(context, request)
+    request.check_report(context, request.report)
     setup = set_up(context, request)
     scoring = scoring_for(context, request, setup)
     with timed(context, scoring):
@@ -58,13 +56,6 @@ def audit(context: Context, request: RunAudit) -> AuditFinished:
     options = {name: getattr(request, name) for name in ReportOptions.model_fields}
     report = context.run(export_report, ExportReport(run=result.run, out=request.report, **options))
     return AuditFinished(**dict(result), report=report.exported_to, signer=report.signer)
-
-
-def _check_before_the_long_work(context: Context, request: RunAudit) -> None:
-    if request.report:
-        check_destination(request.report, ".pdf")
-        if (key := request.key_choice(context.workspace)).pkcs12:
-            context.workers.ask(CheckKey(key), context.job)
 
 
 def _analysed(context: Context, request: RunAudit, setup: AuditSetup, gathered: Gathered) -> Audit:

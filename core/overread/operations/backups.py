@@ -63,7 +63,7 @@ class Restored(Record):
         yield from (f"Warning: {warning}" for warning in self.warnings)
 
 
-@operation("backup")
+@operation("backup", in_history=True)
 def back_up(context: Context, request: WriteZip) -> BackedUp:
     """Save the workspace as one file, which holds patient data but no private signing key."""
     request.check(context)
@@ -80,7 +80,7 @@ def back_up(context: Context, request: WriteZip) -> BackedUp:
     )
 
 
-@operation("restore", despite_damage=True)
+@operation("restore", despite_damage=True, in_history=True)
 def restore(context: Context, request: Restore) -> Restored:
     """Verify a backup and put it in place of the workspace's contents, which are kept aside."""
     workspace, report = context.workspace, context.job.report

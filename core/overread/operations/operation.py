@@ -22,6 +22,7 @@ from overread.domain.record import Record
 from overread.domain.runs import Interruption, Run, now
 from overread.jobs.job import Job, Progress
 from overread.jobs.workers import Workers
+from overread.store.history import subjects_of
 from overread.store.job_notes import note
 from overread.store.soundness import check_sound
 from overread.store.workspace import Workspace
@@ -53,6 +54,8 @@ class Operation(Generic[Asked, Answer]):
     """A person who asks for this by name has thereby approved it."""
     despite_damage: bool
     """It runs even when the workspace's database cannot be opened."""
+    in_history: bool = False
+    """It is stored as no run, but the history still says who did it."""
 
 
 def operation(
@@ -61,15 +64,15 @@ def operation(
     recorded: bool = False,
     asking_approves: bool = False,
     despite_damage: bool = False,
+    in_history: bool = False,
 ) -> Callable[[Callable[["Context", Asked], Answer]], Operation[Asked, Answer]]:
     """Makes an operation of a function, whose docstring becomes its description."""
 
     def make(function: Callable[[Context, Asked], Answer]) -> Operation[Asked, Answer]:
         request_type = get_type_hints(function)["request"]
         description = function.__doc__ or ""
-        return Operation(
-            name, description, request_type, function, recorded, asking_approves, despite_damage
-        )
+        traits = (recorded, asking_approves, despite_damage, in_history)
+        return Operation(name, description, request_type, function, *traits)
 
     return make
 
@@ -98,12 +101,14 @@ class Engine:
         ):
             self._begin(context)
             answer = operation.function(context, request)
-            if operation.recorded and isinstance(answer, Record):
-                try:
+            try:
+                if operation.recorded and isinstance(answer, Record):
                     context.record(answer)
-                except InputError as error:
-                    done = f"'{operation.name}' was done, but is missing from the history."
-                    raise InputError(f"{done} {error}") from error
+                elif operation.in_history and not self.workspace.why_unwritable():
+                    self.workspace.history.add(operation.name, subjects_of(dict(request)))
+            except InputError as error:
+                done = f"'{operation.name}' was done, but is missing from the history."
+                raise InputError(f"{done} {error}") from error
         return answer
 
     def _begin(self, context: "Context") -> None:

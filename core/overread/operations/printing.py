@@ -18,7 +18,7 @@ from overread.domain.register import results_text
 from overread.domain.runs import SignedReport
 from overread.domain.sections import Section, section_lines
 from overread.domain.shortcut_tables import shortcut_sections
-from overread.domain.signature import Signer, Verification
+from overread.domain.signature import Verification
 from overread.domain.subgroup_tables import subgroup_sections
 from overread.operations.assistant import AssistantInstalled
 from overread.operations.auditing import AuditFinished
@@ -110,12 +110,12 @@ def _audit(result: Audit) -> Iterator[str]:
     yield " ".join(audit_wording.scoring_notes(result))
     yield f"{wording.planner_text(result.plan)}\nRun: {result.run}"
     if isinstance(result, AuditFinished) and result.signer:
-        yield f"{_signed_by(result.signer)}\nReport: {result.report}"
+        yield f"{wording.signed_by(result.signer)}\nReport: {result.report}"
 
 
 @lines.register
 def _report(result: SignedReport) -> Iterator[str]:
-    yield f"{_signed_by(result.signer)}\nReport: {result.exported_to}"
+    yield f"{wording.signed_by(result.signer)}\nReport: {result.exported_to}"
 
 
 @lines.register
@@ -177,12 +177,6 @@ def _briefly(section: Section, most: int) -> Iterator[str]:
     yield from section_lines(replace(section, rows=rows))
     if rest := section.rows[most:]:
         yield f"  And {wording.count(len(rest), 'more row')}; --json lists them all."
-
-
-def _signed_by(signer: Signer) -> str:
-    return f"Signed by {signer.name}." + (
-        f" {wording.WORKSTATION_KEY_CAVEAT}" if signer.workstation_key else ""
-    )
 
 
 def _files(verb: str, files: tuple[Excluded, ...]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from overread.operations import (
+    approving_reports,
     assistant,
     audit_time,
     auditing,
@@ -11,6 +12,7 @@ from overread.operations import (
     demo,
     doctor,
     gallery,
+    history,
     inclusion,
     listing,
     model_check,
@@ -24,8 +26,10 @@ from overread.operations import (
     settings,
 )
 from overread.operations.accepting import commands as accepting
-from overread.operations.assisting import history, loop
+from overread.operations.assisting import history as conversations
+from overread.operations.assisting import loop
 from overread.operations.candidates import commands as candidates
+from overread.operations.committee import writing
 from overread.operations.comparing import commands as comparing
 from overread.operations.declining import commands as declining
 from overread.operations.drifting import commands as drifting
@@ -34,6 +38,7 @@ from overread.operations.monitoring import commands as monitoring
 from overread.operations.operation import Operation
 from overread.operations.real_shift import commands as real_shift
 from overread.operations.repairing import commands as repairing
+from overread.operations.repeating import repeating
 from overread.operations.results import commands as results
 from overread.operations.shortcuts import commands as shortcuts
 from overread.operations.tools import commands as tools
@@ -70,14 +75,19 @@ _IN_ORDER: tuple[Operation[Any, Any], ...] = (
     *declining.COMMANDS,
     *accepting.COMMANDS,
     reports.export_report,
+    writing.committee,
+    approving_reports.countersign,
+    approving_reports.create_key,
     reports.verify,
+    history.show_history,
+    repeating.repeat,
     listing.list_contents,
     listing.show_audit,
     gallery.write_gallery,
     listing.show_catalogue,
     contact_sheet.catalogue_sheet,
     assistant.install_assistant,
-    history.show_history,
+    conversations.show_history,
     settings.change_settings,
     doctor.doctor,
     *safekeeping.COMMANDS,

@@ -11,12 +11,13 @@ from overread.domain.errors import InputError
 from overread.domain.runs import SignedReport, now
 from overread.domain.signature import Verification
 from overread.domain.trained import TrainedModel
+from overread.domain.wording import WORKSTATION_KEY_CAVEAT
 from overread.jobs.acceptance_orders import WriteAcceptanceReport
 from overread.jobs.comparison_orders import WriteComparisonReport
 from overread.jobs.export_orders import WriteChangeRecord, WriteTrainingReport
 from overread.jobs.order import Order
 from overread.jobs.real_shift_orders import WriteDataComparisonReport
-from overread.jobs.tasks import KeyChoice, SignedPdf, VerifyPdf, WriteAuditReport
+from overread.jobs.tasks import CheckKey, KeyChoice, SignedPdf, VerifyPdf, WriteAuditReport
 from overread.operations.candidates.lineage import APPROVE
 from overread.operations.candidates.recording import change_record, repeating
 from overread.operations.candidates.standing import REPAIR, find_candidate, repair_summaries
@@ -33,14 +34,22 @@ PASSWORD_VARIABLE = "OVERREAD_KEY_PASSWORD"
 
 
 class ReportOptions(Request):
-    signing_key: Annotated[UserPath | None, Argument("KEY.p12")] = Field(
+    signing_key: Annotated[UserPath | None, Argument("KEY")] = Field(
         None,
-        description=f"sign with this PKCS#12 file, whose password is in {PASSWORD_VARIABLE} "
-        "(default: the key in the settings, or else a generated workstation key)",
+        description="sign with this PKCS#12 file, or a token through this PKCS#11 library; the "
+        f"password or PIN is in {PASSWORD_VARIABLE} (default: the key in the settings, or else a "
+        "generated workstation key)",
+    )
+    key_label: Annotated[str | None, Argument("LABEL")] = Field(
+        None, description="which of a token's keys, if there are several"
     )
     workstation_key: bool = Field(False, description="sign with the generated workstation key")
     key_password: Annotated[SecretStr | None, Argument(hidden=True)] = Field(None, exclude=True)
     no_images: bool = Field(False, description="leave the example images out of the report")
+
+    def needs_approval(self) -> str | None:
+        # `report` is the job's own field, where it offers one.
+        return "signing the report" if getattr(self, "report", None) else None
 
     def key_choice(self, workspace: Workspace) -> KeyChoice:
         given = self.key_password.get_secret_value() if self.key_password else None
@@ -49,7 +58,14 @@ class ReportOptions(Request):
             workspace.keys_folder,
             self.signing_key or usual,
             given or os.environ.get(PASSWORD_VARIABLE),
+            self.key_label,
         )
+
+    def check_report(self, context: Context, out: Path | None) -> None:
+        """Before a long job, so that a wrong path or password does not waste it."""
+        if out:
+            check_destination(out, ".pdf")
+            context.workers.ask(CheckKey(self.key_choice(context.workspace)), context.job)
 
 
 class ExportReport(ReportOptions):
@@ -72,6 +88,12 @@ class Verify(Request):
     trust: Annotated[tuple[UserPath, ...], Argument("ROOT.pem")] = Field(
         (), description="also trust this root certificate"
     )
+
+    def order(self, workspace: Workspace) -> VerifyPdf:
+        if not self.file.is_file():
+            raise InputError(f"There is no file {self.file}. Give the PDF to check.")
+        roots = (*self.trust, *workspace.settings().trusted_roots)
+        return VerifyPdf(self.file, roots, workspace.keys_folder)
 
 
 @operation("report", recorded=True, asking_approves=True)
@@ -109,6 +131,11 @@ def _report_of(workspace: Workspace, request: ExportReport) -> tuple[str, Order[
         return f"Training of {trained.name}", WriteTrainingReport(trained, command, ended, key)
     if kinds.get(request.run) == EXPLAIN:
         return report_of_run(workspace, request.run, key, with_images=not request.no_images)
+    if kinds.get(request.run) in ("committee", "countersign"):
+        raise InputError(
+            "A committee report shows a tool as it is now. Write one with `overread committee`, "
+            "or save a copy of an earlier one from the Reports page."
+        )
     if kinds.get(request.run) == "monitor":
         raise InputError(
             "A monitoring report shows a tool as it is now. Write one with `overread monitor "
@@ -129,7 +156,13 @@ def _report_of(workspace: Workspace, request: ExportReport) -> tuple[str, Order[
 
 
 def keep_report(
-    workspace: Workspace, run: str, title: str, signed: SignedPdf, out: Path
+    workspace: Workspace,
+    run: str,
+    title: str,
+    signed: SignedPdf,
+    out: Path,
+    *,
+    is_only_copy: bool = False,
 ) -> SignedReport:
     """Stores a signed PDF under its recorded run, and writes the user's copy."""
     report = SignedReport(
@@ -140,12 +173,16 @@ def keep_report(
         exported_to=out,
         signer=signed.signer,
     )
+    earlier = {at.signer.fingerprint for at in workspace.runs.reports()}
+    if signed.signer.workstation_key and signed.signer.fingerprint not in earlier:
+        workspace.notices.append(f"A workstation key was made. {WORKSTATION_KEY_CAVEAT}")
     write_whole(out, signed.content)
     try:
         workspace.runs.add_report(report)
     except InputError:
         # A signed report that the workspace does not know of should not go round.
-        out.unlink(missing_ok=True)
+        if not is_only_copy:
+            out.unlink(missing_ok=True)
         raise
     return report
 
@@ -161,9 +198,6 @@ def copy_report(context: Context, request: CopyReport) -> Path:
 @operation("verify")
 def verify(context: Context, request: Verify) -> Verification:
     """Check that a signed PDF is unchanged, and whether its signer is trusted."""
-    if not request.file.is_file():
-        raise InputError(f"There is no file {request.file}. Give the PDF to check.")
-    workspace = context.workspace
-    roots = (*request.trust, *workspace.settings().trusted_roots)
+    order = request.order(context.workspace)
     context.job.report("Checking the signature")
-    return context.workers.ask(VerifyPdf(request.file, roots, workspace.keys_folder), context.job)
+    return context.workers.ask(order, context.job)

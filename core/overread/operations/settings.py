@@ -11,8 +11,8 @@ from overread.operations.operation import Context, Request, operation
 class ChangeSettings(Request):
     theme: Literal["dark", "light"] | None = Field(None, description="the window's colours")
     device: Device | None = Field(None, description="where models run")
-    signing_key: Annotated[UserPath | None, Argument("KEY.p12")] = Field(
-        None, description="sign reports with this PKCS#12 file"
+    signing_key: Annotated[UserPath | None, Argument("KEY")] = Field(
+        None, description="sign reports with this PKCS#12 file, or token's PKCS#11 library"
     )
     workstation_key: bool = Field(False, description="sign with the generated key again")
     trust: Annotated[tuple[UserPath, ...], Argument("ROOT.pem")] = Field(
@@ -38,4 +38,7 @@ def change_settings(context: Context, request: ChangeSettings) -> Settings:
     if new != old:
         context.workspace.require_writable()
         context.workspace.save_settings(new)
+        changed = [name for name, value in new if value != getattr(old, name) and name != "theme"]
+        if changed:
+            context.workspace.history.add("settings", about=", ".join(changed).replace("_", " "))
     return new

@@ -14,7 +14,7 @@ from overread.domain.faults import trail
 from overread.domain.record import Record
 from overread.domain.runs import now
 from overread.domain.version import __version__
-from overread.jobs.tasks import ListCapabilities
+from overread.jobs.self_test_orders import ListCapabilities
 from overread.language.availability import missing_runtime
 from overread.operations.assistant import assistant_status
 from overread.operations.operation import Context, operation

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from reportlab.platypus import Flowable, KeepInFrame, PageBreak
+from reportlab.platypus import Flowable, PageBreak
 
 from overread.charts import accuracy
 from overread.domain import acceptance_tables as tables
@@ -15,7 +15,8 @@ from overread.domain.sections import Section
 from overread.domain.signature import Signer
 from overread.report import layout
 from overread.report.closing import signed_record
-from overread.report.layout import HEIGHT, WIDTH, facts, judged, text
+from overread.report.document import build_pdf
+from overread.report.layout import WIDTH, facts, judged, text
 from overread.report.sections import section_parts, set_section
 
 _CRITERIA_ON_PAGE_ONE = 6
@@ -38,17 +39,17 @@ _LIMITS = (
 
 
 def acceptance_pdf(test: Acceptance, signer: Signer) -> bytes:
-    story = [KeepInFrame(WIDTH, HEIGHT, list(_page_one(test, signer)), mode="shrink"), PageBreak()]
+    story = [layout.first_page(_page_one(test, signer)), PageBreak()]
     if test.criteria[_CRITERIA_ON_PAGE_ONE:]:
         story += set_section(tables.criteria(test), "heading")
     if test.findings[_FINDINGS_ON_PAGE_ONE:]:
         story += set_section(tables.overview(test), "heading")
     for label in test.findings:
-        story += _finding(test, label)
+        story += finding_parts(test, label)
     story.append(text("Limits", "heading"))
     story += [text(limit, "bullet") for limit in (*test.notes, *_LIMITS)]
     story.append(_record(test, signer))
-    return layout.build_pdf(story, f"Acceptance of {test}", f"Acceptance {test.run}")
+    return build_pdf(story, f"Acceptance of {test}", f"Acceptance {test.run}")
 
 
 def _page_one(test: Acceptance, signer: Signer) -> Iterator[Flowable]:
@@ -79,12 +80,12 @@ def _page_one(test: Acceptance, signer: Signer) -> Iterator[Flowable]:
             yield text("More are listed under Limits.", "small")
 
 
-def _finding(test: Acceptance, label: str) -> Iterator[Flowable]:
+def finding_parts(test: Acceptance, label: str, after_title: str = "") -> Iterator[Flowable]:
     charts = [
         layout.chart(partial(draw, test, label), WIDTH / 2 - 6, _CHART_HEIGHT)
         for draw in (accuracy.roc, accuracy.calibration)
     ]
-    yield text(heading(label), "heading")
+    yield text(heading(label) + after_title, "heading")
     yield layout.side_by_side(charts, 2)
     if len(test.findings) > 1:
         yield from set_section(tables.daily(test, label))

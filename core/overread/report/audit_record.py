@@ -118,7 +118,7 @@ def repetition(audit: Audit, signer: Signer) -> Iterator[Flowable]:
             f"{wording.count(data.files_refused, 'file')} refused and "
             f"{data.files_skipped:,} skipped",
         ),
-        ("Included", data.inclusion.text[0].upper() + data.inclusion.text[1:]),
+        ("Included", wording.capitalised(data.inclusion.text)),
         ("Labels", data.label_source),
         ("Cases", text(data.sha256, "mono")),
         ("Label table", text(data.label_table_sha256 or "none", "mono")),

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportlab.platypus import Flowable, KeepInFrame, PageBreak
+from reportlab.platypus import Flowable, PageBreak
 
 from overread.domain import audit_wording, wording
 from overread.domain.audit_run import Audit
 from overread.domain.signature import Signer
 from overread.report import audit_evidence, audit_gallery, audit_record, audit_tables
 from overread.report.audit_gallery import Illustration
-from overread.report.layout import HEIGHT, WIDTH, banner, build_pdf, facts, judged, shortened, text
+from overread.report.document import build_pdf
+from overread.report.layout import banner, facts, first_page, judged, shortened, text
 
 _TOP_FINDINGS = 3
 _NOTES_ON_PAGE_ONE = 4
@@ -19,7 +20,7 @@ _LABELS_ON_PAGE_ONE = 6
 def audit_pdf(audit: Audit, illustrations: Sequence[Illustration] | None, signer: Signer) -> bytes:
     """`illustrations` is None when the user asked for no images."""
     story = [
-        KeepInFrame(WIDTH, HEIGHT, list(_page_one(audit, signer)), mode="shrink"),
+        first_page(_page_one(audit, signer)),
         PageBreak(),
         *audit_record.plan(audit),
         *audit_evidence.heat_maps(audit),

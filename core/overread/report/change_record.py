@@ -19,8 +19,9 @@ from overread.domain.signature import Signer
 from overread.domain.wording import capitalised
 from overread.report import layout
 from overread.report.closing import signed_record
+from overread.report.document import build_pdf
 from overread.report.layout import WIDTH, facts, judged, shortened, text
-from overread.report.learning import curve_part, first_page, part_rows, repetition
+from overread.report.learning import curve_part, part_rows, repetition
 from overread.report.sections import set_section
 
 _SETBACKS_ON_PAGE_ONE = 3
@@ -39,11 +40,11 @@ _LIMITS = (
 
 def change_record_pdf(record: ChangeRecord, signer: Signer) -> bytes:
     candidate = record.candidate
-    first = first_page(_page_one(record, signer))
+    first = layout.first_page(_page_one(record, signer))
     story = [first, PageBreak(), *_evidence(candidate), *_method(candidate.repair)]
     story += [*_files(record), *repetition(record.command), _record(candidate, signer)]
     title = f"Change record of {candidate.candidate}"
-    return layout.build_pdf(story, title, f"{candidate.standing_title}  ·  Repair {candidate.run}")
+    return build_pdf(story, title, f"{candidate.standing_title}  ·  Repair {candidate.run}")
 
 
 def _page_one(record: ChangeRecord, signer: Signer) -> Iterator[Flowable]:

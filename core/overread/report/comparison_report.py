@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from reportlab.lib.units import inch
-from reportlab.platypus import Flowable, KeepInFrame, PageBreak
+from reportlab.platypus import Flowable, PageBreak
 
 from overread.charts.difference_map import ROW_HEIGHT, difference_map
 from overread.domain import comparison_tables as tables
@@ -14,7 +14,8 @@ from overread.domain.comparison import Comparison
 from overread.domain.signature import Signer
 from overread.report import layout
 from overread.report.closing import signed_record
-from overread.report.layout import HEIGHT, WIDTH, facts, judged, text
+from overread.report.document import build_pdf
+from overread.report.layout import WIDTH, facts, judged, text
 from overread.report.sections import section_parts, set_section
 
 _NOTES_ON_PAGE_ONE = 4
@@ -30,14 +31,14 @@ _LIMITS = (
 
 
 def comparison_pdf(comparison: Comparison, signer: Signer) -> bytes:
-    first = KeepInFrame(WIDTH, HEIGHT, list(_page_one(comparison, signer)), mode="shrink")
+    first = layout.first_page(_page_one(comparison, signer))
     story: list[Flowable] = [first, PageBreak()]
     for label in comparison.labels:
         story += _finding(comparison, label)
     story.append(text("Method and limits", "heading"))
     story += [text(each, "bullet") for each in (*_method(comparison), *comparison.notes, *_LIMITS)]
     story.append(_record(comparison, signer))
-    return layout.build_pdf(story, f"Comparison of {comparison}", f"Comparison {comparison.run}")
+    return build_pdf(story, f"Comparison of {comparison}", f"Comparison {comparison.run}")
 
 
 def _page_one(comparison: Comparison, signer: Signer) -> Iterator[Flowable]:

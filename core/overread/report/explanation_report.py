@@ -23,11 +23,13 @@ from overread.domain.wording import capitalised, decision_rule, local_time, refe
 from overread.jobs.explain_orders import ReportedRun
 from overread.report import layout
 from overread.report.closing import signed_record
+from overread.report.document import build_pdf
 from overread.report.layout import text
 from overread.report.sections import section_parts, set_section
 
 Printer = Callable[[Picture, bool], bytes]
 """Makes a PNG, marked if it is told that the picture is synthetic."""
+KEY = f"{DIFFERENCE_KEY} {tables.CANDIDATE_KEY}"
 _ACROSS = 4
 _SIDE = layout.WIDTH / _ACROSS - 6
 
@@ -43,17 +45,17 @@ def explanation_pdf(
     for part in runs:
         story += [text(str(part.run), "heading")] * (str(part.run) != title)
         story.append(text(f"Version {part.run.version} of the model, run {part.run.run}.", "small"))
-        story += _run(part, printer)
-    story.append(text(f"{DIFFERENCE_KEY} {tables.CANDIDATE_KEY}", "small"))
+        story += run_parts(part, printer)
+    story.append(text(KEY, "small"))
     rows: list[tuple[str, str | Flowable]] = []
     for run in (part.run for part in runs):
         made = f"{local_time(run.created_at)}, with version {run.version} of the model"
         rows += [("Run", f"{run.run}, {made}"), ("Weights", text(run.model_sha256, "mono"))]
     story.append(signed_record(rows, signer))
-    return layout.build_pdf(story, title, f"Explanation {runs[-1].run.run}")
+    return build_pdf(story, title, f"Explanation {runs[-1].run.run}")
 
 
-def _run(part: ReportedRun, printer: Printer) -> Iterator[Flowable]:
+def run_parts(part: ReportedRun, printer: Printer) -> Iterator[Flowable]:
     run = part.run
     yield text(f"{words.headline(run)}. The model {decision_rule(run.card)}.")
     if run.cases[1:]:

@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import warnings
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 
 from asn1crypto.pkcs12 import Pfx
@@ -19,14 +19,12 @@ from cryptography.x509.oid import NameOID
 
 from overread.domain.errors import InputError
 from overread.domain.signature import Signer
+from overread.report.certificates import new_key
 
 _WORKSTATION_NAME = "Overread workstation key"
 _WORKSTATION_FOLDER = "workstation"
 _KEY_FILE = "signer.p12"
 _ROOT_FILE = "root.pem"
-# Trust is judged on the day of verification, and reports are archived for decades.
-_LIFETIME = timedelta(days=50 * 365)
-_CLOCK_SLACK = timedelta(days=2)
 
 
 @dataclass(frozen=True)
@@ -112,6 +110,16 @@ def workstation_key(folder: Path) -> SigningKey:
     return key
 
 
+def personal_key(name: str, password: str) -> tuple[bytes, bytes, Signer]:
+    """A locked PKCS#12 file for someone whose hospital issues none, and its root as PEM."""
+    key = SigningKey(*new_key(name, f"Self-made root {secrets.token_hex(4)} (no authority)"))
+    lock = serialization.BestAvailableEncryption(password.encode())
+    bundle = pkcs12.serialize_key_and_certificates(
+        None, key.private_key, key.certificate, key.issuers, lock
+    )
+    return bundle, key.issuers[0].public_bytes(serialization.Encoding.PEM), key.identity
+
+
 def workstation_roots(folder: Path) -> list[Path]:
     """This workstation's own root, then any PEM file that was put directly in the folder."""
     own = folder / _WORKSTATION_FOLDER / _ROOT_FILE
@@ -186,45 +194,6 @@ def _write_private(path: Path, content: bytes) -> None:
 
 
 def _generate() -> SigningKey:
-    """A root and one signer under it. The root's key is dropped, so it can vouch for no other."""
     tag = secrets.token_hex(4)  # tells workstations apart without naming the PC
-    root_name = _name(f"Overread workstation root {tag} (generated)")
-    root_key = rsa.generate_private_key(65537, 3072)
-    signer_key = rsa.generate_private_key(65537, 3072)
-    now = datetime.now(UTC)
-
-    def issue(name: x509.Name, key: rsa.RSAPrivateKey, is_root: bool) -> x509.Certificate:
-        usage = x509.KeyUsage(
-            digital_signature=not is_root,
-            content_commitment=not is_root,  # also called non-repudiation
-            key_cert_sign=is_root,
-            crl_sign=is_root,
-            key_encipherment=False,
-            data_encipherment=False,
-            key_agreement=False,
-            encipher_only=False,
-            decipher_only=False,
-        )
-        authority = x509.AuthorityKeyIdentifier.from_issuer_public_key(root_key.public_key())
-        return (
-            x509.CertificateBuilder()
-            .subject_name(name)
-            .issuer_name(root_name)
-            .public_key(key.public_key())
-            .serial_number(x509.random_serial_number())
-            .not_valid_before(now - _CLOCK_SLACK)
-            .not_valid_after(now + _LIFETIME)
-            .add_extension(x509.BasicConstraints(is_root, 0 if is_root else None), critical=True)
-            .add_extension(usage, critical=True)
-            .add_extension(x509.SubjectKeyIdentifier.from_public_key(key.public_key()), False)
-            .add_extension(authority, critical=False)
-            .sign(root_key, hashes.SHA256())
-        )
-
-    signer_name = _name(f"{_WORKSTATION_NAME} {tag} (generated, not a person)")
-    root = issue(root_name, root_key, is_root=True)
-    return SigningKey(signer_key, issue(signer_name, signer_key, is_root=False), (root,))
-
-
-def _name(common_name: str) -> x509.Name:
-    return x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, common_name)])
+    name = f"{_WORKSTATION_NAME} {tag} (generated, not a person)"
+    return SigningKey(*new_key(name, f"Overread workstation root {tag} (generated)"))

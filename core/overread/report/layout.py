@@ -1,35 +1,33 @@
-"""The look of a report: page, type, tables and pictures. All text passed in is plain."""
+"""The look of a report: type, tables and pictures. All text passed in is plain."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from reportlab.lib.colors import HexColor
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import inch, mm
-from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import (
-    BaseDocTemplate,
+    CondPageBreak,
     Flowable,
-    Frame,
     Image,
-    PageTemplate,
+    KeepInFrame,
     Paragraph,
     Table,
 )
 
-from overread.charts.canvas import Drawing, render
+from overread.charts.canvas import Drawing, render_pdf
 from overread.domain.audit import Verdict
 from overread.domain.palette import LIGHT, VERDICT_SIGNS
-from overread.domain.wording import DISCLAIMER
-from overread.report.fonts import BOLD, MONO, REGULAR, markup, register_fonts
+from overread.report.embedding import Drawn
+from overread.report.fonts import BOLD, MONO, REGULAR, markup
 
-_MARGIN = 18 * mm
-WIDTH, HEIGHT = A4[0] - 2 * _MARGIN, A4[1] - 2 * _MARGIN
-_CHART_DPI = 220
+MARGIN = 18 * mm
+WIDTH, HEIGHT = A4[0] - 2 * MARGIN, A4[1] - 2 * MARGIN
 _LEAST_PART_OF_A_ROW = 60
 _LONGEST_QUOTE = 400
+_ROOM_FOR_A_CHAPTER = 300
 
 Content = str | Flowable | list[Flowable]
 
@@ -42,13 +40,17 @@ def _style(
     )
 
 
-_STYLES = {
+STYLES = {
     "kicker": _style(9, BOLD, LIGHT.accent),
     "title": _style(19, BOLD, spaceAfter=8),
+    "chapter": _style(17, BOLD, LIGHT.accent, spaceBefore=22, spaceAfter=6, keepWithNext=True),
     "heading": _style(13, BOLD, spaceBefore=16, spaceAfter=6, keepWithNext=True),
     "subheading": _style(10, BOLD, spaceBefore=9, spaceAfter=3, keepWithNext=True),
     "above_long_table": _style(10, BOLD, spaceBefore=9, spaceAfter=3),
     "verdict": _style(12.5, BOLD, spaceAfter=3),
+    "decision": _style(11, spaceAfter=7),
+    "point": _style(8, spaceAfter=2, leftIndent=11, bulletFontName=REGULAR),
+    "signer": _style(9.5, BOLD),
     "body": _style(9.2, spaceAfter=3),
     "bullet": _style(9.2, spaceAfter=3, leftIndent=11, bulletFontName=REGULAR),
     "small": _style(7.8, colour=LIGHT.muted, spaceBefore=1, spaceAfter=3),
@@ -57,13 +59,25 @@ _STYLES = {
     "figure": _style(7.3),
     "change": _style(6.8, colour=LIGHT.muted),
     "mono": _style(7.3, MONO),
+    "contents_chapter": _style(10, BOLD, spaceBefore=4),
+    "contents_heading": _style(8.6, leftIndent=12),
 }
 
 
 def text(words: str, style: str = "body") -> Paragraph:
-    chosen = _STYLES[style]
-    bullet = "•" if style == "bullet" else None
+    chosen = STYLES[style]
+    bullet = "•" if style in ("bullet", "point") else None
     return Paragraph(markup(words, chosen.fontName), chosen, bulletText=bullet)
+
+
+def chapter(words: str) -> list[Flowable]:
+    return [CondPageBreak(_ROOM_FOR_A_CHAPTER), text(words, "chapter")]
+
+
+def contents_level(part: Flowable) -> int | None:
+    """How deep in a table of contents it stands, if it is a heading."""
+    style, headings = getattr(part, "style", None), (STYLES["chapter"], STYLES["heading"])
+    return next((level for level, each in enumerate(headings) if each is style), None)
 
 
 def shortened(words: str, longest: int = _LONGEST_QUOTE) -> str:
@@ -72,10 +86,8 @@ def shortened(words: str, longest: int = _LONGEST_QUOTE) -> str:
 
 def judged(verdict: Verdict, words: str, style: str) -> Paragraph:
     sign = markup(VERDICT_SIGNS[verdict], BOLD)
-    body = markup(words, _STYLES[style].fontName)
-    return Paragraph(
-        f'<font color="{LIGHT.verdicts[verdict]}">{sign}</font> {body}', _STYLES[style]
-    )
+    body = markup(words, STYLES[style].fontName)
+    return Paragraph(f'<font color="{LIGHT.verdicts[verdict]}">{sign}</font> {body}', STYLES[style])
 
 
 def table(
@@ -133,38 +145,19 @@ def side_by_side(cells: Sequence[Flowable | list[Flowable]], columns: int) -> Ta
     )
 
 
-def chart(draw: Drawing, width: float, height: float) -> Image:
-    png = render(draw, (width / inch, height / inch), _CHART_DPI, LIGHT).png
-    return Image(io.BytesIO(png), width, height)
+def first_page(parts: Iterable[Flowable], height: float = HEIGHT) -> Flowable:
+    content = list(parts)
+    for part in content:
+        # A page that has to shrink would otherwise centre its tables under their headings.
+        part.hAlign = "LEFT"
+    return KeepInFrame(WIDTH, height, content, mode="shrink")
+
+
+def chart(draw: Drawing, width: float, height: float) -> Flowable:
+    return Drawn(render_pdf(draw, (width / inch, height / inch), LIGHT), width, height)
 
 
 def picture(png: bytes, side: float) -> Image:
     image = Image(io.BytesIO(png), side, side, kind="proportional", hAlign="LEFT")
     image.spaceAfter = 3
     return image
-
-
-def build_pdf(story: list[Flowable], title: str, reference: str) -> bytes:
-    register_fonts()
-
-    def footer(canvas: Canvas, document: BaseDocTemplate) -> None:
-        canvas.setFont(REGULAR, 7.5)
-        canvas.setFillColor(HexColor(LIGHT.muted))
-        canvas.drawString(_MARGIN, 10 * mm, DISCLAIMER)
-        canvas.drawRightString(_MARGIN + WIDTH, 10 * mm, f"{reference}  ·  page {document.page}")
-
-    buffer = io.BytesIO()
-    frame = Frame(_MARGIN, _MARGIN, WIDTH, HEIGHT, 0, 0, 0, 0)
-    BaseDocTemplate(
-        buffer,
-        pagesize=A4,
-        pageTemplates=[PageTemplate(frames=[frame], onPage=footer)],
-        title=title,
-        author="Overread",
-        subject="Quality assurance of imaging AI",
-        creator="Overread",
-        lang="en-GB",
-        # Otherwise the file refers to Helvetica, which is not embedded.
-        initialFontName=REGULAR,
-    ).build(story)
-    return buffer.getvalue()

@@ -4,21 +4,13 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from reportlab.lib.units import inch
-from reportlab.platypus import Flowable, KeepInFrame, KeepTogether
+from reportlab.platypus import Flowable, KeepTogether
 
 from overread.charts.training_curves import training_curves
 from overread.domain.training import Part, Training
-from overread.report.layout import HEIGHT, WIDTH, chart, text
+from overread.report.layout import WIDTH, chart, text
 
 _CURVE_HEIGHT = 2.3 * inch
-
-
-def first_page(parts: Iterable[Flowable]) -> Flowable:
-    content = list(parts)
-    for part in content:
-        # A page that has to shrink would otherwise centre its tables under their headings.
-        part.hAlign = "LEFT"
-    return KeepInFrame(WIDTH, HEIGHT, content, mode="shrink")
 
 
 def curve_part(training: Training) -> Flowable:

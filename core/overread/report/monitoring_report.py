@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 
-from reportlab.platypus import Flowable, KeepInFrame, PageBreak
+from reportlab.platypus import Flowable, PageBreak
 
 from overread.domain.alerts import NO_ALERT_CAVEAT, Alert
 from overread.domain.audit import Verdict
@@ -16,8 +16,9 @@ from overread.domain.signature import Signer
 from overread.report import monitoring_figures as figures
 from overread.report import monitoring_record as record
 from overread.report.decline_section import decline_section
+from overread.report.document import build_pdf
 from overread.report.drift_section import drift_section
-from overread.report.layout import HEIGHT, WIDTH, Content, banner, build_pdf, table, text
+from overread.report.layout import Content, banner, first_page, table, text
 
 _ALERTS_ON_PAGE_ONE = 3
 _LONGEST_NAME, _LONGEST_QUOTE = 80, 400
@@ -25,12 +26,8 @@ _LONGEST_NAME, _LONGEST_QUOTE = 80, 400
 
 def monitoring_pdf(report: MonitoringReport, signer: Signer) -> bytes:
     monitoring = report.monitoring
-    page_one = list(_page_one(report, signer))
-    for part in page_one:
-        # Tables would be centred once a full page is shrunk to fit.
-        part.hAlign = "LEFT"
     story = [
-        KeepInFrame(WIDTH, HEIGHT, page_one, mode="shrink"),
+        first_page(_page_one(report, signer)),
         PageBreak(),
         *figures.case_flow(report),
         *record.alerts(monitoring),

@@ -10,6 +10,7 @@ from overread.domain.real_shift import DataComparison
 from overread.domain.signature import Signer
 from overread.report import layout
 from overread.report.closing import signed_record
+from overread.report.document import build_pdf
 from overread.report.layout import WIDTH, facts, judged, text
 from overread.report.sections import set_section
 
@@ -48,7 +49,7 @@ def data_comparison_pdf(
     story.append(text("Limits", "heading"))
     story += [text(limit, "bullet") for limit in (*comparison.notes, *words.LIMITS)]
     story.append(_record(comparison, signer))
-    return layout.build_pdf(story, f"Comparison of {comparison}", f"Comparison {comparison.run}")
+    return build_pdf(story, f"Comparison of {comparison}", f"Comparison {comparison.run}")
 
 
 def _examples(comparison: DataComparison, pictures: Pictures | None) -> list[Flowable]:

@@ -5,8 +5,8 @@ from reportlab.platypus import Flowable
 from overread.domain import repair_tables, wording
 from overread.domain.signature import Signer
 from overread.domain.trained import TrainedModel
-from overread.report import layout
 from overread.report.closing import signed_record
+from overread.report.document import build_pdf
 from overread.report.layout import text
 from overread.report.learning import curve_part, part_rows, repetition
 from overread.report.sections import set_section
@@ -39,4 +39,4 @@ def training_pdf(model: TrainedModel, command: str, finished_at: str, signer: Si
         *part_rows(model.parts),
     ]
     story += [*repetition(command), signed_record(rows, signer)]
-    return layout.build_pdf(story, f"Training of {model.name}", f"Training {model.run}")
+    return build_pdf(story, f"Training of {model.name}", f"Training {model.run}")

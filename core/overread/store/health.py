@@ -13,7 +13,9 @@ from overread.store.workspace import Workspace
 
 _LITTLE_SPACE = 100_000_000
 
-ProblemKind = Literal["unwritable", "little space", "database", "stored file", "source folder"]
+ProblemKind = Literal[
+    "unwritable", "little space", "database", "history", "stored file", "source folder"
+]
 
 
 class Problem(NamedTuple):
@@ -37,6 +39,9 @@ def find_problems(workspace: Workspace) -> Iterator[Problem]:
     except InputError as error:
         yield Problem("database", str(error))
         return
+    if faults := workspace.history.check().faults:
+        advice = "Keep this workspace as it is, and compare it with a backup."
+        yield Problem("history", f"The history was altered: {'; '.join(faults)}. {advice}")
     for use in blob_uses(workspace.database):
         if not workspace.blobs.is_whole(use.sha256):
             remedy = "Add the model again." if use.kind == "model" else RESTORE_ADVICE

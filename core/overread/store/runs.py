@@ -7,12 +7,13 @@ from overread.domain.audit_run import Audit
 from overread.domain.record import Record
 from overread.domain.runs import Interruption, Run, SignedReport
 from overread.store.database import Database
+from overread.store.history import append, append_run
 from overread.store.names import unknown_name
 
 Stored = TypeVar("Stored", bound=Record)
 
 _INTERRUPTED = "interrupted"
-_COLUMNS = "(id, operation, started_at, finished_at, request, result, result_sha256)"
+_COLUMNS = "(id, operation, started_at, finished_at, request, result, result_sha256, in_history)"
 
 
 class Runs:
@@ -51,6 +52,12 @@ class Runs:
         return self.result(run, "audit", Audit)
 
     def result(self, run: str, operation: str, of_type: type[Stored]) -> Stored:
+        return of_type.model_validate_json(self._checked(run, operation))
+
+    def result_json(self, run: str, operation: str) -> dict[str, Any]:
+        return dict(json.loads(self._checked(run, operation)))
+
+    def _checked(self, run: str, operation: str) -> bytes:
         rows = self._database.rows(
             "SELECT CAST(result AS BLOB), result_sha256 FROM runs WHERE operation = ? AND id = ?",
             operation,
@@ -64,7 +71,7 @@ class Runs:
         # SQLite does not notice a changed digit, and this is what gets signed.
         if not _has_hash(result, sha256):
             raise self._database.damaged(f"{noun} {run} is not as it was stored")
-        return of_type.model_validate_json(result)
+        return bytes(result)
 
     def request(self, run: str) -> dict[str, Any]:
         rows = self._database.rows("SELECT request FROM runs WHERE id = ?", run)
@@ -87,6 +94,8 @@ class Runs:
                 "INSERT INTO reports VALUES (?, ?, ?)",
                 (report.sha256, report.run, report.model_dump_json()),
             )
+            facts = {"about": report.title, "by": report.signer.name, "run": report.run}
+            append(connection, action="signed", report_sha256=report.sha256, **facts)
 
     def reports(self) -> list[SignedReport]:
         rows = self._database.rows("SELECT record FROM reports ORDER BY rowid DESC")
@@ -102,8 +111,10 @@ def insert_run(
 ) -> bool:
     sha256 = hashlib.sha256(result.encode()).hexdigest()
     row = (run.id, run.operation, run.started_at, run.finished_at, request, result, sha256)
-    query = f"{verb} INTO runs {_COLUMNS} VALUES (?, ?, ?, ?, ?, ?, ?)"
-    return connection.execute(query, row).rowcount == 1
+    query = f"{verb} INTO runs {_COLUMNS} VALUES (?, ?, ?, ?, ?, ?, ?, 1)"
+    if is_new := connection.execute(query, row).rowcount == 1:
+        append_run(connection, run.id)
+    return is_new
 
 
 def _has_hash(result: bytes | None, sha256: str | None) -> bool:

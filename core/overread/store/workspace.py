@@ -13,6 +13,7 @@ from overread.domain.settings import Settings
 from overread.store.blobs import Blobs
 from overread.store.database import Database
 from overread.store.datasets import Datasets
+from overread.store.history import History
 from overread.store.job_notes import taking_notes
 from overread.store.leftovers import Leftovers
 from overread.store.locks import Locks
@@ -53,12 +54,13 @@ class Workspace:
         self.tool_files = ToolFiles(self.database)
         self.datasets = Datasets(self.database)
         self.runs = Runs(self.database)
+        self.history = History(self.database)
         self.score_cache = ScoreCache(
             self.folder / "cache" / "scores.sqlite", on_damage=self._tell_of_the_cache
         )
         self.site_cache = self.folder / "cache" / "site"
-        self.assistant_cache = self.folder / "cache" / "assistant"
         """Small copies of the images that explanations draw on, and priors fitted to them."""
+        self.assistant_cache = self.folder / "cache" / "assistant"
         self.locks = Locks(self.folder / "locks")
         self.log = Log(self.folder / "logs")
         self.notices: deque[str] = deque()

@@ -4,7 +4,7 @@ from overread.jobs.acceptance_orders import WriteAcceptanceReport
 from overread.jobs.tasks import SignedPdf
 from overread.report.acceptance_report import acceptance_pdf
 from overread.report.signing import sign_pdf
-from overread.tasks.reporting import load_key
+from overread.tasks.signing import load_key
 
 
 def write_acceptance_report(order: WriteAcceptanceReport) -> Iterator[SignedPdf]:

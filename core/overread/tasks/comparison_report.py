@@ -4,7 +4,7 @@ from overread.jobs.comparison_orders import WriteComparisonReport
 from overread.jobs.tasks import SignedPdf
 from overread.report.comparison_report import comparison_pdf
 from overread.report.signing import sign_pdf
-from overread.tasks.reporting import load_key
+from overread.tasks.signing import load_key
 
 
 def write_comparison_report(order: WriteComparisonReport) -> Iterator[SignedPdf]:

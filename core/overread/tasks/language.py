@@ -17,9 +17,10 @@ from overread.jobs.language_orders import (
     PlanWithModel,
     TryLanguageModel,
 )
+from overread.jobs.self_test_orders import AskLlama
 from overread.language.embedder import Embedder
 from overread.language.errors import LanguageModelUnavailable
-from overread.language.runtime import LlamaModel
+from overread.language.runtime import LlamaModel, runtime_facts
 from overread_models import embedder_files
 from overread_models.downloads import fetch_language_model
 
@@ -58,6 +59,10 @@ def try_model(order: TryLanguageModel) -> Iterator[str]:
             yield model.name
     except LanguageModelUnavailable as cause:
         raise InputError(str(cause)) from cause
+
+
+def describe_runtime(order: AskLlama) -> Iterator[tuple[bool, tuple[str, ...]]]:
+    yield runtime_facts()
 
 
 def fetch(order: FetchLanguageModel) -> Iterator[Path | Progress]:

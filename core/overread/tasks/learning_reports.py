@@ -5,7 +5,7 @@ from overread.jobs.tasks import SignedPdf
 from overread.report.change_record import change_record_pdf
 from overread.report.signing import sign_pdf
 from overread.report.training_report import training_pdf
-from overread.tasks.reporting import load_key
+from overread.tasks.signing import load_key
 
 
 def write_change_record(order: WriteChangeRecord) -> Iterator[SignedPdf]:

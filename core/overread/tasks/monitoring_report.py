@@ -5,7 +5,7 @@ from overread.jobs.monitoring_orders import WriteMonitoringReport
 from overread.jobs.tasks import SignedPdf
 from overread.report.monitoring_report import monitoring_pdf
 from overread.report.signing import sign_pdf
-from overread.tasks.reporting import load_key
+from overread.tasks.signing import load_key
 
 
 def write_monitoring_report(order: WriteMonitoringReport) -> Iterator[SignedPdf | Progress]:

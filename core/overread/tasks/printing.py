@@ -21,6 +21,11 @@ def print_pictures(order: PrintPictures) -> Iterator[bytes]:
         yield png_of(picture, SYNTHETIC * is_synthetic)
 
 
+def printed(picture: Picture, is_synthetic: bool) -> bytes:
+    """For a report."""
+    return png_of(picture, SYNTHETIC * is_synthetic, legible=True)
+
+
 def png_of(picture: Picture, mark: str = "", *, legible: bool = False, side: int = 0) -> bytes:
     """`legible` repeats the pixels of a small picture, and `side` shrinks a large one."""
     image = as_displayed(picture)

@@ -6,7 +6,7 @@ from overread.report.real_shift_report import data_comparison_pdf
 from overread.report.signing import sign_pdf
 from overread.tasks.gallery import printed
 from overread.tasks.real_shift import picture_difference
-from overread.tasks.reporting import load_key
+from overread.tasks.signing import load_key
 
 
 def write_report(order: WriteDataComparisonReport) -> Iterator[SignedPdf]:

@@ -4,28 +4,19 @@ from itertools import islice
 from overread.domain.audit import Finding
 from overread.domain.audit_run import Audit
 from overread.domain.plan import Condition
-from overread.domain.signature import Signer, Verification
 from overread.domain.sources import Source
 from overread.jobs.gallery_orders import DrawPairs, PngPair
 from overread.jobs.job import Progress
 from overread.jobs.tasks import (
-    CheckKey,
-    KeyChoice,
     SignedPdf,
-    VerifyPdf,
     WriteAuditReport,
 )
 from overread.report.audit_gallery import PAIRS_PER_FINDING, Illustration
 from overread.report.audit_report import audit_pdf
-from overread.report.keys import SigningKey, load_pkcs12, workstation_key, workstation_roots
 from overread.report.signing import sign_pdf
-from overread.report.verification import verify_pdf
+from overread.tasks.signing import load_key
 
 _FINDINGS_ILLUSTRATED = 4
-
-
-def check_key(order: CheckKey) -> Iterator[Signer]:
-    yield load_key(order.key).identity
 
 
 def write_audit_report(order: WriteAuditReport) -> Iterator[SignedPdf | Progress]:
@@ -41,16 +32,6 @@ def write_audit_report(order: WriteAuditReport) -> Iterator[SignedPdf | Progress
     yield Progress("Writing the report")
     pdf = audit_pdf(audit, illustrations, key.identity)
     yield SignedPdf(sign_pdf(pdf, key, f"Overread audit {audit.run}"), key.identity)
-
-
-def verify(order: VerifyPdf) -> Iterator[Verification]:
-    yield verify_pdf(order.path, [*order.roots, *workstation_roots(order.workstation_folder)])
-
-
-def load_key(key: KeyChoice) -> SigningKey:
-    if key.pkcs12:
-        return load_pkcs12(key.pkcs12, key.password)
-    return workstation_key(key.workstation_folder)
 
 
 def _illustrate(

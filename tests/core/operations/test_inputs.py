@@ -129,9 +129,9 @@ def test_a_name_cannot_be_taken_by_another_card(session, site, tmp_path):
 def test_doctor_notices_a_damaged_model(site, tmp_path):
     with Session(tmp_path) as session:
         weights = session.run("model add", file=site.weights, name="disc")["weights"]
-        diagnosis = session.run("doctor")
+        diagnosis = session.run("doctor", quick=True)
         assert diagnosis["workspace"]["healthy"]
         assert "cpu" in diagnosis["devices"]
         assert all(diagnosis["decoders"].values())
         os.truncate(weights, 100)
-        assert "model 'disc'" in session.run("doctor")["workspace"]["problems"][0]
+        assert "model 'disc'" in session.run("doctor", quick=True)["workspace"]["problems"][0]

@@ -7,7 +7,6 @@ from overread.domain.criteria import Criterion, read_criteria
 from overread.domain.errors import InputError
 from overread.domain.runs import now
 from overread.domain.version import __version__
-from overread.jobs.tasks import CheckKey
 from overread.operations.accepting import subjects
 from overread.operations.accepting.criteria import AcceptanceHistory, history_of
 from overread.operations.accepting.printing import AcceptanceFinished
@@ -18,7 +17,6 @@ from overread.operations.fields import Argument
 from overread.operations.operation import Context, Request, operation
 from overread.operations.reports import ExportReport, ReportOptions, export_report
 from overread.operations.tool_results import ToolResults, tool_results
-from overread.store.files import check_destination
 from overread_models.card import name_key
 
 
@@ -30,9 +28,7 @@ class ShowAcceptance(Request):
 def accept(context: Context, request: Accept) -> AcceptanceFinished:
     """Test a tool's results against labels and criteria: pass, fail or inconclusive."""
     workspace = context.workspace
-    if request.report:
-        check_destination(request.report, ".pdf")
-        context.workers.ask(CheckKey(request.key_choice(workspace)), context.job)
+    request.check_report(context, request.report)
     held = tool_results(workspace, request.tool)
     with workspace.tool_files.reading(request.tool) as file:
         history, tested = history_of(file), TestedStudies.of(file)
@@ -147,6 +143,8 @@ def _test(
         vendor=held.tool.profile.vendor,
         intended_use=held.tool.profile.intended_use,
         overread_version=__version__,
+        threshold_given=bool(thresholds),
+        period=subjects.period(results, labels),
     )
 
 

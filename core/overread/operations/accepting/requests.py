@@ -56,9 +56,6 @@ class Accept(ReportOptions):
     )
     no_images: Annotated[bool, Argument(hidden=True)] = False
 
-    def needs_approval(self) -> str | None:
-        return "signing the report" if self.report else None
-
     def thresholds(self, findings: Sequence[str]) -> dict[str, float]:
         return _by_finding("threshold", self.threshold, findings)
 

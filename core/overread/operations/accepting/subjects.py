@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from overread.domain.acceptance import Subject
 from overread.domain.columns import Coded
 from overread.domain.errors import InputError
 from overread.domain.record import Booleans
-from overread.domain.results import ANALYSED, NO_RESULT, ONLY_FINDING, Labels, Results
+from overread.domain.results import ANALYSED, NO_RESULT, ONLY_FINDING, UNDATED, Labels, Results
 from overread.domain.scores import UNKNOWN
 from overread.domain.wording import count, join, label_text
 from overread.monitor.denominator import once_each, with_exams
@@ -147,3 +148,9 @@ def _renamed(results: Results, findings: Sequence[str], tool: str) -> Results:
         )
     names = Coded.of(ours.get(name_key(name), name) for name in results.finding.values)
     return replace(results, finding=Coded(names.codes[results.finding.codes], names.values))
+
+
+def period(results: Results, labels: Labels) -> tuple[date, date] | None:
+    is_labelled = results.accession.codes_in(labels.accession) >= 0
+    days = results.day[is_labelled & (results.day != UNDATED)]
+    return (date.fromordinal(days.min()), date.fromordinal(days.max())) if len(days) else None

@@ -4,7 +4,6 @@ from overread.domain.audit_run import AuditedModel
 from overread.domain.candidates import Candidate, Decision
 from overread.domain.errors import InputError
 from overread.domain.wording import local_time
-from overread.jobs.tasks import CheckKey
 from overread.operations.candidates import deciding
 from overread.operations.candidates.lineage import APPROVE
 from overread.operations.candidates.proposals import vendor_advice
@@ -13,7 +12,6 @@ from overread.operations.candidates.standing import find_candidate
 from overread.operations.operation import Context, operation
 from overread.operations.reports import ExportReport, ReportOptions, export_report
 from overread.store.decisions import Ruling
-from overread.store.files import check_destination
 
 
 @operation(APPROVE, recorded=True)
@@ -22,9 +20,7 @@ def approve_candidate(context: Context, request: ApproveCandidate) -> Decided:
     workspace = context.workspace
     candidate = find_candidate(workspace, request.name)
     _require_open(candidate, request)
-    if request.report:
-        check_destination(request.report, ".pdf")
-        context.workers.ask(CheckKey(request.key_choice(workspace)), context.job)
+    request.check_report(context, request.report)
     if candidate.has_weights:
         deciding.require_whole(workspace, workspace.tools.get(candidate.candidate))
         advice: tuple[str, ...] = (deciding.ONLY_THIS_COPY,)

@@ -9,7 +9,7 @@ from overread.domain.runs import now
 from overread.store.workspace import Workspace
 
 _NAMED_WEIGHTS = re.compile(r"scratch|hub|timm/[\w.-]+")
-_OF_THE_REPORT = ("report", "signing_key", "workstation_key", "no_images")
+_OF_THE_REPORT = ("report", "signing_key", "key_label", "workstation_key", "no_images")
 
 
 def change_record(workspace: Workspace, candidate: Candidate) -> ChangeRecord:

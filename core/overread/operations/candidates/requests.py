@@ -12,7 +12,7 @@ from overread.domain.record import Record
 from overread.domain.repair import REGULATORY_WARNING
 from overread.domain.runs import SignedReport
 from overread.domain.sections import Section, section_lines
-from overread.domain.wording import local_time
+from overread.domain.wording import local_time, signed_by
 from overread.operations.fields import Argument, UserPath
 from overread.operations.operation import Request
 from overread.operations.reports import ReportOptions
@@ -104,7 +104,7 @@ class Decided(Decision):
             yield f"Warning: {self.warning}"
         yield f"Run: {self.run}"
         if self.report:
-            yield f"Signed by {self.report.signer.name}.\nReport: {self.report.exported_to}"
+            yield f"{signed_by(self.report.signer)}\nReport: {self.report.exported_to}"
 
 
 class ModelExported(Record):

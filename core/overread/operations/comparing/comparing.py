@@ -15,7 +15,6 @@ from overread.domain.plan import CLEAN
 from overread.domain.tools import ModelVersion
 from overread.domain.version import __version__
 from overread.jobs.comparison_orders import CompareCalls
-from overread.jobs.tasks import CheckKey
 from overread.operations.audit_request import AuditSubject
 from overread.operations.auditing import RESAMPLES, RunAudit, audit
 from overread.operations.comparing.pairing import pair_audits
@@ -25,7 +24,6 @@ from overread.operations.operation import Context, operation
 from overread.operations.real_shift.seeding import TargetChoice
 from overread.operations.reports import ExportReport, ReportOptions, export_report
 from overread.operations.selection import Selection
-from overread.store.files import check_destination
 from overread.store.workspace import Workspace
 
 _PLANNING = {"shift", "scenario", "metric", "require", *TargetChoice.model_fields}
@@ -48,9 +46,6 @@ class CompareModels(ReportOptions, AuditSubject):
         description="the least difference that matters (default: 0.05, or 50 per 1,000)",
     )
     exhaustive: bool = Field(False, description="a comparison always scores every image")
-
-    def needs_approval(self) -> str | None:
-        return "signing the report" if self.report else None
 
 
 @operation("compare-models", recorded=True, asking_approves=True)
@@ -125,10 +120,7 @@ def _check_before_the_long_work(
             request.reference(selection, model.card)
         except InputError as error:
             raise InputError(f"For {model.name}: {error}") from error
-    if request.report:
-        check_destination(request.report, ".pdf")
-        if (key := request.key_choice(context.workspace)).pkcs12:
-            context.workers.ask(CheckKey(key), context.job)
+    request.check_report(context, request.report)
 
 
 def _audit_both(

@@ -95,7 +95,7 @@ def answer_item(context: Context, request: AnswerItem) -> Answered:
         return _store(file, queues, {item: (request.answer, by)})
 
 
-@operation("review export")
+@operation("review export", in_history=True)
 def export_worksheet(context: Context, request: ExportWorksheet) -> WorksheetWritten:
     """Write a queue as a worksheet for readers, without the tool's answers."""
     from overread.tables.worksheet import worksheet

@@ -66,7 +66,7 @@ class ReviewShown(Review):
         yield from (f"Note: {note}" for note in self.notes)
 
 
-@operation("review draw")
+@operation("review draw", in_history=True)
 def draw_review(context: Context, request: DrawReview) -> ReviewShown:
     """Draw flagged and unflagged studies at random, to be read without the tool's answer."""
     from overread.decline.review import draw, review_of

@@ -12,7 +12,6 @@ from overread.domain.runs import now
 from overread.domain.sections import section_lines
 from overread.domain.wording import count, model_title
 from overread.jobs.explain_orders import Explained, PriorFitted, Setting
-from overread.jobs.tasks import CheckKey
 from overread.operations.explaining.exporting import with_files
 from overread.operations.explaining.requests import Explain, ShowExplanation
 from overread.operations.explaining.setup import Setup, set_up
@@ -54,9 +53,7 @@ def explain(context: Context, request: Explain) -> ExplanationShown:
     """Edit images until a model changes its call, and test whether each edit can be believed."""
     if request.out:
         check_destination(request.out / "image.png", ".png")
-    if request.report:
-        check_destination(request.report, ".pdf")
-        context.workers.ask(CheckKey(request.key_choice(context.workspace)), context.job)
+    request.check_report(context, request.report)
     made = _explained(context, request, set_up(context, request))
     context.record(made)
     shown = _shown(context, made, request.out, unmarked=request.unmarked)

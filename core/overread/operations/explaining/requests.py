@@ -82,9 +82,6 @@ class Explain(ReportOptions, AboutImages):
         None, description="also write a signed PDF"
     )
 
-    def needs_approval(self) -> str | None:
-        return "signing the report" if self.report else None
-
 
 class ShowExplanation(Request):
     run: RunId

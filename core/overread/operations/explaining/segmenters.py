@@ -52,7 +52,7 @@ class Segmenters(Record):
         yield from self.faults
 
 
-@operation("segmenter add")
+@operation("segmenter add", in_history=True)
 def add_segmenter(context: Context, request: AddSegmenter) -> Segmenters:
     """Add a network that outlines anatomy, for every workspace of this user."""
     if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,39}", request.name):
@@ -85,7 +85,7 @@ def list_segmenters(context: Context, request: Request) -> Segmenters:
     return Segmenters(segmenters=tuple(usable), faults=tuple(faults))
 
 
-@operation("segmenter remove")
+@operation("segmenter remove", in_history=True)
 def remove_segmenter(context: Context, request: RemoveSegmenter) -> Removed:
     """Remove a segmenter that was added."""
     if not _card_of(request.name).is_relative_to(_folder()):

@@ -48,7 +48,7 @@ class VisionStatus(Record):
         yield self.unavailable or f"{self.files[0].stem} drafts answers about images."
 
 
-@operation("vision install")
+@operation("vision install", in_history=True)
 def install_vision(context: Context, request: InstallVision) -> VisionStatus:
     """Install a language model that drafts answers about an image, in place of any other."""
     for file in (request.file, request.projector):
@@ -70,7 +70,7 @@ def show_vision(context: Context, request: Request) -> VisionStatus:
     return vision_status()
 
 
-@operation("vision remove")
+@operation("vision remove", in_history=True)
 def remove_vision(context: Context, request: RemoveVision) -> VisionStatus:
     """Remove the language model that drafts answers about images."""
     if _folder().exists():

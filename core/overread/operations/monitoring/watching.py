@@ -9,6 +9,7 @@ from pydantic import Field
 from overread.domain.errors import InputError
 from overread.domain.monitoring import Monitoring
 from overread.domain.signature import Signer
+from overread.domain.wording import signed_by
 from overread.monitor.printing import monitoring_lines, periods_csv
 from overread.operations.fields import Argument, UserPath
 from overread.operations.monitoring.charting import View, monitoring
@@ -29,9 +30,6 @@ class Monitor(ReportOptions, View):
     )
     no_images: Annotated[bool, Argument(hidden=True)] = False
 
-    def needs_approval(self) -> str | None:
-        return "signing the report" if self.report else None
-
 
 class Monitored(Monitoring):
     run: str | None = None
@@ -42,7 +40,7 @@ class Monitored(Monitoring):
     def lines(self) -> Iterator[str]:
         yield from monitoring_lines(self)
         if self.signer:
-            yield f"Signed by {self.signer.name}.\nReport: {self.report}"
+            yield f"{signed_by(self.signer)}\nReport: {self.report}"
 
 
 @operation("monitor", asking_approves=True)

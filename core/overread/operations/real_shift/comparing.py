@@ -15,14 +15,12 @@ from overread.domain.signature import Signer
 from overread.domain.version import __version__
 from overread.domain.wording import count
 from overread.jobs.real_shift_orders import ExplainDifference, Explained
-from overread.jobs.tasks import CheckKey
 from overread.operations.fields import Argument, DataName, Split, UserPath
 from overread.operations.operation import Context, Request, operation
 from overread.operations.real_shift.setting import Setting
 from overread.operations.real_shift.stored import COMPARE_DATA, measured_before
 from overread.operations.reports import ExportReport, ReportOptions, export_report
 from overread.operations.selection import select
-from overread.store.files import check_destination
 from overread.store.workspace import Workspace
 from overread_models.card import Modality
 
@@ -57,8 +55,7 @@ class TwoDataSets(Request):
 
 
 class CompareData(ReportOptions, TwoDataSets):
-    def needs_approval(self) -> str | None:
-        return "signing the report" if self.report else None
+    afresh: bool = Field(False, description="measure again, though these images were compared")
 
 
 class DataCompared(DataComparison):
@@ -83,10 +80,8 @@ class DataCompared(DataComparison):
 def compare_data(context: Context, request: CompareData) -> DataCompared:
     """Name the shifts and levels that best explain how two data sets differ."""
     setting = request.setting(context.workspace)
-    if request.report:
-        check_destination(request.report, ".pdf")
-        context.workers.ask(CheckKey(request.key_choice(context.workspace)), context.job)
-    explained = _explained(context, setting)
+    request.check_report(context, request.report)
+    explained = _explained(context, setting, request.afresh)
     found = explained.difference
     data = _compared(setting, explained, "data", request.split)
     target = _compared(setting, explained, "target", request.target_split)
@@ -116,8 +111,8 @@ def compare_data(context: Context, request: CompareData) -> DataCompared:
     return DataCompared(**dict(comparison), report=signed.exported_to, signer=signed.signer)
 
 
-def _explained(context: Context, setting: Setting) -> Explained:
-    if known := measured_before(context.workspace, setting.fingerprint):
+def _explained(context: Context, setting: Setting, afresh: bool) -> Explained:
+    if not afresh and (known := measured_before(context.workspace, setting.fingerprint)):
         found = Difference(**{name: getattr(known, name) for name in Difference.model_fields})
         read: dict[Side, int] = {"data": known.data.sampled, "target": known.target.sampled}
         return Explained(found, read, {"data": [], "target": []})

@@ -10,7 +10,6 @@ from overread.domain.repair_tables import repair_lines
 from overread.domain.signature import Signer
 from overread.domain.tools import ModelVersion
 from overread.domain.wording import count
-from overread.jobs.tasks import CheckKey
 from overread.jobs.training_orders import Remedied, TryRemedies
 from overread.operations.candidates.origins import require_no_candidate
 from overread.operations.learning.registering import keep, require_free_name, staged
@@ -22,7 +21,6 @@ from overread.operations.repairing.setup import RepairSetup, set_up
 from overread.operations.repairing.without_weights import repair_tool
 from overread.operations.reports import ExportReport, ReportOptions, export_report
 from overread.operations.score_recipes import scoring_versions
-from overread.store.files import check_destination
 
 
 class RepairFinished(Repair):
@@ -60,10 +58,7 @@ def _check_before_the_long_work(context: Context, request: RunRepair) -> None:
         raise InputError(
             f"An earlier repair made a candidate named '{request.name}'. Choose another name."
         )
-    if request.report:
-        check_destination(request.report, ".pdf")
-        if (key := request.key_choice(context.workspace)).pkcs12:
-            context.workers.ask(CheckKey(key), context.job)
+    request.check_report(context, request.report)
 
 
 def _model_of(context: Context, request: RunRepair) -> ModelVersion | None:

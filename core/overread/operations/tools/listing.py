@@ -1,7 +1,5 @@
 """The inventory as a list, and as a table for the governance register."""
 
-import csv
-import io
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
@@ -10,12 +8,12 @@ from pydantic import Field
 
 from overread.domain.record import Record
 from overread.domain.register import FIELD_TITLES, NOT_RECORDED, Entry, results_text, value_text
-from overread.domain.wording import inert
 from overread.operations.candidates.standing import repair_summaries
 from overread.operations.fields import Argument, UserPath
 from overread.operations.operation import Context, Request, operation
 from overread.operations.tools.showing import entry_of
 from overread.store.files import check_destination, write_whole
+from overread.tables.writing import rows_csv
 
 _COLUMNS = ("tool", *FIELD_TITLES, "review_overdue", "results", "first_study", "last_study")
 
@@ -59,9 +57,7 @@ def list_tools(context: Context, request: ListTools) -> ToolList:
 
 
 def _register(tools: Sequence[Entry]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(_COLUMNS)
+    rows = []
     for tool in tools:
         held = tool.holdings
         values = dict(tool) | {
@@ -71,6 +67,5 @@ def _register(tools: Sequence[Entry]) -> bytes:
             "first_study": held.first,
             "last_study": held.last,
         }
-        writer.writerow(inert(value_text(values[column])) for column in _COLUMNS)
-    # Without the mark, Excel reads the file in the computer's own code page.
-    return text.getvalue().encode("utf-8-sig")
+        rows.append([value_text(values[column]) for column in _COLUMNS])
+    return rows_csv(_COLUMNS, rows)

@@ -29,7 +29,7 @@ class WatchFolder(Request):
     stop: bool = Field(False, description="stop watching; what was imported stays")
 
 
-@operation("results watch")
+@operation("results watch", in_history=True)
 def watch_folder(context: Context, request: WatchFolder) -> Watch:
     """Set, show or clear the folder from which a tool's results are imported unasked."""
     files, folder = context.workspace.tool_files, request.folder

@@ -1,0 +1,1 @@
+"""What the evidence on one tool comes to, for a governance committee."""

@@ -3,6 +3,7 @@
 python3 packaging/dev.py setup         install, and retry whatever failed before
 python3 packaging/dev.py test [ARGS]   run pytest in the top folder of the checkout
 python3 packaging/dev.py demo          run the demo
+python3 packaging/dev.py build [ARGS]  build the offline archive; `build --help` says more
 python3 packaging/dev.py [ARGS]        run `overread ARGS`; with none, open the window
 """
 
@@ -40,6 +41,9 @@ def main(arguments: list[str]) -> int:
             os.chdir(environment.root)
             options = arguments[1:] or ["--numprocesses=2", "--dist=loadgroup"]
             return hand_over(environment.program("pytest"), options)
+        if command == "build":
+            script = str(environment.root / "packaging" / "build.py")
+            return hand_over(environment.program("python"), [script, *arguments[1:]])
         return hand_over(environment.program("overread"), arguments)
     except (SetupError, OSError) as error:
         say(f"Set-up failed. {error}")

@@ -28,7 +28,7 @@ from overread_desktop.pages.monitor.watching import import_watched
 from overread_desktop.pages.overview import OverviewPage
 from overread_desktop.pages.page import Page
 from overread_desktop.pages.repair.page import RepairPage
-from overread_desktop.pages.reports import ReportsPage
+from overread_desktop.pages.reports.page import ReportsPage
 from overread_desktop.pages.settings import SettingsPage
 from overread_desktop.pages.studies.page import StudiesPage
 from overread_desktop.widgets.banner import Banner

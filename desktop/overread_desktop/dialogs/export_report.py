@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from overread.domain.errors import InputError
 from overread.domain.runs import SignedReport
+from overread.domain.signature import is_token_library
 from overread.domain.wording import WORKSTATION_KEY_CAVEAT
 from overread.operations.operation import Operation
 from overread.operations.reports import export_report
@@ -17,6 +18,7 @@ from overread_desktop.widgets.banner import Banner
 from overread_desktop.widgets.basics import label
 from overread_desktop.widgets.path_field import PathField
 
+KEY_TYPES = "Key file or token library (*.p12 *.pfx *.so *.dll *.dylib)"
 _LONGEST_STEM = 60
 
 
@@ -54,14 +56,19 @@ class SaveDialog(FormDialog):
 class KeyFields:
     """The rows of a form that choose the signing key."""
 
-    def __init__(self, form: QFormLayout, backend: Backend) -> None:
-        self._form = form
-        self.key = PathField("Signing key", "file", "PKCS#12 (*.p12 *.pfx)", "Workstation key")
+    def __init__(self, form: QFormLayout, backend: Backend, *, personal: bool = False) -> None:
+        self._form, self._personal = form, personal
+        hint = "Your key file, or your token's library" if personal else "Workstation key"
+        self.key = PathField("Signing key", "file", KEY_TYPES, hint)
         self.password = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self.password.setAccessibleName("Password or PIN")
+        self.label = QLineEdit(placeholderText="Only if the token holds several keys")
+        self.label.setAccessibleName("Key label")
         self._caveat = label(WORKSTATION_KEY_CAVEAT, "small")
         form.addRow("Sign with", self.key)
         form.addRow("", self._caveat)
-        form.addRow("Key password", self.password)
+        form.addRow("Key label", self.label)
+        form.addRow("Password or PIN", self.password)
         self.key.edit.textChanged.connect(self._match_key)
         self.key.set_path(backend.contents.settings.signing_key if backend.contents else None)
         self._match_key()
@@ -72,10 +79,13 @@ class KeyFields:
             "signing_key": self.key.path(),
             "workstation_key": self.key.path() is None,
             "key_password": self.password.text() or None,
+            "key_label": self.label.text().strip() or None,
         }
 
     def _match_key(self) -> None:
-        own_key = self.key.path() is not None
+        file = self.key.path()
+        own_key = file is not None or self._personal
+        self._form.setRowVisible(self.label, file is not None and is_token_library(file))
         self._form.setRowVisible(self.password, own_key)
         self._form.setRowVisible(self._caveat, not own_key)
 

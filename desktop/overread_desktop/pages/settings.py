@@ -1,16 +1,20 @@
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from overread.domain import wording
+from overread.operations.approving_reports import KeyCreated
 from overread.operations.assistant import InstallAssistant, install_assistant
-from overread.operations.doctor import Diagnosis, doctor
+from overread.operations.doctor import Diagnosis, Examine, doctor
 from overread.operations.listing import Contents
-from overread.operations.operation import Request
 from overread.operations.settings import ChangeSettings, change_settings
 from overread_desktop.backend import Backend
+from overread_desktop.dialogs.export_report import KEY_TYPES, documents_path
+from overread_desktop.dialogs.make_key import MakeKeyDialog
 from overread_desktop.pages.page import Page
+from overread_desktop.widgets.banner import Banner
 from overread_desktop.widgets.basics import (
     STRETCH,
     button,
@@ -46,6 +50,8 @@ class SettingsPage(Page):
         self._embedder = label(role="muted")
         self._fetch_embedder = button("Download", lambda: self._install("embedder"))
         self.diagnosis = label(f"Workspace: {backend.session.workspace}")
+        self.diagnosis.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.key_made, self.verdict = Banner(dismissable=True), Banner()
         self.extras, self.safekeeping = ExplainExtras(backend), SafekeepingCard(backend)
         cards = column(
             card(
@@ -62,21 +68,31 @@ class SettingsPage(Page):
             self.extras,
             card(
                 label("Signing", "heading"),
+                self._key,
                 row(
-                    (self._key, 1),
-                    button("Choose a PKCS#12 key…", self._choose_key),
+                    button("Choose a key or token…", self._choose_key),
+                    button("Make a personal key…", self._make_key),
                     button("Use the workstation key", lambda: self._change(workstation_key=True)),
+                    STRETCH,
                 ),
+                self.key_made,
+                self._roots,
                 row(
-                    (self._roots, 1),
                     button("Trust a root certificate…", self._trust_root),
                     button("Forget them", lambda: self._change(forget_roots=True)),
+                    STRETCH,
                 ),
             ),
             self.safekeeping,
             card(
                 label("This computer", "heading"),
-                row((self.diagnosis, 1), button("Run checks", self._diagnose)),
+                row(
+                    button("Run checks", self._diagnose),
+                    button("Run and save for IT…", self._file_diagnosis),
+                    STRETCH,
+                ),
+                self.verdict,
+                self.diagnosis,
             ),
             STRETCH,
             gap=12,
@@ -123,8 +139,14 @@ class SettingsPage(Page):
             self._install(str(file))
 
     def _choose_key(self) -> None:
-        if file := self._ask_for("Signing key", "PKCS#12 (*.p12 *.pfx)"):
+        if file := self._ask_for("Signing key", KEY_TYPES):
             self._change(signing_key=file)
+
+    def _make_key(self) -> None:
+        def show(made: KeyCreated) -> None:
+            self.key_made.say("holds", *made.lines())
+
+        MakeKeyDialog(self, self.backend, show).open()
 
     def _trust_root(self) -> None:
         if file := self._ask_for("Root certificate", "Certificates (*.pem *.crt *.cer *.der)"):
@@ -134,8 +156,16 @@ class SettingsPage(Page):
         chosen = QFileDialog.getOpenFileName(self, title, "", types)[0]
         return Path(chosen) if chosen else None
 
-    def _diagnose(self) -> None:
-        def show(result: Diagnosis) -> None:
-            self.diagnosis.setText("\n".join(result.lines()))
+    def _file_diagnosis(self) -> None:
+        start = str(documents_path("overread-self-test").with_suffix(".txt"))
+        if out := QFileDialog.getSaveFileName(self, "Save the self-test", start, "Text (*.txt)")[0]:
+            self._diagnose(Path(out))
 
-        self.backend.start("Checking this computer", doctor, Request(), show)
+    def _diagnose(self, out: Path | None = None) -> None:
+        def show(result: Diagnosis) -> None:
+            headline, *rest = result.lines()
+            saved = f"Saved as {out}" if out else ""
+            self.verdict.say("holds" if result.passed else "breaks", headline, saved)
+            self.diagnosis.setText("\n".join(rest))
+
+        self.backend.start("Checking this computer", doctor, Examine(out=out), show)

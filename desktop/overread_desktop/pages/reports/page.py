@@ -1,16 +1,21 @@
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QUrl, Signal
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog, QStackedWidget
+from PySide6.QtWidgets import QFileDialog, QStackedWidget, QTabWidget
 
 from overread.domain import wording
 from overread.domain.runs import SignedReport
 from overread.domain.signature import Verification
+from overread.operations.approving_reports import Countersigned
+from overread.operations.committee.writing import CommitteeWritten
 from overread.operations.listing import Contents
 from overread.operations.reports import CopyReport, Verify, copy_report, verify
 from overread_desktop.backend import Backend
 from overread_desktop.pages.page import Page
+from overread_desktop.pages.reports.dialogs import ApproveDialog, CommitteeDialog, tool_names
+from overread_desktop.pages.reports.history import HistoryTab
 from overread_desktop.widgets.banner import Banner
 from overread_desktop.widgets.basics import STRETCH, button, card, column, empty_page, holder, row
 from overread_desktop.widgets.table import Column, Table
@@ -32,7 +37,7 @@ class ReportsPage(Page):
         self.table = Table("Signed reports")
         self.outcome = Banner(dismissable=True)
         actions = row(
-            button("Open", self._open, "primary"),
+            button("Open", self._open),
             button("Check signature", lambda: self.check(self._report().exported_to)),
             button("Save a copy…", self._save_copy),
             STRETCH,
@@ -43,14 +48,23 @@ class ReportsPage(Page):
         self._list.addWidget(
             empty_page(
                 "No reports yet",
-                "Export a signed PDF of a tool's monitoring or of an acceptance test under "
-                "Monitor, or of an audit under Audit. A copy of each report is kept here.",
-                button("Go to Monitor", self.monitor_wanted.emit, "primary"),
+                "A committee report gathers all the evidence on one tool. Monitor and Audit each "
+                "export a report of their own. A copy of every report is kept here.",
+                button("Go to Monitor", self.monitor_wanted.emit),
                 button("Go to Audit", self.audit_wanted.emit),
             )
         )
-        controls = (STRETCH, button("Check another PDF…", self._check_another))
-        self.arrange(controls, holder(column(self.outcome, (self._list, 1))))
+        self.history, self.tabs = HistoryTab(backend, self.outcome), QTabWidget()
+        self.tabs.setAccessibleName("Reports and history")
+        self.tabs.addTab(self._list, "Signed reports")
+        self.tabs.addTab(self.history, "History")
+        controls = (
+            STRETCH,
+            button("Check another PDF…", self._check_another),
+            button("Approve a report…", self._approve),
+            button("Committee report…", self.write_for_committee, "primary"),
+        )
+        self.arrange(controls, holder(column(self.outcome, (self.tabs, 1))))
         self.table.doubleClicked.connect(self._open)
 
     def show_contents(self, contents: Contents) -> None:
@@ -60,18 +74,43 @@ class ReportsPage(Page):
     def announce(self, report: SignedReport) -> None:
         self.outcome.say("holds", f"Signed and saved as {report.exported_to}")
 
-    def check(self, file: Path) -> None:
-        def show(result: Verification) -> None:
-            if not result.intact:
-                self.outcome.say("breaks", f"{file.name} fails the check", result.message)
-            elif result.trusted:
-                self.outcome.say("holds", f"{file.name} is unchanged and trusted", result.message)
-            else:
-                headline = f"{file.name} is unchanged, but its signer is not trusted"
-                self.outcome.say("worse", headline, result.message)
+    def write_for_committee(self) -> None:
+        def show(result: CommitteeWritten) -> None:
+            self.tabs.setCurrentWidget(self._list)
+            # The tool's verdict, lest a green banner about the file be taken for one.
+            detail = f"Signed and saved as {result.report}. The approver signs next."
+            self.outcome.say(result.verdict, f"{result.tool}: {result.headline}", detail)
 
+        if tool_names(self.backend.contents):
+            CommitteeDialog(self, self.backend, show).open()
+        else:
+            self.outcome.say("inconclusive", "There is no tool yet. Add one on Overview first.")
+
+    def check(self, file: Path) -> None:
         self.outcome.hide()
+        show = partial(self._show_check, file)
         self.backend.start("Checking a PDF", verify, Verify(file=file), show, self.outcome.complain)
+
+    def _show_check(self, file: Path, result: Verification) -> None:
+        waiting = ", and awaits its approver" * ("approver" in result.awaiting)
+        if not result.intact:
+            self.outcome.say("breaks", f"{file.name} fails the check", result.message)
+        elif result.trusted:
+            headline = f"{file.name} is unchanged and trusted{waiting}"
+            self.outcome.say("inconclusive" if waiting else "holds", headline, result.message)
+        else:
+            headline = f"{file.name} is unchanged{waiting}, but a signer is not trusted"
+            self.outcome.say("worse", headline, result.message)
+
+    def _approve(self) -> None:
+        def show(result: Countersigned) -> None:
+            self._show_check(result.report, result)
+
+        chosen: SignedReport | None = self.table.current()
+        awaits = chosen and chosen.signer.role == "author"
+        ApproveDialog(
+            self, self.backend, chosen.exported_to if chosen and awaits else None, show
+        ).open()
 
     def _report(self) -> SignedReport:
         report: SignedReport = self.table.current()

@@ -1,0 +1,1 @@
+"""Signed reports, and the history of who did what."""

@@ -1,9 +1,22 @@
+import gc
 import os
+import sys
 import threading
+from contextlib import closing
 
 import pytest
 
+# Before any library reads them. Idle threads that spin make a parallel run many times slower.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Container images often set this, and each process that a test starts would compile Overread again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+import torch
+
 from overread import Session
+from overread.jobs import workers
+from support.forked_workers import Forker
 from support.site import build_site
 
 if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
@@ -31,12 +44,28 @@ def pytest_collection_modifyitems(items):
         item.add_marker(pytest.mark.xdist_group(group))
 
 
+def pytest_collection_finish():
+    # Otherwise each full collection of garbage spends half a second on the libraries.
+    gc.freeze()
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _away_from_the_users_own_files(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("OVERREAD_HOME", str(tmp_path_factory.mktemp("home")))
         for name in ("WORKSPACE", "ASSISTANT", "KEY_PASSWORD", "DEBUG"):
             patch.delenv(f"OVERREAD_{name}", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _forked_workers():
+    # Forking is not safe on other systems, nor once a library has touched CUDA.
+    if sys.platform != "linux" or torch.cuda.is_available():
+        yield
+        return
+    with closing(Forker(workers._start)) as forker, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(workers, "_start", forker.start)
         yield
 
 

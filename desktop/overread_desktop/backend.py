@@ -43,6 +43,8 @@ class Backend(QObject):
     noticed = Signal(str)
     """Something was put right unasked, such as what a killed job had left."""
     restored = Signal()
+    announced = Signal()
+    """A job has a new notice. It may have stored something since its last."""
     _finished = Signal(object)
 
     def __init__(self, session: Session, parent: QObject | None = None) -> None:
@@ -56,6 +58,7 @@ class Backend(QObject):
         self._pending = 0
         self._closed = False
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self.announced.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
 
     @property
     def idle(self) -> bool:
@@ -78,6 +81,7 @@ class Backend(QObject):
             running.progress, running.curve = progress, progress.curve or running.curve
             if progress.is_notice:
                 running.notices += (progress.message,)
+                self.announced.emit()
             if progress.reply:
                 running.replies += (progress.reply,)
 
@@ -188,8 +192,7 @@ class Backend(QObject):
             except Cancelled:
                 self._finished.emit([partial(on_end, False)])
             except Exception as error:
-                known = isinstance(error, OverreadError)
-                message = str(error) if known else f"Internal fault: {error!r}"
+                message = str(error) if isinstance(error, OverreadError) else _fault(error)
                 self._finished.emit([partial(on_error, message), partial(on_end, False)])
 
         if self._closed:
@@ -206,3 +209,10 @@ class Backend(QObject):
             if notices := self.session.take_notices():
                 self.noticed.emit(" ".join(notices))
         self._pending -= 1
+
+
+def _fault(error: Exception) -> str:
+    return (
+        f"Internal fault: {error!r}. Try again. If it recurs, save a support bundle under "
+        "Settings, and send it to whoever looks after Overread."
+    )

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from overread.operations.session import Session
 
+_WITH_A_VALUE = ("--workspace", "--assistant")
+
 
 class DesktopWindow:
     """Qt is imported only when a window is wanted, so commands run where it cannot load."""
@@ -33,7 +35,18 @@ class DesktopWindow:
             show_refusal(message)
 
 
+def _wants_window(arguments: list[str]) -> bool:
+    """Only a guess, made before the parser can be loaded. A wrong no just shows it later."""
+    words = iter(arguments)
+    rest = [at for at in words if at not in _WITH_A_VALUE or next(words, "-").startswith("-")]
+    return rest in ([], ["demo"])
+
+
 def main() -> int:
+    if _wants_window(sys.argv[1:]) and DesktopWindow().unavailable() is None:
+        from overread_desktop.opening import open_frame
+
+        open_frame()
     try:
         from overread.cli.main import main as run_command
     except KeyboardInterrupt:

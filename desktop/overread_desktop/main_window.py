@@ -1,29 +1,27 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QHelpEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget
 
 from overread.domain.cases import Dataset
-from overread.domain.conversation import Focus, Step
-from overread.domain.runs import SignedReport
-from overread.operations.demo import RunDemo, run_demo
+from overread.domain.conversation import Focus
+from overread.domain.palette import DARK, Palette
 from overread.operations.listing import Contents
 from overread.operations.models import ModelAdded
 from overread.operations.session import Session
-from overread_desktop import theme
+from overread_desktop import drops, routes, theme
 from overread_desktop.assistant.dock import AssistantDock
 from overread_desktop.backend import Backend
 from overread_desktop.dialogs.add_model.dialog import AddModelDialog
-from overread_desktop.dialogs.add_model.file_step import is_model
-from overread_desktop.dialogs.add_studies import STUDY_SUFFIXES, TABLE_SUFFIXES, AddStudiesDialog
-from overread_desktop.dialogs.export_report import ExportReportDialog
+from overread_desktop.dialogs.add_studies import AddStudiesDialog
+from overread_desktop.dialogs.help import HelpDialog
+from overread_desktop.keys import bind_keys
 from overread_desktop.pages.audit.page import AuditPage
 from overread_desktop.pages.explain.page import ExplainPage
-from overread_desktop.pages.monitor.feed.source_field import MESSAGE_SUFFIXES
 from overread_desktop.pages.monitor.page import MonitorPage
-from overread_desktop.pages.monitor.panel import ToolPanel
 from overread_desktop.pages.monitor.watching import import_watched
 from overread_desktop.pages.overview import OverviewPage
 from overread_desktop.pages.page import Page
@@ -34,51 +32,80 @@ from overread_desktop.pages.studies.page import StudiesPage
 from overread_desktop.widgets.banner import Banner
 from overread_desktop.widgets.basics import choose, column, holder, row
 from overread_desktop.widgets.job_bar import JobBar
+from overread_desktop.widgets.metric_help import explain_label
 from overread_desktop.widgets.rail import Rail
 
-_PAGES_BESIDE_THE_ASSISTANT = 960
+_NARROWEST_PAGE = 960
 
 
 class MainWindow(QMainWindow):
     """Holds the pages, and takes the user from one to the next."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, palette: Palette = DARK) -> None:
         theme.prepare_application()
         super().__init__()
-        self.setWindowTitle("Overread")
-        self.setWindowIcon(theme.icon("overread"))
         self.setAcceptDrops(True)
         self.resize(1366, 768)
         self.backend = backend = Backend(session, self)
+        backend.palette = palette
         self.overview, self.studies = OverviewPage(backend), StudiesPage(backend)
         self.audit, self.reports = AuditPage(backend), ReportsPage(backend)
         self.monitor, self.settings = MonitorPage(backend), SettingsPage(backend)
         self.explain, self.repair = ExplainPage(backend), RepairPage(backend)
         self.pages = QStackedWidget()
+        # Whatever a page holds, it must not push the window off a small screen.
+        self.pages.setMinimumWidth(_NARROWEST_PAGE)
         self.notice = Banner(role="", dismissable=True)
         self.job_bar = JobBar(backend)
         body = column((self.pages, 1), self.notice, self.job_bar, gap=0)
-        self.assistant = AssistantDock(backend, self._in_view, self._open_step)
+        self.assistant = AssistantDock(backend, self._in_view, partial(routes.open_step, self))
         self.assistant.hide()
-        self.rail = Rail(self._all_pages, self.go_to, self._show_assistant)
-        self.links = self.rail.links
-        for page in self._all_pages:
+        self.rail = Rail(self.all_pages, self.go_to, self.assistant.setVisible, self.open_help)
+        for page in self.all_pages:
             self.pages.addWidget(page)
         self.setCentralWidget(holder(row(self.rail, (body, 1), self.assistant, gap=0)))
-        self._connect()
+        backend.failed.connect(self.notice.complain)
+        backend.contents_changed.connect(self._follow_theme)
+        routes.connect_pages(self)
+        self.keys = bind_keys(self)
         self._apply_theme()
         self.go_to(self.overview)
         self.pages.setFocus()
         import_watched(backend)
 
+    @property
+    def all_pages(self) -> tuple[Page, ...]:
+        jobs = (self.audit, self.monitor, self.explain, self.repair)
+        return (self.overview, self.studies, *jobs, self.reports, self.settings)
+
     def go_to(self, page: Page) -> None:
         self.pages.setCurrentWidget(page)
-        self.links[page].setChecked(True)
+        self.rail.links[page].setChecked(True)
         # A script may have changed the workspace meanwhile.
         self.backend.refresh()
 
+    def go_to_title(self, title: str) -> None:
+        self.go_to(next((at for at in self.all_pages if at.title == title), self.overview))
+
+    def layout_state(self) -> dict[str, str]:
+        return {
+            "page": self.all_pages[self.pages.currentIndex()].title,
+            "assistant": "shown" if self.rail.assistant.isChecked() else "hidden",
+            "guide": "shown" if self.overview.guide_toggle.isChecked() else "hidden",
+            "theme": next(at for at, its in theme.PALETTES.items() if its is self.backend.palette),
+        }
+
+    def restore_layout(self, recall: Callable[[str], str]) -> None:
+        self.go_to_title(recall("page"))
+        self.rail.assistant.setChecked(recall("assistant") == "shown")
+        self.overview.guide_toggle.setChecked(recall("guide") != "hidden")
+
     def open_demo(self) -> None:
-        self.backend.start("Demo", run_demo, RunDemo(), lambda result: self._open_run(result.run))
+        self.go_to(self.overview)
+        self.overview.start_demo()
+
+    def open_help(self) -> None:
+        HelpDialog(self, self.keys).open()
 
     def add_tool(self, file: Path | None = None) -> None:
         AddModelDialog(self, self.backend, self._tool_added, file).open()
@@ -87,30 +114,13 @@ class MainWindow(QMainWindow):
         AddStudiesDialog(self, self.backend, self._studies_added, folder, table).open()
 
     def take_files(self, paths: Sequence[Path]) -> None:
-        def first(suffixes: tuple[str, ...]) -> Path | None:
-            return next((path for path in paths if path.suffix.lower() in suffixes), None)
+        drops.take_files(self, paths)
 
-        is_monitoring = self.pages.currentWidget() is self.monitor
-        if first(MESSAGE_SUFFIXES) or (is_monitoring and first(TABLE_SUFFIXES)):
-            tool = self.monitor.tools.currentData() if is_monitoring else ""
-            self.monitor.feed.open_import(tool or "", files=paths)
-            return
-        checkpoint = next(filter(is_model, paths), None)
-        paths = [path for path in paths if not is_model(path)]
-        folders = (path for path in paths if path.is_dir() or path.name.upper() == "DICOMDIR")
-        folder, table = next(folders, None) or first(STUDY_SUFFIXES), first(TABLE_SUFFIXES)
-        pdf = first((".pdf",))
-        if folder or table:
-            self.add_studies(folder, table)
-        if checkpoint:
-            self.add_tool(checkpoint)
-        if pdf:
-            self.go_to(self.reports)
-            self.reports.check(pdf)
-        if not (folder or table or checkpoint or pdf):
-            self.notice.complain(
-                "Drop a folder or archive of studies, a label table, a checkpoint or a report."
-            )
+    def event(self, event: QEvent) -> bool:
+        # It comes up from whatever has no tip of its own.
+        if isinstance(event, QHelpEvent) and explain_label(self, event):
+            return True
+        return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -127,46 +137,6 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.backend.close()
 
-    @property
-    def _all_pages(self) -> tuple[Page, ...]:
-        jobs = (self.audit, self.monitor, self.explain, self.repair)
-        return (self.overview, self.studies, *jobs, self.reports, self.settings)
-
-    def _connect(self) -> None:
-        self.backend.failed.connect(self.notice.complain)
-        self.backend.contents_changed.connect(self._follow_theme)
-        self.overview.demo_wanted.connect(self.open_demo)
-        self.overview.tool_wanted.connect(self.add_tool)
-        self.overview.audit_wanted.connect(self._start_audit)
-        self.overview.result_wanted.connect(self._open_run)
-        self.overview.monitor_wanted.connect(self._open_tool)
-        self.overview.results_wanted.connect(self.monitor.feed.open_import)
-        self.monitor.results_wanted.connect(self.monitor.feed.open_import)
-        self.monitor.feed.imported.connect(lambda name: self._open_tool(name, self.monitor.feed))
-        self.monitor.feed.chart_wanted.connect(
-            lambda: self.monitor.tabs.setCurrentWidget(self.monitor.rates)
-        )
-        self.reports.monitor_wanted.connect(lambda: self.go_to(self.monitor))
-        self.studies.studies_wanted.connect(self.add_studies)
-        self.audit.form.tool_wanted.connect(self.add_tool)
-        self.audit.form.studies_wanted.connect(self.add_studies)
-        self.audit.export_wanted.connect(self._export)
-        self.reports.audit_wanted.connect(lambda: self.go_to(self.audit))
-        self.explain.tool_wanted.connect(self.add_tool)
-        self.explain.studies_wanted.connect(self.add_studies)
-        audit, repair = self.audit, self.repair
-        for wanted, fill, page in (
-            (audit.results.repair_wanted, repair.start_from_audit, repair),
-            (self.monitor.performance.repair_wanted, repair.start_from_decline, repair),
-            (self.overview.repair_wanted, repair.open_run, repair),
-            (repair.results.comparison_wanted, audit.open_comparison, audit),
-            (repair.train.audit_wanted, audit.start_for, audit),
-        ):
-            wanted.connect(fill)
-            wanted.connect(lambda *_, page=page: self.go_to(page))
-        repair.ended_unseen.connect(self.notice.say)
-        repair.start.tool_wanted.connect(lambda: self.go_to(self.overview))
-
     def _follow_theme(self, contents: Contents) -> None:
         if (palette := theme.PALETTES[contents.settings.theme]) is not self.backend.palette:
             self.backend.palette = palette
@@ -177,28 +147,8 @@ class MainWindow(QMainWindow):
         theme.apply_theme(self, self.backend.palette)
         self.rail.tint(self.backend.palette.muted)
 
-    def _show_assistant(self, shown: bool) -> None:
-        # The pages give way, or the window would outgrow a small screen.
-        self.pages.setMinimumWidth(_PAGES_BESIDE_THE_ASSISTANT if shown else 0)
-        self.assistant.setVisible(shown)
-
     def _in_view(self) -> Focus:
-        page = self.pages.currentWidget()
-        return page.in_view() if isinstance(page, Page) else Focus()
-
-    def _open_step(self, step: Step) -> bool:
-        """False if no page lists its run."""
-        if (contents := self.backend.contents) and step.run:
-            for page, listed in (
-                (self.audit, contents.audits),
-                (self.explain, contents.explanations),
-                (self.repair, contents.repairs),
-            ):
-                if step.run in [each.run for each in listed]:
-                    page.open_run(step.run)
-                    self.go_to(page)
-                    return True
-        return False
+        return self.all_pages[self.pages.currentIndex()].in_view()
 
     def _tool_added(self, model: ModelAdded) -> None:
         choose(self.audit.form.model, model.name)
@@ -209,22 +159,3 @@ class MainWindow(QMainWindow):
         choose(self.studies.datasets, dataset.name)
         choose(self.audit.form.data, dataset.name)
         self.go_to(self.studies)
-
-    def _open_tool(self, name: str, panel: ToolPanel | None = None) -> None:
-        self.monitor.open_tool(name, panel)
-        self.go_to(self.monitor)
-
-    def _start_audit(self, model: str) -> None:
-        self.audit.start_for(model)
-        self.go_to(self.audit)
-
-    def _open_run(self, run: str) -> None:
-        self.audit.open_run(run)
-        self.go_to(self.audit)
-
-    def _export(self, run: str) -> None:
-        def show(report: SignedReport) -> None:
-            self.reports.announce(report)
-            self.go_to(self.reports)
-
-        ExportReportDialog(self, self.backend, run, show).open()

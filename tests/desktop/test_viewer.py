@@ -74,3 +74,14 @@ def test_ct_presets_are_in_hounsfield_units(qtbot, panes):
     tools.presets.activated.emit(0)
     assert panes[0].view.applied_to(panes[0].picture).level_and_width == (40, 400)
     assert grey(panes[0]) == round(255 * 180 / 399)
+
+
+def test_the_keyboard_steps_zooms_and_resets(panes, qtbot):
+    left, right = panes
+    with qtbot.waitSignal(left.stepped) as stepped:
+        qtbot.keyClick(left, Qt.Key.Key_Up)
+    assert stepped.args == [-1]
+    qtbot.keyClick(left, Qt.Key.Key_Plus)
+    assert right.view.zoom > 1
+    qtbot.keyClick(left, Qt.Key.Key_0)
+    assert right.view.zoom == 1

@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import chain
 
 import numpy as np
 
@@ -33,11 +34,11 @@ class DemoTool:
     def results_csv(self) -> bytes:
         results = simulate(self.deployment, self.seed)
         failed = np.random.default_rng([self.seed, 1]).random(len(results)) < _FAILING_SHARE
-        columns = {
+        columns: dict[str, Iterable[object]] = {
             "Accession": results.accession.texts(),
             "Study date": list(map(date.fromordinal, results.day.tolist())),
             "Finding": results.finding.texts(),
-            "Score": np.where(failed, "", results.score.astype(str)),
+            "Score": ("" if lost else at for lost, at in zip(failed, results.score, strict=True)),
             "Status": np.where(failed, "failed", "analysed"),
             "Scanner": results.scanner.texts(),
             "Patient class": results.patient_class.texts(),
@@ -72,7 +73,7 @@ def demo_tools(today: date) -> list[DemoTool]:
         return first + timedelta(weeks=week)
 
     def drifting(week: Floats, scanner: Integers) -> Floats:
-        rise = 1.5 * np.clip((week - _DRIFT_WEEK) / 8, 0, 1)
+        rise = 2.5 * np.clip((week - _DRIFT_WEEK) / 8, 0, 1)
         return np.asarray(1 + rise * (scanner == SCANNERS.index(DRIFTING_SCANNER)))
 
     def inpatients(week: Floats) -> Floats:
@@ -81,7 +82,7 @@ def demo_tools(today: date) -> list[DemoTool]:
     return [
         DemoTool(
             "Demo fracture tool",
-            "Flags fractures on limb radiographs. Simulated: it stays steady.",
+            "Flags fractures on limb radiographs. Simulated: nothing changes.",
             replace(usual, finding="Fracture", flag_rate=0.16, season=0.15),
             seed=1,
             event=(on(_UPGRADE_WEEK), "upgrade", "Version 2.1"),
@@ -106,5 +107,8 @@ def demo_tools(today: date) -> list[DemoTool]:
 
 def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text).writerows([header, *rows])
+    writer = csv.writer(text)
+    # Row by row: one call for them all would hold Python's lock, and stall the window.
+    for row in chain([header], rows):
+        writer.writerow(row)
     return text.getvalue().encode()

@@ -16,6 +16,7 @@ from overread.operations.data import AddData, add_data
 from overread.operations.demo_assistant import ensure_conversation
 from overread.operations.demo_drift import ensure_drift, explain_the_unit
 from overread.operations.demo_explanation import ensure_explanation
+from overread.operations.demo_narration import narrate
 from overread.operations.demo_repair import ensure_proposal, ensure_repair
 from overread.operations.demo_tools import ensure_tools
 from overread.operations.models import AddModel, add_model
@@ -80,15 +81,23 @@ def run_demo(context: Context, request: RunDemo) -> DemoFinished:
     # Planning needs neither the phantoms nor the classifier, so it takes another core meanwhile.
     with context.alongside(plan, Plan(context=CONTEXT)) as planned:
         tools = ensure_tools(context, folder / "results")
-        proposal = ensure_proposal(context)
+        narrate(context, "The monitors are ready to open. Drawing phantom radiographs to audit on.")
         _ensure_studies(context, folder / "studies")
+        narrate(context, "Training a small classifier, to stand for a tool with a checkpoint.")
         _ensure_model(context, folder / "model")
+        narrate(context, "Auditing the classifier for mobile units, to find where it breaks.")
         versions = _compare_versions(context)
         result = context.run(audit, RunAudit(model=MODEL_NAME, data=DATA_NAME, plan=planned()))
+    narrate(context, "The audit is ready. A new mobile unit arrives: comparing its films.")
     tools[MODEL_NAME] = ensure_drift(context, MODEL_NAME, DATA_NAME, folder / "later")
     new_unit = explain_the_unit(context, MODEL_NAME, DATA_NAME)
-    repaired = ensure_repair(context, MODEL_NAME, DATA_NAME, result.run)
+    narrate(context, "Explaining some of the classifier's flags with counterfactuals.")
     explained = ensure_explanation(context, MODEL_NAME, DATA_NAME)
+    narrate(context, "The explanations are ready. Repairing a vendor's tool and the classifier.")
+    proposal = ensure_proposal(context)
+    repaired = ensure_repair(context, MODEL_NAME, DATA_NAME, result.run)
+    narrate(context, "The repairs are ready. Asking the assistant about the alert, and signing.")
+    conversation = ensure_conversation(context)
     out = folder / f"audit-{result.run}.pdf"
     context.run(export_report, ExportReport(run=result.run, out=out, workstation_key=True))
     return DemoFinished(
@@ -105,7 +114,7 @@ def run_demo(context: Context, request: RunDemo) -> DemoFinished:
         explanation=explained,
         repair=repaired,
         proposal=proposal,
-        assistant=ensure_conversation(context),
+        assistant=conversation,
     )
 
 

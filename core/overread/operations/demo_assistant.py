@@ -6,7 +6,7 @@ from overread.operations.assisting.loop import ask
 from overread.operations.assisting.requests import WINDOW, Ask
 from overread.operations.operation import Context
 
-_REQUEST = f"{DRIFTING_TOOL} seems to flag more than it used to, look into it"
+_REQUEST = f"Investigate {DRIFTING_TOOL} on the mobile unit"
 
 
 def ensure_conversation(context: Context) -> str:

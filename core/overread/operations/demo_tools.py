@@ -11,6 +11,7 @@ from overread.operations.accepting.requests import Accept
 from overread.operations.declining.checking import check_decline
 from overread.operations.declining.labelling import AddLabels, add_labels
 from overread.operations.declining.requests import CheckDecline
+from overread.operations.demo_narration import narrate
 from overread.operations.monitoring.charting import View, monitoring
 from overread.operations.operation import Context
 from overread.operations.results.importing import import_results
@@ -27,7 +28,8 @@ def ensure_tools(context: Context, folder: Path) -> dict[str, str]:
     """Each tool's name, and where its monitor stands."""
     standings = {}
     for tool in demo_tools(date.today()):
-        context.job.report(f"Simulating two years of results: {tool.name}")
+        narrate(context, f"Adding {tool.name}, with two years of simulated results.")
+        context.job.report("Simulating results")
         known = context.workspace.tool_files.find(tool.name)
         if not known:
             _register(context, tool)

@@ -30,7 +30,7 @@ class AssistantDock(QFrame):
         self.setFixedWidth(WIDTH + 44)
         self._backend, self._in_view, self._open_run = backend, in_view, open_run
         self._running: RunningJob | None = None
-        self._shown, self._is_new, self._is_recalled = 0, False, False
+        self._shown, self._is_new = 0, False
         self._last_in_view = Focus()
         self._notes: tuple[str, ...] = ()
         self.turns: list[TurnView] = []
@@ -53,6 +53,7 @@ class AssistantDock(QFrame):
                 margin=12,
             )
         )
+        backend.contents_changed.connect(self._ask_for_history)
         self.field.returnPressed.connect(self._send)
         bar = self._area.verticalScrollBar()
         bar.rangeChanged.connect(lambda _, end: bar.setValue(end))
@@ -63,8 +64,11 @@ class AssistantDock(QFrame):
     def showEvent(self, event: QShowEvent) -> None:
         self._timer.start()
         self.field.setFocus()
-        if not self._is_recalled:
-            self._is_recalled = True
+        self._ask_for_history()
+
+    def _ask_for_history(self) -> None:
+        """Until there is some: the demo's conversation may arrive while the dock is open."""
+        if self.isVisible() and not (self.turns or self._is_new):
             request = ShowHistory(conversation=WINDOW, limit=_TURNS_RECALLED)
             self._backend.fetch(self, show_history, request, self._recall)
 

@@ -6,6 +6,7 @@ from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
 from overread.domain import wording
@@ -42,12 +43,15 @@ class CardActions:
 
 
 class ToolCard(QFrame):
+    counted = Signal()
+
     def __init__(self, backend: Backend, name: str, actions: CardActions) -> None:
         super().__init__()
         self.setObjectName("card")
         self._backend, self._run, self._repair = backend, "", ""
         self._tool: Tool | None = None
         self._summarised: Tool | None = None
+        self.open_alerts = 0
         self.about, self.use = label(role="muted"), label()
         self.review, self._why = label(role="muted", wrap=False), label(role="small")
         self.status, self.audit = StatusLine(), Banner()
@@ -76,6 +80,10 @@ class ToolCard(QFrame):
             )
         )
 
+    @property
+    def is_counting(self) -> bool:
+        return bool(self._tool and self._tool.holdings.results and self._tool != self._summarised)
+
     def show_tool(self, tool: Tool, model: ModelVersion | None, audit: AuditSummary | None) -> None:
         self._tool, has_results = tool, bool(tool.holdings.results)
         self.about.setText(_about(tool, model))
@@ -95,7 +103,7 @@ class ToolCard(QFrame):
         self._show_audit(model, audit)
         if not has_results:
             self.pause()
-            self._summarised = None
+            self._summarised, self.open_alerts = None, 0
             detail = "Import its results to chart its flag rate and raise alerts."
             self.status.show_status(
                 Status(standing="not_watched", headline="Not being watched", detail=detail)
@@ -116,8 +124,7 @@ class ToolCard(QFrame):
 
     def summarise(self) -> None:
         """Counting a large tool takes a second, so it is done only while the card is in view."""
-        tool = self._tool
-        if tool and tool.holdings.results and tool != self._summarised:
+        if (tool := self._tool) and self.is_counting:
             self.status.show_status(
                 Status(standing="not_watched", headline="Counting…", detail=" ")
             )
@@ -134,12 +141,15 @@ class ToolCard(QFrame):
 
     def _show_summary(self, tool: Tool, monitoring: Monitoring) -> None:
         self._summarised = tool
+        self.open_alerts = sum(at.status == "open" for at in monitoring.alerts)
+        self.counted.emit()
         self.status.show_status(monitoring.status)
         self.chart.show()
         self.chart.draw(partial(_glance, monitoring))
 
     def _show_failure(self, tool: Tool, message: str) -> None:
-        self._summarised = tool
+        self._summarised, self.open_alerts = tool, 0
+        self.counted.emit()
         self.status.show_status(
             Status(standing="not_watched", headline="Not being watched", detail=message)
         )
@@ -171,11 +181,16 @@ def _about(tool: Tool, model: ModelVersion | None) -> str:
     findings = wording.count(len(names), "finding") if len(names) > _FINDINGS_NAMED else ""
     parts = (
         tool.profile.vendor,
-        f"Version {versions[-1]}" if versions else "Version not stated",
+        _version_text(str(versions[-1])) if versions else "Version not stated",
         model.card.architecture if model else "",
         findings or wording.join(names),
     )
     return "  ·  ".join(filter(None, parts))
+
+
+def _version_text(version: str) -> str:
+    """A checkpoint that states no version is known by its weights."""
+    return wording.capitalised(version) if version.startswith("weights ") else f"Version {version}"
 
 
 def _glance(monitoring: Monitoring) -> "Drawing":

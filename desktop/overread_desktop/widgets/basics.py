@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from overread.domain.audit import Verdict
+from overread_desktop.widgets.choice import Choice
 
 STRETCH = None
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -42,13 +43,16 @@ def button(text: str, on_click: Callable[[], object], role: str = "", tip: str =
     widget = QPushButton(text.replace("&", "&&"))
     widget.setProperty("role", role)
     widget.setToolTip(plain_tip(tip))
+    if not any(map(str.isalnum, text)):
+        # A screen reader would say "single left angle quotation mark".
+        widget.setAccessibleName(tip)
     widget.setAutoDefault(False)
     widget.clicked.connect(lambda: on_click())
     return widget
 
 
 def chooser(name: str, items: Iterable[tuple[str, Any]] = (), letters: int = 12) -> QComboBox:
-    widget = QComboBox()
+    widget = Choice()
     widget.setAccessibleName(name)
     widget.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     widget.setMinimumContentsLength(letters)
@@ -112,9 +116,15 @@ def set_content(area: QScrollArea, content: QWidget) -> None:
 
 
 def mark(widget: QWidget, verdict: Verdict) -> None:
-    widget.setProperty("verdict", verdict)
-    widget.style().unpolish(widget)
-    widget.style().polish(widget)
+    restyle(widget, "verdict", verdict)
+
+
+def restyle(widget: QWidget, name: str, value: str) -> None:
+    """Sets a property by which the style sheet chooses."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
 
 
 def empty_page(title: str, advice: str, *buttons: QPushButton) -> QWidget:
@@ -125,12 +135,14 @@ def empty_page(title: str, advice: str, *buttons: QPushButton) -> QWidget:
     return holder(row(STRETCH, (middle, 2), STRETCH))
 
 
-def confirm(parent: QWidget, question: str, verb: str, on_yes: Callable[[], object]) -> None:
+def confirm(
+    parent: QWidget, question: str, verb: str, on_yes: Callable[[], object], refusal: str = "Keep"
+) -> None:
     box = QMessageBox(QMessageBox.Icon.NoIcon, "Overread", question, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.addButton(verb, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: on_yes())
-    box.setDefaultButton(box.addButton("Keep", QMessageBox.ButtonRole.RejectRole))
+    box.setDefaultButton(box.addButton(refusal, QMessageBox.ButtonRole.RejectRole))
     box.open()
 
 

@@ -16,14 +16,17 @@ class JobRow(QWidget):
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(220)
+        self._bar.setAccessibleName(f"Progress of {running.title}")
         self.cancel = button("Cancel", running.job.cancel, "tool")
+        self.cancel.setAccessibleName(f"Cancel {running.title}")
         title = label(running.title, "strong", wrap=False)
         self.setLayout(row(title, (self.status, 1), self._bar, self.cancel, gap=12))
         self.redraw()
 
     def redraw(self) -> None:
         progress, stopping = self._running.progress, self._running.job.cancelled
-        parts = filter(None, (progress.message, time_left(progress.seconds_left)))
+        message = progress.message.removeprefix(f"{self._running.title}: ")
+        parts = filter(None, (message, time_left(progress.seconds_left)))
         self.status.setText("Stopping" if stopping else ", ".join(parts))
         self.cancel.setEnabled(not stopping)
         self._bar.setMaximum(0 if progress.fraction is None else 1000)

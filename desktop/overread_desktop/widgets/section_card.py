@@ -4,6 +4,8 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 from overread.domain.sections import Cell, Section
 from overread_desktop.widgets.basics import STRETCH, card, label, mark
 
+_WIDEST_WORD = 90
+
 
 def section_card(section: Section) -> QWidget:
     grid = QGridLayout()
@@ -24,7 +26,9 @@ def _cell(cell: str | Cell) -> QLabel:
     widget = label(str(cell))
     widget.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
     widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    widget.setMinimumWidth(1)
+    # Room for its longest word, short of a path or a checksum, which would widen the page.
+    longest = max(str(cell).split() or [""], key=len)
+    widget.setMinimumWidth(min(widget.fontMetrics().horizontalAdvance(longest) + 2, _WIDEST_WORD))
     if isinstance(cell, Cell) and cell.verdict:
         mark(widget, cell.verdict)
     return widget

@@ -6,12 +6,16 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
+from overread_desktop.widgets.basics import plain_tip
+from overread_desktop.widgets.metric_help import metric_help
+
 Column = tuple[str, Callable[[Any], object]]
 """A title, and what to show for a row. None is shown as a blank."""
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_WIDEST_COLUMN = 400
+_TEXT, _TIP = int(Qt.ItemDataRole.DisplayRole), int(Qt.ItemDataRole.ToolTipRole)
+_WIDEST_COLUMN, _SHORT_CELL = 400, 30
 
 
 class _Rows(QAbstractTableModel):
@@ -25,16 +29,22 @@ class _Rows(QAbstractTableModel):
         return len(self.columns)
 
     def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        if role != Qt.ItemDataRole.DisplayRole:
+        if role not in (_TEXT, _TIP):
             return None
         value = self.columns[index.column()][1](self.rows[index.row()])
-        return "" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+        text = "" if value is None else f"{value:.3g}" if isinstance(value, float) else str(value)
+        if role == _TEXT:
+            return text
+        # A long cell may be cut short.
+        return plain_tip(metric_help(text) or (text if len(text) > _SHORT_CELL else "")) or None
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> str | None:
-        wanted = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
-        return self.columns[section][0] if wanted else None
+        if role not in (_TEXT, _TIP) or orientation != Qt.Orientation.Horizontal:
+            return None
+        title = self.columns[section][0]
+        return title if role == _TEXT else plain_tip(metric_help(title)) or None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         if 0 <= column < len(self.columns):

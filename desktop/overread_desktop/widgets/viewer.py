@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from overread.domain.picture import Picture
 
 _PIXELS_PER_WINDOW = 400
-_WHEEL_NOTCH = 120
+_WHEEL_NOTCH, _ZOOM_STEP = 120, 1.2
 _HELP = "Drag: window and level. Right-drag: pan. Ctrl+wheel: zoom. Wheel: next slice or image."
 
 
@@ -67,6 +67,7 @@ class Viewer(QWidget):
         self._drawn: tuple[object, QImage] = (None, QImage())
         self.setAccessibleName(name)
         self.setToolTip(_HELP)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumSize(120, 120)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         view.changed.connect(self.update)
@@ -101,12 +102,25 @@ class Viewer(QWidget):
             target, scale = self.placement(shown)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(target, self._image(shown, scale * self.devicePixelRatioF()))
+            if self.hasFocus():
+                painter.drawRect(self.rect().adjusted(1, 1, -2, -2))
             if self._readout:
                 level, width = shown.level_and_width
                 text = f"W {width:.5g}  L {level:.5g}    {columns} × {rows}    {scale:.0%}"
                 box = painter.boundingRect(inside, Qt.AlignmentFlag.AlignBottom, text)
                 painter.fillRect(box.adjusted(-5, -2, 5, 2), QColor(0, 0, 0, 190))
                 painter.drawText(inside, Qt.AlignmentFlag.AlignBottom, text)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        match event.key():
+            case Qt.Key.Key_Up | Qt.Key.Key_Down:
+                self.stepped.emit(1 if event.key() == Qt.Key.Key_Down else -1)
+            case Qt.Key.Key_Plus | Qt.Key.Key_Equal | Qt.Key.Key_Minus:
+                self.view.magnify(_ZOOM_STEP ** (-1 if event.key() == Qt.Key.Key_Minus else 1))
+            case Qt.Key.Key_0:
+                self.view.reset()
+            case _:
+                super().keyPressEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._last_position = event.position()
@@ -134,7 +148,7 @@ class Viewer(QWidget):
         turned = event.angleDelta().y()
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             about = event.position() - QRectF(self.rect()).center()
-            self.view.magnify(1.2 ** (turned / _WHEEL_NOTCH), about)
+            self.view.magnify(_ZOOM_STEP ** (turned / _WHEEL_NOTCH), about)
             return
         # A touchpad sends many small turns.
         self._wheel += turned

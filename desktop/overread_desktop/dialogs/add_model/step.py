@@ -63,6 +63,8 @@ class CardStep(QWidget):
     def add_row(self, form: QFormLayout, title: str, field: QWidget | QLayout, *keys: str) -> None:
         tag = self._tags[keys] = label(role="small", wrap=False)
         tag.setFixedWidth(_TAG_WIDTH)
+        if isinstance(field, QWidget) and not field.accessibleName():
+            field.setAccessibleName(title)
         form.addRow(title, row((field, 1), tag))
 
     def follow(self, *fields: QComboBox | QLineEdit | QPlainTextEdit | QSpinBox) -> None:

@@ -21,7 +21,7 @@ class ChangedCases(QWidget):
         self.message = label(role="muted")
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.message.setMargin(24)
-        self.switch = button("", self._switch, "tool")
+        self.switch = button("Viewer", self._switch, "tool")
         self._views = QStackedWidget()
         for view in (self.gallery, self.message, self.pair):
             self._views.addWidget(view)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
@@ -16,12 +17,14 @@ from overread.domain import wording
 from overread.domain.catalogue import MetricInfo, ShiftInfo
 from overread.domain.plan import MetricChoice, ShiftChoice
 from overread.operations.plan_overrides import ALWAYS_MEASURED, metric_choices, shift_choices
+from overread_desktop.widgets.basics import plain_tip
 from overread_desktop.widgets.table import style_table
 
 Choice = MetricChoice | ShiftChoice
 NAME, NUMBERS, UNIT, REASON, CHOOSER = range(5)
 _ADDED = "Added by the user."
-_WIDEST_NAME = 165
+_WIDEST_NAME, _UNIT_WIDTH = 165, 115
+_WIDTH_FOR_REASONS = 700
 
 
 class ChoiceTable(QTableWidget):
@@ -46,7 +49,7 @@ class ChoiceTable(QTableWidget):
         # Fitting the names to their contents forgets the tick box, and clips them.
         longest = max(self.fontMetrics().horizontalAdvance(at.title) for at in entries.values())
         self.setColumnWidth(NAME, min(longest + 44, _WIDEST_NAME))
-        self.setColumnWidth(UNIT, 115)
+        self.setColumnWidth(UNIT, _UNIT_WIDTH)
         self.setColumnWidth(CHOOSER, 85)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.verticalHeader().setMinimumSectionSize(34)
@@ -89,6 +92,15 @@ class ChoiceTable(QTableWidget):
             kept = {"reason": choice.reason, "reason_by": choice.reason_by}
             yield parse((f"{choice.name}={typed}",))[0].model_copy(update=kept)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        # Beside the assistant the reasons would be a word to a line. The tips still have them.
+        is_narrow = self.width() < _WIDTH_FOR_REASONS
+        if is_narrow != self.isColumnHidden(REASON):
+            for index in (REASON, CHOOSER):
+                self.setColumnHidden(index, is_narrow)
+            self.horizontalHeader().setStretchLastSection(is_narrow)
+        super().resizeEvent(event)
+
     def _edit(self, item: QTableWidgetItem) -> None:
         editing = self.state() == QAbstractItemView.State.EditingState
         if item.flags() & Qt.ItemFlag.ItemIsEditable and not editing:
@@ -98,14 +110,15 @@ class ChoiceTable(QTableWidget):
         entry, position = self._entries[choice.name], self.rowCount()
         unit = entry.unit if isinstance(entry, ShiftInfo) else " ".join(entry.parameters)
         texts = (entry.title, _numbers(choice), unit, choice.reason, wording.chooser_text(choice))
+        tip = f"{entry.description}\nWhy: {choice.reason}\nChosen by: {texts[CHOOSER]}"
         self._choices.append(choice)
         self.insertRow(position)
         for index, text in enumerate(texts):
             item = QTableWidgetItem(wording.label_text(text) if index == UNIT else text)
             item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            item.setToolTip(plain_tip(tip))
             if index == NAME:
                 item.setCheckState(Qt.CheckState.Checked)
-                item.setToolTip(entry.description)
                 if choice.name not in ALWAYS_MEASURED:
                     item.setFlags(item.flags() | Qt.ItemFlag.ItemIsUserCheckable)
             elif index == NUMBERS and text:

@@ -13,10 +13,9 @@ from overread_desktop.pages.audit.results import Results
 from overread_desktop.pages.audit.sites.tab import SitesTab
 from overread_desktop.pages.audit.versus.tab import VersusTab
 from overread_desktop.pages.page import Page
-from overread_desktop.widgets.basics import STRETCH, button, choose, chooser, plain_tip, refill
+from overread_desktop.widgets.basics import STRETCH, button, choose, chooser, refill
 
 PLAN, RESULTS = 0, 1
-_RUN_LIST_PIXELS = 620
 
 
 class AuditPage(Page):
@@ -41,7 +40,6 @@ class AuditPage(Page):
             self.steps.addTab(title)
             self._body.addWidget(step)
         self.runs = chooser("Audit", letters=20)
-        self.runs.view().setMinimumWidth(_RUN_LIST_PIXELS)
         self.export = button("Export signed PDF", self._export, "primary")
         self.arrange((self.steps, STRETCH, (self.runs, 30), self.export), self._body)
 
@@ -85,7 +83,6 @@ class AuditPage(Page):
 
     def _load_run(self) -> None:
         run, shown = self.runs.currentData(), self.results.audit
-        self.runs.setToolTip(plain_tip(self.runs.currentText()))
         self.backend.forget(self.results)
         is_shown = shown is not None and shown.run == run
         self.results.setEnabled(is_shown)

@@ -77,8 +77,8 @@ class PlanEditor(QWidget):
                 self.note,
                 (self.tabs, 1),
                 self.problem,
-                row(rule, self.tolerance, self.worse_error, STRETCH, self.exhaustive),
-                row((self.time, 1), self.run),
+                row(rule, self.tolerance, self.worse_error, STRETCH),
+                row((self.time, 1), self.exhaustive, self.run),
             )
         )
         for change in (

@@ -1,7 +1,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget, QWidget
 
 from overread.domain import audit_wording, wording
@@ -13,7 +13,7 @@ from overread.domain.plan import Condition
 from overread_desktop.backend import Backend
 from overread_desktop.pages.audit.breaking_table import BreakingTable
 from overread_desktop.pages.audit.readings import FIGURE_COLUMNS
-from overread_desktop.widgets.basics import STRETCH, button, column, label, row, scrolling
+from overread_desktop.widgets.basics import button, column, label, row, scrolling
 from overread_desktop.widgets.chart_view import ChartView
 from overread_desktop.widgets.table import Table
 
@@ -22,7 +22,11 @@ if TYPE_CHECKING:
 
 HEAT_MAP, BREAKING_POINTS, FIGURES = range(3)
 _SMALLEST_ROW_PIXELS = 44
-_KEY = "   ".join(f"{VERDICT_SIGNS[at]} {words}" for at, words in wording.VERDICT_WORDS.items())
+# A narrow page breaks the line only between entries.
+_KEY = "   ".join(
+    f"{VERDICT_SIGNS[at]} {words}".replace(" ", "\N{NO-BREAK SPACE}")
+    for at, words in wording.VERDICT_WORDS.items()
+)
 
 
 class ShiftViews(QWidget):
@@ -50,7 +54,9 @@ class ShiftViews(QWidget):
             switch = button(title, partial(self.show_view, position), "tool")
             switch.setCheckable(True)
             self._buttons.addButton(switch, position)
-        switches = row(*self._buttons.buttons(), STRETCH, label(_KEY, "small", wrap=False), gap=4)
+        key = label(_KEY, "small")
+        key.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        switches = row(*self._buttons.buttons(), (key, 1), gap=4)
         self.setLayout(column(switches, (self._views, 1), self.caption, gap=6))
         self.heat_map.clicked.connect(self.chosen)
         self.breaking.chosen.connect(self.chosen)

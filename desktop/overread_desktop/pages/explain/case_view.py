@@ -28,7 +28,7 @@ from overread_desktop.widgets.section_card import section_card
 from overread_desktop.widgets.table import Table
 from overread_desktop.widgets.viewer import View, Viewer
 
-_TABS_HEIGHT, _THUMBNAIL_SIDE = 212, 120
+_TABS_HEIGHT, _THUMBNAIL_SIDE, _KEY_WIDTH = 212, 120, 230
 
 
 class CaseView(QWidget):
@@ -38,11 +38,12 @@ class CaseView(QWidget):
         self.verdict, self.panes = Banner(), Panes(backend)
         self.candidates = Table("Candidates")
         self.candidates.verticalHeader().setDefaultSectionSize(26)
-        self.candidates.setToolTip(plain_tip(tables.CANDIDATE_KEY))
+        key = label(tables.CANDIDATE_KEY, "small")
+        key.setFixedWidth(_KEY_WIDTH)
         self._findings, self._similar = scrolling(), scrolling()
         self.tabs = QTabWidget()
         self.tabs.setFixedHeight(_TABS_HEIGHT)
-        self.tabs.addTab(self.candidates, "Candidates")
+        self.tabs.addTab(holder(row((self.candidates, 1), key, gap=12)), "Candidates")
         self.tabs.addTab(self._findings, "Findings")
         self.tabs.addTab(self._similar, "Similar cases")
         self.setLayout(column(self.verdict, (self.panes, 1), self.tabs, gap=6))

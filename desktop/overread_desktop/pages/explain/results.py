@@ -31,7 +31,9 @@ from overread_desktop.widgets.basics import (
 from overread_desktop.widgets.box_viewer import BoxViewer
 from overread_desktop.widgets.section_card import section_card
 from overread_desktop.widgets.viewer import View
+from overread_desktop.widgets.wrapping import Wrapping
 
+_SIDE_BY_SIDE = 1050
 _MEAN_SIDE = 300
 
 
@@ -130,7 +132,9 @@ def whole_run(opened: OpenedExplanation) -> QWidget:
     notes = card(*(label(note) for note in (*run.notes, *left_out, words.CAUTION)))
     method = section_card(tables.method_section(run))
     heading = label(words.headline(run), "heading")
-    return holder(column(heading, row(*parts, gap=10), method, notes, STRETCH, gap=10))
+    return holder(
+        column(heading, Wrapping(_SIDE_BY_SIDE, *parts, gap=10), method, notes, STRETCH, gap=10)
+    )
 
 
 def _title(case: ExplainedCase) -> str:

@@ -27,7 +27,9 @@ from overread_desktop.widgets.basics import (
     row,
 )
 from overread_desktop.widgets.table import Table
+from overread_desktop.widgets.wrapping import Wrapping
 
+_ASKING_IN_ONE_LINE = 560
 _USUAL_SAMPLE = 20
 _FIRST_TIME = (
     "The first explanation on a data set takes some minutes, while a prior is fitted to its "
@@ -48,6 +50,8 @@ class StartStep(QWidget):
         self.question = QLineEdit(placeholderText="Ask, such as: where is the effusion?")
         self.answer, self.draft = label(), label(role="muted")
         self._can_draft = False
+        self.search.setAccessibleName("Find an image")
+        self.question.setAccessibleName("Ask about the image")
         self.sample = QSpinBox(minimum=2, maximum=100_000)
         self.sample.setValue(_USUAL_SAMPLE)
         self.sample.setAccessibleName("Images in the sample")
@@ -59,8 +63,9 @@ class StartStep(QWidget):
         self._many = button("Explain a sample", self._explain_many)
         sampling = row(self.sample, (self.direction, 1))
         left = card(self.options, STRETCH, label(_FIRST_TIME, "small"), sampling, self._many)
-        left.setFixedWidth(350)
-        asking = row((self.question, 1), self._ask, self._draft, self._one)
+        left.setFixedWidth(330)
+        actions = row(self._ask, self._draft, STRETCH, self._one)
+        asking = Wrapping(_ASKING_IN_ONE_LINE, (self.question, 1), actions)
         viewing = card((self.case_viewer, 1), self.answer, self.draft, asking, margin=10)
         body = row(left, (card(self.search, self.table, margin=10), 4), (viewing, 7), gap=10)
         self.setLayout(column((body, 1), self.problem))

@@ -34,12 +34,12 @@ class MonitorPage(Page):
             self.tabs.addTab(panel, panel.title)
         self._known: dict[str, Tool] = {}
         self._shown: dict[ToolPanel, Tool] = {}
-        self._import = button("Import results", self._import_results)
+        self._import = button("Import results", self.import_results)
         empty = empty_page(
             "Watch a deployed tool",
             "Import what a tool has reported, as a table, HL7 messages or DICOM structured "
             "reports. Overread charts its flag rate against last year. No weights are needed.",
-            button("Import results", self._import_results, "primary"),
+            button("Import results", self.import_results, "primary"),
         )
         self.arrange((self.tools, STRETCH, self._import), self.tabs, empty)
         backend.contents_changed.connect(
@@ -47,7 +47,7 @@ class MonitorPage(Page):
         )
         self.tools.currentIndexChanged.connect(self._show_tool)
         self.tabs.currentChanged.connect(self._show_tool)
-        self.rates.results_wanted.connect(self._import_results)
+        self.rates.results_wanted.connect(self.import_results)
         self.rates.feed_wanted.connect(lambda: self.tabs.setCurrentWidget(self.feed))
         self.rates.record_wanted.connect(lambda: self.tabs.setCurrentWidget(self.record))
 
@@ -70,7 +70,7 @@ class MonitorPage(Page):
     def showEvent(self, event: QShowEvent) -> None:
         self._show_tool()
 
-    def _import_results(self) -> None:
+    def import_results(self) -> None:
         self.results_wanted.emit(self.tools.currentData() or "")
 
     def _show_tool(self) -> None:

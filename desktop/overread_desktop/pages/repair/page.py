@@ -21,10 +21,9 @@ from overread_desktop.pages.repair.progress import ProgressStep
 from overread_desktop.pages.repair.results import Results
 from overread_desktop.pages.repair.start import StartStep
 from overread_desktop.pages.repair.train import TrainStep
-from overread_desktop.widgets.basics import STRETCH, choose, chooser, plain_tip, refill
+from overread_desktop.widgets.basics import STRETCH, choose, chooser, refill
 
 START, PROGRESS, RESULTS, TRAIN = range(4)
-_RUN_LIST_PIXELS = 620
 
 
 class RepairPage(Page):
@@ -49,7 +48,6 @@ class RepairPage(Page):
             self.steps.addTab(title)
             self._body.addWidget(step)
         self.runs = chooser("Repair", letters=20)
-        self.runs.view().setMinimumWidth(_RUN_LIST_PIXELS)
         self.arrange((self.steps, STRETCH, (self.runs, 8)), self._body)
 
         self.steps.currentChanged.connect(self._match_step)
@@ -132,7 +130,6 @@ class RepairPage(Page):
     def _load_run(self) -> None:
         """Nothing can be approved while another candidate's figures are still on screen."""
         wanted = self._repairs.get(self.runs.currentData())
-        self.runs.setToolTip(plain_tip(self.runs.currentText()))
         self.backend.forget(self.results)
         self.results.setEnabled(wanted == self._loaded)
         if wanted and wanted != self._loaded and self.steps.currentIndex() == RESULTS:

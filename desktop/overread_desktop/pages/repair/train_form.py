@@ -46,6 +46,7 @@ class TrainForm(QWidget):
         self.modality = chooser("Images", modalities)
         self.network, self.start = chooser("Network", _NETWORKS), chooser("Start from", _STARTS)
         self.other = QLineEdit(placeholderText="A torchvision or timm name")
+        self.other.setAccessibleName("Another network")
         self.file, self._download = PathField("Checkpoint", "file"), label(_DOWNLOAD, "small")
         self.name = text_field("Name")
         self.use = text_field("Intended use", "For its card")

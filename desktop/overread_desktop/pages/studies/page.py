@@ -63,6 +63,7 @@ class StudiesPage(Page):
         self.datasets = chooser("Data set", letters=28)
         self.summary = label(role="muted")
         self.search = QLineEdit(placeholderText="Find a patient, accession, scanner or file")
+        self.search.setAccessibleName("Find a study")
         self.table, self.left_out = Table("Images", sortable=True), Table("Files left out")
         self.case_viewer = CaseViewer(backend)
         self.rules, self.notes = label(role="muted"), label()

@@ -25,9 +25,11 @@ from overread_desktop.widgets.basics import (
     refill,
     row,
 )
+from overread_desktop.widgets.wrapping import Wrapping
 
 _SPANS = {"Last 3 months": 3, "Last 6 months": 6, "Last 12 months": 12, "Last 2 years": 24}
 _ALL = 0
+_ONE_LINE = 760
 _MOST_VALUES = 200
 _WIDEST_CHIP, _WIDEST_ITEM = 220, 360
 
@@ -48,17 +50,18 @@ class Controls(QWidget):
         super().__init__()
         self.where: dict[Factor, str] = {}
         self._strata: dict[Factor, tuple[str, ...]] = {}
-        self.finding = chooser("Finding", letters=4)
+        self.finding = chooser("Finding", letters=12)
         self.by = chooser("Period", (("By week", "week"), ("By month", "month")), letters=6)
-        self.span = chooser("Time span", letters=10)
+        self.span = chooser("Time span", letters=11)
         self.split = chooser("Split", letters=8)
-        self.finding.setMaximumWidth(200)
         self.split.setMaximumWidth(170)
         self.filter, self.filters = menu_button("Filter")
         self._chips = row(gap=6)
         self._chip_row = holder(row(self._chips, STRETCH))
-        choices = ((self.finding, 100), self.by, self.span, (self.split, 100), self.filter)
-        self.setLayout(column(row(*choices, STRETCH, export, gap=6), self._chip_row, gap=6))
+        first = row((self.finding, 100), self.by, self.span, gap=6)
+        second = row((self.split, 100), self.filter, STRETCH, export, gap=6)
+        choices = Wrapping(_ONE_LINE, first, (second, 1), gap=6)
+        self.setLayout(column(choices, self._chip_row, gap=6))
         for choice in (self.finding, self.by, self.split):
             choice.currentIndexChanged.connect(lambda: self.view_changed.emit())
         self.span.currentIndexChanged.connect(lambda: self.span_changed.emit())

@@ -9,7 +9,7 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
-from build_archive import archive, write_checksums
+from build_archive import archive, link_duplicates, write_checksums
 from build_environment import ROOT, Flavour, Toolchain, prepare
 from build_models import build_pack
 from dev_console import SetupError, output_of, run_aloud, say
@@ -51,6 +51,8 @@ def build(flavour: Flavour, out: Path, work: Path) -> Path:
     notices = [PACKAGING / "build_notices.py", work / "overread" / "sources.json", folder]
     if not tools.run(*notices, __version__):
         raise SetupError("The licences could not be gathered; the reason is above.")
+    if sys.platform != "win32":
+        link_duplicates(folder)
     _add_own_files(folder, flavour)
     write_checksums(folder)
     _try_out(folder, flavour, work)

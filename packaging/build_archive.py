@@ -1,17 +1,30 @@
 """Checksums in the form that `sha256sum --check` reads, and the archive."""
 
-import hashlib
+import os
 import shutil
 import sys
 import tarfile
 from pathlib import Path
 
 from overread.jobs.installation import CHECKSUMS
+from overread.store.files import sha256_of
+
+_WORTH_LINKING = 500_000
+
+
+def link_duplicates(folder: Path) -> None:
+    """PyInstaller copies a library once for each link to it, and torch's is over 300 MB."""
+    first: dict[str, Path] = {}
+    for file in sorted(_files(folder), key=lambda file: len(file.parts)):
+        if ".so" in file.suffixes and file.stat().st_size > _WORTH_LINKING:
+            original = first.setdefault(sha256_of(file), file)
+            if original != file:
+                file.unlink()
+                file.symlink_to(os.path.relpath(original, file.parent))
 
 
 def write_checksums(folder: Path) -> None:
-    files = (at for at in sorted(folder.rglob("*")) if at.is_file() and not at.is_symlink())
-    lines = [_line(file, folder) for file in files if file != folder / CHECKSUMS]
+    lines = [_line(file, folder) for file in _files(folder) if file != folder / CHECKSUMS]
     (folder / CHECKSUMS).write_text("".join(lines), encoding="utf-8", newline="\n")
 
 
@@ -35,7 +48,9 @@ def _for_anyone(entry: tarfile.TarInfo) -> tarfile.TarInfo:
     return entry
 
 
+def _files(folder: Path) -> list[Path]:
+    return [at for at in sorted(folder.rglob("*")) if at.is_file() and not at.is_symlink()]
+
+
 def _line(file: Path, top: Path) -> str:
-    with file.open("rb") as stream:
-        digest = hashlib.file_digest(stream, "sha256").hexdigest()
-    return f"{digest}  {file.relative_to(top).as_posix()}\n"
+    return f"{sha256_of(file)}  {file.relative_to(top).as_posix()}\n"

@@ -67,7 +67,10 @@ def _conda_python(prefix: Path) -> Path:
     _must([conda, "create", "--yes", "--quiet", "--prefix", prefix, *channel, *CPU_TORCH])
     (prefix / "constraints.txt").write_text("\n".join(pins), encoding="utf-8")
     pip: Command = [python, "-I", "-m", "pip", "install", "--quiet", "--no-compile"]
-    _must([*pip, "--constraint", prefix / "constraints.txt", *wanted])
+    pip += ["--constraint", prefix / "constraints.txt"]
+    # With conda's numpy, PyInstaller takes every library of the environment, GPL ones too.
+    _must([*pip, "--force-reinstall", "--no-deps", "numpy"])
+    _must([*pip, *wanted])
     stamp.write_text(recipe, encoding="utf-8")
     return python
 

@@ -78,9 +78,10 @@ def _carried_within() -> set[Component]:
     binding = metadata.version("llama-cpp-python")
     llama, fonts = (_TEXTS / "llama.cpp.txt",), (_RESOURCES / "fonts" / "LICENSES.txt",)
     lungs = (_RESOURCES / "segmenters" / "lungs.toml",)
-    starter = python_package(metadata.distribution("pyinstaller"))
+    charls = (_TEXTS / "CharLS.txt",)
     return {
-        replace(starter, licence="GPL-2.0-or-later WITH Bootloader-exception"),
+        python_package(metadata.distribution("pyinstaller")),
+        Component("charls", "2", "pkg:github/team-charls/charls", "BSD-3-Clause", charls),
         Component("llama.cpp", f"in-{binding}", "pkg:github/ggml-org/llama.cpp", "MIT", llama),
         Component("fonts", "1", "pkg:generic/noto-and-droid", "OFL-1.1 AND Apache-2.0", fonts),
         Component("lung-segmenter", "1", "pkg:generic/lung-segmenter", "Data: CC-BY-4.0", lungs),

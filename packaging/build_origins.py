@@ -67,6 +67,7 @@ def _conda_files() -> Iterator[tuple[Path, Component]]:
         name, version = facts["name"], facts["version"]
         unpacked = Path(facts.get("extracted_package_dir", ""), "info", "licenses")
         texts = tuple(sorted(file for file in unpacked.rglob("*") if file.is_file()))
+        texts += tuple(Path(sys.prefix, at) for at in facts["files"] if "share/licenses/" in at)
         purl = f"pkg:conda/{name}@{version}?build={facts['build']}&channel=conda-forge"
         component = Component(name, version, purl, facts.get("license", ""), texts)
         yield from ((Path(sys.prefix, file), component) for file in facts["files"])

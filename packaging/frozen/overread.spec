@@ -20,8 +20,9 @@ UNUSED_MODULES = """
     PySide6.QtNetwork PySide6.QtOpenGL PySide6.QtQml PySide6.QtQuick
 """.split()
 UNUSED_FILES = re.compile(
-    r"(^|/)(torch/(bin|include|share|test)|onnx/backend/test|matplotlib/mpl-data/sample_data"
+    r"(^|/)(torch/(include|share|test)|onnx/backend/test|matplotlib/mpl-data/sample_data"
     r"|PySide6/(Qt/)?translations)/|(^|/)(direct_url\.json|RECORD)$|\.pyi$"
+    r"|^torch/bin/(?!torch_shm_manager)"
 )
 
 modules, data = [], []
@@ -59,5 +60,9 @@ if sys.platform == "win32":
     programs.append(EXE(archive, analysis.scripts, name="overread-window", console=False, **options))
 COLLECT(*programs, binaries, datas, name="overread", upx=False)
 
-taken = [source for _, source, kind in (*analysis.pure, *binaries, *datas) if kind != "SYMLINK"]
+taken = [
+    source
+    for name, source, kind in (*analysis.pure, *binaries, *datas)
+    if kind != "SYMLINK" and name != "base_library.zip"  # which is made of Python's own modules
+]
 Path(workpath, "sources.json").write_text(json.dumps(sorted(set(taken) - {None, "-"})))

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs this folder for one user, without administrator rights. With --remove, takes it away.
-# Workspaces and language models are never touched.
+# That includes the model pack. Workspaces, and models that the user installed, are never touched.
 set -eu
 
 here=$(dirname "$(readlink -f "$0")")

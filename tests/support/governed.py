@@ -7,12 +7,12 @@ STUDIES, ILL, MISSED = 1400, 140, 28
 OWNER, STOP_RULE = "Imaging lead", "Suspend it below 60% sensitivity."
 
 
-def add_tool(session, folder, name="T", version="1.0"):
+def add_tool(session, folder, name="T", version="1.0", first=date(2025, 1, 6)):
     """One study in ten has the finding. It misses every fifth of those, and flags no other."""
     results = ["accession,patient_id,study_date,scanner,version,finding,score"]
     labels = ["accession,Nodule"]
     for number in range(STUDIES):
-        day, ill = date(2025, 1, 6) + timedelta(number // 10), number % 10 == 0
+        day, ill = first + timedelta(number // 10), number % 10 == 0
         score, scanner = 0.9 if ill and number % 50 else 0.1, f"CT{number // 10 % 2}"
         study = f"{ACCESSION}{number},{PATIENT}{number // 2},{day},{scanner},{version}"
         results.append(f"{study},Nodule,{score}")

@@ -1,28 +1,27 @@
 """A line for each kind of evidence. What was not done is said, and never looks like a pass."""
 
 from collections.abc import Iterator
-from itertools import takewhile
 
-from overread.domain import decline_wording, explanation_wording
-from overread.domain.acceptance import Acceptance
-from overread.domain.acceptance_wording import SHOWN_AS
+from overread.committee import labelled_evidence
+from overread.domain import explanation_wording
 from overread.domain.audit import Verdict
 from overread.domain.audit_run import Audit
 from overread.domain.committee import Dossier, Evidence, Source
 from overread.domain.drift import DRIFT_SIGNS
-from overread.domain.rate_wording import day_text, days_text
+from overread.domain.rate_wording import day_text
 from overread.domain.wording import count, label_text
 
-_CHANGES = ("tool set", "results import", "model add", "candidate approve", "model rollback")
+_BAD = ("breaks", "worse")
+_OF_THE_TOOL = ("rate", "score", "performance")
 _NO_WEIGHTS = "Not possible: Overread holds only this tool's results."
 
 
 def evidence_of(dossier: Dossier) -> tuple[Evidence, ...]:
     return (
-        _acceptance(dossier),
+        *labelled_evidence.acceptance(dossier),
         _monitoring(dossier),
-        _decline(dossier),
-        *_reviews(dossier),
+        labelled_evidence.decline(dossier),
+        *labelled_evidence.reviews(dossier),
         *_inputs(dossier),
         _audit(dossier),
         *_explanation(dossier),
@@ -39,106 +38,46 @@ def _missing(source: Source, text: str = "Not done.") -> Evidence:
     return Evidence(source=source, text=text)
 
 
-def _acceptance(dossier: Dossier) -> Evidence:
-    if not (test := dossier.acceptance):
-        return _missing("acceptance")
-    studies = f" Studies of {days_text(*test.period)}." if test.period else ""
-    return Evidence(
-        source="acceptance",
-        verdict=SHOWN_AS[test.verdict],
-        text=f"{test.headline}.{studies}",
-        run=test.run,
-        at=test.created_at,
-        outdated=_other_version(dossier, test.version)
-        or _changed_since(dossier, test.run, test.created_at)
-        or _other_criteria(dossier, test),
-    )
-
-
-def _other_version(dossier: Dossier, tested: str | None) -> str:
-    """The newest in the results counts, and so does a newer one that the department has listed."""
-    entry = dossier.entry
-    current = {*entry.holdings.versions[-1:]}
-    if tested in entry.versions:
-        current.add(entry.versions[-1])
-    if tested and (others := sorted(current - {tested})):
-        return f"It tested version {tested}, not {others[0]}."
-    if not tested and entry.holdings.versions[1:]:
-        return "It took several versions together."
-    return ""
-
-
-def _changed_since(dossier: Dossier, run: str, moment: str) -> str:
-    # Times are in whole seconds, so the history settles a tie.
-    after = takewhile(lambda deed: deed.run != run, dossier.deeds)
-    tie_is_later = any(deed.action in _CHANGES for deed in after)
-
-    def is_later(at: str) -> bool:
-        return at > moment or (at == moment and tie_is_later)
-
-    if dossier.versions[1:] and is_later(dossier.versions[-1].added_at):
-        return f"The model has since moved to version {dossier.versions[-1].version}."
-    later = [at for at in dossier.changes if is_later(at.at) and at.before]
-    if any(at.field == "findings" for at in later):
-        return "A threshold has been changed since."
-    if any(at.field == "versions" for at in later):
-        return "The list of versions has been changed since."
-    return ""
-
-
-def _other_criteria(dossier: Dossier, test: Acceptance) -> str:
-    if test.threshold_given:
-        return "It used a threshold that was given for that run."
-    tested = {(at.metric, at.comparator, at.bar) for at in (at.criterion for at in test.criteria)}
-    in_force = dossier.criteria[-1].require if dossier.criteria else ()
-    if any((at.metric, at.comparator, at.bar) not in tested for at in in_force):
-        return "It did not test all the criteria now in force."
-    return ""
-
-
 def _monitoring(dossier: Dossier) -> Evidence:
     if not (monitoring := dossier.monitoring):
         return _missing("monitoring", dossier.why_unmonitored)
     status, last = monitoring.status, dossier.entry.holdings.last
-    unclosed = [at.title for at in reversed(monitoring.alerts) if at.status != "closed"]
-    about = f" Newest: “{unclosed[0]}”." if unclosed else ""
+    newest_first = monitoring.alerts[::-1]
+    unclosed = [at for at in newest_first if at.status != "closed"]
+    # Closing an alert ends the looking into it, and not the change.
+    lasting = [at for at in newest_first if at.until is None and at.kind in _OF_THE_TOOL]
     # Outputs alone cannot show that a tool works, so there is no pass.
-    verdicts: dict[str, Verdict] = {"alert": "worse", "acknowledged": "worse"}
+    verdict: Verdict | None = "worse"
+    if unclosed:
+        about, concern = f"Newest: “{unclosed[0].title}”.", "it has an alert that is not closed"
+    elif lasting:
+        about = f"The change behind a closed alert has not ended: “{lasting[0].title}”."
+        concern = "the change behind a closed alert goes on"
+    elif status.standing == "not_watched":
+        verdict, about, concern = "inconclusive", status.detail, "its results are not being watched"
+    else:
+        verdict, about, concern = None, "", ""
+    until = f", on results to {day_text(last)}" if last else ""
     return Evidence(
         source="monitoring",
-        verdict=verdicts.get(status.standing),
-        text=f"{status.headline}"
-        + (f", on results to {day_text(last)}" if last else "")
-        + f".{about}",
+        verdict=verdict,
+        text=f"{status.headline}{until}. {about}".strip(),
         at=dossier.created_at,
+        last_study=last,
+        concerns=(concern,) * bool(concern),
     )
-
-
-def _decline(dossier: Dossier) -> Evidence:
-    if not (test := dossier.decline):
-        return _missing("decline")
-    return Evidence(
-        source="decline",
-        verdict=decline_wording.VERDICT_TONES[test.verdict],
-        text=" ".join(filter(None, (f"{test.headline}.", test.caution, test.summary))),
-        run=test.run,
-        at=test.at,
-        outdated=_changed_since(dossier, test.run, test.at),
-    )
-
-
-def _reviews(dossier: Dossier) -> Iterator[Evidence]:
-    for review in dossier.reviews[:2]:
-        found = decline_wording.figure_text(review.estimates.sensitivity, "sensitivity")
-        text = f"{decline_wording.finding_title(review.finding)}: sensitivity {found}."
-        yield Evidence(source="review", text=text, at=review.drawn_at)
 
 
 def _inputs(dossier: Dossier) -> Iterator[Evidence]:
     if drift := dossier.drift:
-        verdict, text = DRIFT_SIGNS[drift.verdict], f"{drift.headline}."
+        verdict = DRIFT_SIGNS[drift.verdict]
         yield Evidence(
-            source="inputs", verdict=verdict, text=text, run=drift.run, at=drift.created_at
+            source="inputs",
+            verdict=verdict,
+            text=f"{drift.headline}.",
+            run=drift.run,
+            at=drift.created_at,
+            concerns=("its input images have changed",) * (verdict in _BAD),
         )
 
 
@@ -156,6 +95,7 @@ def _audit(dossier: Dossier) -> Evidence:
         run=audit.run,
         at=audit.created_at,
         outdated="" if current else f"It audited version {audit.model.version}.",
+        concerns=("an audit found weaknesses",) * (audit.verdict in _BAD),
     )
 
 

@@ -7,15 +7,9 @@ from overread.committee.evidence import evidence_of
 from overread.domain.acceptance_wording import labels_text
 from overread.domain.alerts import NO_ALERT_CAVEAT
 from overread.domain.audit import Verdict
-from overread.domain.committee import SOURCE_TITLES, Dossier, Evidence, Source, Summary
+from overread.domain.committee import SOURCE_TITLES, Dossier, Evidence, Summary
 from overread.domain.wording import capitalised, count, join
 
-_CONCERNS: dict[Source, str] = {
-    "monitoring": "it has an alert that is not closed",
-    "decline": "its performance has declined",
-    "inputs": "its input images have changed",
-    "audit": "an audit found weaknesses",
-}
 _DAYS_UNTIL_OLD = 365
 
 
@@ -45,23 +39,22 @@ def _usual_question(dossier: Dossier, verdict: Verdict) -> str:
 
 
 def _conclusion(evidence: tuple[Evidence, ...]) -> tuple[Verdict, str]:
-    test, *later = evidence
-    # Bad news stands until it is replaced. Good news lapses when the tool changes.
-    against = [at for at in later if at.verdict in ("breaks", "worse")]
-    concerns = join([_CONCERNS[at.source] for at in against]) if against else ""
-    is_grave = any(at.verdict == "breaks" for at in against)
-    if test.verdict == "breaks":
-        return "breaks", "It failed its latest acceptance test" + f"; {concerns}" * bool(concerns)
+    """Bad news stands until it is replaced. Good news lapses when the tool changes."""
+    test = evidence[0]
+    raised = list(dict.fromkeys(concern for line in evidence for concern in line.concerns))
     passed = test.verdict == "holds" and not test.outdated
     opening = "It met its criteria" if passed else "It is not shown to meet its criteria"
-    if concerns:
-        return (
-            "breaks" if is_grave else "worse",
-            f"{opening}{', but' if passed else ';'} {concerns}",
-        )
-    if passed:
-        return "holds", f"{opening}, and no other check made so far speaks against it"
-    return "inconclusive", opening
+    if test.verdict == "breaks":
+        opening = "It failed its acceptance test"
+    headline = f"{opening}{', but' if passed else ';'} {join(raised)}" if raised else opening
+    verdicts = {line.verdict for line in evidence}
+    if "breaks" in verdicts:
+        return "breaks", headline
+    if "worse" in verdicts:
+        return "worse", headline
+    if raised or not passed:
+        return "inconclusive", headline
+    return "holds", f"{opening}, and no other check made so far speaks against it"
 
 
 def _limits(dossier: Dossier, evidence: tuple[Evidence, ...]) -> Iterator[str]:
@@ -77,7 +70,7 @@ def _limits(dossier: Dossier, evidence: tuple[Evidence, ...]) -> Iterator[str]:
     if test and test.criteria_origin.caveat:
         yield test.criteria_origin.text
     if old := [SOURCE_TITLES[at.source].lower() for at in evidence if _is_old(at, dossier)]:
-        yield f"Over a year old: {join(old)}."
+        yield f"The evidence is over a year old for {join(list(dict.fromkeys(old)))}."
     blanks = {"owner": entry.owner, "stop rule": entry.stop_rule, "review date": entry.review_date}
     if lacking := [name for name, value in blanks.items() if not value]:
         yield f"Not recorded for this tool: {join(lacking)}."
@@ -91,7 +84,6 @@ def _limits(dossier: Dossier, evidence: tuple[Evidence, ...]) -> Iterator[str]:
 
 
 def _is_old(line: Evidence, dossier: Dossier) -> bool:
-    made, today = (
-        date.fromisoformat(at[:10]) for at in (line.at or dossier.created_at, dossier.created_at)
-    )
-    return (today - made).days > _DAYS_UNTIL_OLD
+    """By its studies, where their dates are known."""
+    day = line.last_study or date.fromisoformat((line.at or dossier.created_at)[:10])
+    return (date.fromisoformat(dossier.created_at[:10]) - day).days > _DAYS_UNTIL_OLD

@@ -1,6 +1,7 @@
 """All that the committee's report on one tool says."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 from overread.domain.acceptance import Acceptance, EarlierRun
@@ -19,10 +20,19 @@ from overread.domain.review import Review
 from overread.domain.tools import ModelVersion
 
 Source = Literal[
-    "acceptance", "monitoring", "decline", "review", "inputs", "audit", "explanation", "repair"
+    "acceptance",
+    "subgroups",
+    "monitoring",
+    "decline",
+    "review",
+    "inputs",
+    "audit",
+    "explanation",
+    "repair",
 ]
 SOURCE_TITLES: dict[Source, str] = {
     "acceptance": "Acceptance",
+    "subgroups": "Subgroups",
     "monitoring": "Monitoring",
     "decline": "Test for decline",
     "review": "Blind review",
@@ -69,8 +79,11 @@ class Evidence(Record):
     text: str
     run: str | None = None
     at: str | None = None
+    last_study: date | None = None
     outdated: str = ""
     """Why it may no longer describe the tool."""
+    concerns: tuple[str, ...] = ()
+    """What the headline must say of it."""
 
 
 class Summary(Record):

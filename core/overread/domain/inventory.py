@@ -1,5 +1,6 @@
 """What the department records of each tool that it answers for."""
 
+import re
 from datetime import date
 from typing import Literal
 
@@ -53,6 +54,15 @@ class Holdings(Record):
     first: date | None = None
     last: date | None = None
     has_scores: bool = False
+
+
+def oldest_first(seen: tuple[str, ...], listed: tuple[str, ...]) -> list[str]:
+    """Versions as the inventory lists them, else by number, else by their first studies."""
+    if set(seen) <= set(listed):
+        return sorted(seen, key=listed.index)
+    if all(re.fullmatch(r"[vV]?\d{1,9}(\.\d{1,9})*", each) for each in seen):
+        return sorted(seen, key=lambda each: [int(at) for at in re.findall(r"\d+", each)])
+    return list(seen)
 
 
 class Tool(Record):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Literal
 
-from overread.domain.inventory import Event, Holdings, Profile, Tool
+from overread.domain.inventory import Event, Holdings, Profile, Tool, oldest_first
 from overread.domain.record import Record
 from overread.domain.wording import count
 from overread_models.card import ModelCard, name_key
@@ -76,7 +76,17 @@ class Entry(Profile):
     @property
     def version(self) -> str:
         """The current one, as listed or else as last seen in the results."""
-        return (self.versions or self.holdings.versions or ("",))[-1]
+        return self.versions[-1] if self.versions else self.newest_seen
+
+    @property
+    def newest_seen(self) -> str:
+        return "".join(oldest_first(self.holdings.versions, self.versions)[-1:])
+
+    @property
+    def version_text(self) -> str:
+        if self.newest_seen in ("", self.version):
+            return self.version
+        return f"{self.version} (the newest in the results is {self.newest_seen})"
 
     @property
     def review_text(self) -> str:

@@ -1,5 +1,6 @@
 """The page that a committee decides on."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -31,9 +32,7 @@ def page_one(dossier: Dossier, summary: Summary) -> Iterator[Flowable]:
         ("Check", "Found", "Done on"), list(map(_result, summary.evidence)), (1.3, 6.7, 1)
     )
     yield text("Limits", "subheading")
-    yield from (
-        text(shortened(at, _LONGEST_LINE), "point") for at in summary.limits[:_LIMITS_SHOWN]
-    )
+    yield from (text(_first_sentences(at), "point") for at in summary.limits[:_LIMITS_SHOWN])
     if rest := summary.limits[_LIMITS_SHOWN:]:
         yield text(f"And {len(rest)} more, under Limits and record.", "small")
 
@@ -68,14 +67,10 @@ def _cells(facts: dict[str, str], longest: int) -> list[Content]:
 
 
 def _version(dossier: Dossier) -> str:
-    entry = dossier.entry
     if dossier.versions:
         model = dossier.versions[-1]
         return f"{model.version} (weights {model.sha256[:8]})"
-    seen = entry.holdings.versions[-1:]
-    if seen and seen[0] != entry.version:
-        return f"{entry.version} (the newest in the results is {seen[0]})"
-    return entry.version
+    return dossier.entry.version_text
 
 
 def _criteria(dossier: Dossier) -> Iterator[Flowable]:
@@ -96,7 +91,7 @@ def _criteria(dossier: Dossier) -> Iterator[Flowable]:
 
 
 def _result(line: Evidence) -> list[Content]:
-    words = shortened(line.text, _LONGEST_LINE)
+    words = _first_sentences(line.text)
     # A pass of something else must not wear the sign of a pass.
     verdict = "inconclusive" if line.outdated and line.verdict == "holds" else line.verdict
     said: list[Flowable] = [judged(verdict, words, "cell") if verdict else text(words, "cell")]
@@ -107,3 +102,12 @@ def _result(line: Evidence) -> list[Content]:
         said,
         local_time(line.at)[:10] if line.at else "",
     ]
+
+
+def _first_sentences(words: str) -> str:
+    """Never part of one, which could lose a figure's interval."""
+    ends = [found.start() for found in re.finditer(r"(?<=\.) (?=[A-Z“'])", words)]
+    if len(words) <= _LONGEST_LINE or not ends:
+        return shortened(words, 4 * _LONGEST_LINE)
+    end = max((at for at in ends if at <= _LONGEST_LINE), default=ends[0])
+    return f"{shortened(words[:end], 4 * _LONGEST_LINE)} (More follows.)"

@@ -66,7 +66,7 @@ def _subject(report: MonitoringReport, signer: Signer) -> Iterator[Flowable]:
             "Vendor": entry.vendor,
             "Period": report.covered(span) if span else "",
         },
-        {"Version": _version(report), "Go-live": _day(entry.go_live)},
+        {"Version": entry.version_text, "Go-live": _day(entry.go_live)},
         {"Owner": entry.owner, "Next review": _day(entry.review_date, entry.review_overdue)},
         {"Signed by": signer.name, "Report date": record.utc(report.created_at)},
     )
@@ -83,14 +83,6 @@ def _cells(facts: dict[str, str], longest: int) -> list[str | Flowable]:
         for name, value in facts.items()
         for cell in (text(name, "head"), _shortened(value, longest) or NOT_RECORDED.capitalize())
     ]
-
-
-def _version(report: MonitoringReport) -> str:
-    entry = report.entry
-    seen = entry.holdings.versions[-1:]
-    if seen and seen[0] != entry.version:
-        return f"{entry.version} (the newest in the results is {seen[0]})"
-    return entry.version
 
 
 def _day(day: date | None, overdue: bool = False) -> str:

@@ -3,6 +3,7 @@ import io
 import json
 import shutil
 import subprocess
+from datetime import date, timedelta
 
 import pytest
 from pypdf import PdfReader
@@ -13,6 +14,9 @@ from support.certificates import export, issue
 from support.dated_site import beside
 from support.pdf import everything_in_pdf, pdf_text
 
+FIRST = date.today() - timedelta(140)
+CRITERION = {"tool": "T", "require": ["sensitivity>=0.6"]}
+
 
 @pytest.fixture
 def own(session, tmp_path):
@@ -22,11 +26,12 @@ def own(session, tmp_path):
 
 @pytest.fixture
 def labels(own, tmp_path):
-    return governed.add_tool(own, tmp_path)
+    """Of a tool whose results run up to yesterday."""
+    return governed.add_tool(own, tmp_path, first=FIRST)
 
 
 @pytest.fixture
-def summary(own, monkeypatch):
+def summary(own):
     """Page one's content, without the cost of a PDF."""
     from overread.committee.summary import summarise
     from overread.operations.committee.gathering import gather
@@ -46,7 +51,8 @@ def line(summary, source):
     return next(at for at in summary.evidence if at.source == source)
 
 
-def test_author_and_approver_sign_a_report_that_holds_its_figures(own, labels, tmp_path):
+def test_author_and_approver_sign_a_report_that_holds_its_figures(own, tmp_path):
+    labels = governed.add_tool(own, tmp_path)
     own.run("criteria set", tool="T", require=["sensitivity>=0.6"])
     own.run("accept", tool="T", labels=labels)
     root = issue("Test hospital root", usage="key_cert_sign")
@@ -83,7 +89,7 @@ def test_author_and_approver_sign_a_report_that_holds_its_figures(own, labels, t
             at for at in reader.outline if not isinstance(at, list) and at.title == chapter
         )
         number = reader.get_destination_page_number(place) + 1
-        assert f"{number} {chapter}" in second.replace(". ", "").replace(" .", "")
+        assert f"{number}{chapter}" in second
         assert chapter in pdf_text(out)[number - 1]
 
     attached = {name: files[0] for name, files in reader.attachments.items()}
@@ -131,22 +137,83 @@ def test_an_earlier_failure_is_not_hidden_by_a_pass_of_an_easier_bar(own, labels
     assert "Of 1 other acceptance test, 1 did not pass." in found.limits
 
 
-@pytest.mark.parametrize("change", ["version", "threshold", "given threshold"])
+@pytest.mark.parametrize("change", ["version", "threshold", "given threshold", "upgrade"])
 def test_a_pass_lapses_when_the_tool_is_another(change, own, labels, summary, tmp_path):
     test = {"tool": "T", "labels": labels, "require": ["sensitivity>=0.6"]}
     own.run("accept", **test)
     assert summary().verdict == "holds"
     if change == "version":
         later = tmp_path / "later.csv"
-        later.write_text("accession,study_date,version,finding,score\nX1,2025-05-26,2.0,Nodule,0.1")
+        later.write_text(f"accession,study_date,version,finding,score\nX1,{FIRST},2.0,Nodule,0.1")
         own.run("results import", file=later, tool="T")
     elif change == "threshold":
         own.run("tool set", name="T", finding=["Nodule=0.95"])
+    elif change == "upgrade":
+        own.run("event add", tool="T", date=date.today(), kind="upgrade", text="New software")
     else:
         own.run("accept", **test, threshold=0.2)
     found = summary()
     assert found.verdict != "holds"
     assert change.split()[-1] in line(found, "acceptance").outdated
+
+
+def add_days(own, folder, rows, header="accession,study_date,scanner,version,finding,score"):
+    (folder / "more.csv").write_text("\n".join([header, *rows]))
+    own.run("results import", file=folder / "more.csv", tool="T", threshold=0.5)
+
+
+def test_a_pass_on_one_finding_does_not_speak_for_another(own, labels, summary, tmp_path):
+    add_days(own, tmp_path, [f"{governed.ACCESSION}0,{FIRST},CT0,1.0,Bleed,0.1"])
+    own.run("accept", **CRITERION, labels=labels)
+    assert "1 of its 2 findings had no criterion tested" in summary().headline
+    assert summary().verdict != "holds"
+
+
+def test_a_subgroup_that_fails_reaches_the_headline(own, labels, summary, tmp_path):
+    add_days(own, tmp_path, [f"N{at},{FIRST},Old unit,1.0,Nodule,0.1" for at in range(12)])
+    labels.write_text("\n".join([labels.read_text(), *(f"N{at},1" for at in range(12))]))
+    assert own.run("accept", **CRITERION, labels=labels)["verdict"] == "pass"
+    assert "a subgroup misses a criterion" in summary().headline
+    assert (
+        "Old unit misses a criterion: sensitivity for Nodule is 0.0%"
+        in line(summary(), "subgroups").text
+    )
+
+
+def test_a_blind_review_that_misses_the_bar_overrules_a_pass(own, labels, summary, tmp_path):
+    own.run("accept", **CRITERION, labels=labels)
+    add_days(own, tmp_path, [f"N{at},{date.today()},CT0,1.0,Nodule,{at < 8:d}" for at in range(60)])
+    period = f"{date.today()}..{date.today()}"
+    for item in own.run("review draw", tool="T", flagged=8, unflagged=20, period=period)["items"]:
+        own.run("review answer", tool="T", item=item["item"], answer="present")
+    assert (summary().verdict, line(summary(), "review").verdict) == ("breaks", "breaks")
+
+
+def test_a_decline_outlasts_a_test_of_earlier_studies_and_its_closed_alert(own, labels, summary):
+    def days(first, last):
+        return f"{FIRST + timedelta(first)}..{FIRST + timedelta(last)}"
+
+    # In the last 40 days, three more studies in ten had the finding, all of them missed.
+    lines = labels.read_text().splitlines()
+    for number in range(1000, governed.STUDIES):
+        if number % 10 in (1, 2, 3):
+            lines[number + 1] = f"{governed.ACCESSION}{number},1"
+    labels.write_text("\n".join(lines))
+    declined = own.run("decline", tool="T", labels=labels, chosen_by="flag", current=days(100, 139))
+    for alert in declined["alerts"]:
+        own.run("alert close", tool="T", alert=alert, note="Told the vendor")
+    earlier = own.run("decline", tool="T", reference=days(0, 49), current=days(50, 99))
+    assert (declined["verdict"], earlier["verdict"] != "declined") == ("declined", True)
+    assert line(summary(), "decline").run == declined["run"]
+    assert "closed alert has not ended" in line(summary(), "monitoring").text
+
+
+def test_a_tool_that_is_added_again_starts_without_a_past(own, labels, tmp_path):
+    own.run("tool remove", name="T", yes=True)
+    own.run("tool add", name="T")
+    own.run("committee", tool="T", out=tmp_path / "new.pdf")
+    history = PdfReader(tmp_path / "new.pdf").attachments["history.csv"][0].decode("utf-8-sig")
+    assert [at["action"] for at in csv.DictReader(io.StringIO(history))] == ["tool add"]
 
 
 def test_a_later_narrow_audit_does_not_hide_a_break(own, site, summary, tmp_path):

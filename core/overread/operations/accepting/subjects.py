@@ -1,6 +1,5 @@
 """Which results are tested: one version of a tool, each study once."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
@@ -10,6 +9,7 @@ import numpy as np
 from overread.domain.acceptance import Subject
 from overread.domain.columns import Coded
 from overread.domain.errors import InputError
+from overread.domain.inventory import oldest_first
 from overread.domain.record import Booleans
 from overread.domain.results import ANALYSED, NO_RESULT, ONLY_FINDING, UNDATED, Labels, Results
 from overread.domain.scores import UNKNOWN
@@ -81,13 +81,7 @@ def compared(
 
 
 def in_order(held: ToolResults) -> list[str]:
-    """Oldest first: as the inventory lists them, else by number, else by their first studies."""
-    versions, listed = list(held.tool.holdings.versions), held.tool.profile.versions
-    if set(versions) <= set(listed):
-        return sorted(versions, key=listed.index)
-    if all(re.fullmatch(r"[vV]?\d{1,9}(\.\d{1,9})*", each) for each in versions):
-        return sorted(versions, key=lambda each: [int(at) for at in re.findall(r"\d+", each)])
-    return versions
+    return oldest_first(held.tool.holdings.versions, held.tool.profile.versions)
 
 
 def at_thresholds(results: Results, thresholds: Mapping[str, float]) -> Results:

@@ -1,8 +1,12 @@
 """Finding what the workspace holds about one tool. Nothing is picked for looking good."""
 
+from datetime import date
+from itertools import takewhile
+
 from overread.domain.acceptance import Acceptance, EarlierRun
 from overread.domain.audit_run import Audit
 from overread.domain.committee import Dossier
+from overread.domain.decline import Decline
 from overread.domain.errors import Damaged, InputError
 from overread.domain.explanation import Explanation
 from overread.domain.history import Deed
@@ -11,7 +15,7 @@ from overread.domain.register import Entry
 from overread.domain.tools import ModelVersion
 from overread.operations.accepting.criteria import history_of
 from overread.operations.candidates.standing import find_candidate, repair_summaries
-from overread.operations.declining.latest import latest_decline, latest_reviews
+from overread.operations.declining.latest import latest_reviews
 from overread.operations.drifting.latest import latest_drift
 from overread.operations.explaining.stored import EXPLAIN, pins_of, stored_explanation
 from overread.operations.monitoring.charting import View, monitoring
@@ -27,13 +31,17 @@ def gather(context: Context, name: str) -> Dossier:
     workspace = context.workspace
     with workspace.tool_files.reading(name) as file:
         tool, changes, accepted = file.tool(), history(file), history_of(file)
-        decline, reviews = latest_decline(file, None), latest_reviews(file, None)
+        declines, reviews = file.records("decline", Decline), latest_reviews(file, None)
     entry, name = entry_of(workspace, tool), tool.name
     versions = tuple(workspace.tools.versions(name)) if tool.has_model else ()
     monitored, why_not = _monitoring(workspace, entry)
-    repairs = [at for at in repair_summaries(workspace) if at.tool == name]
-    # Those of a removed tool of the same name are not this one's.
-    repairs = [at for at in repairs if at.standing != "removed"]
+    # What was done to a removed tool of the same name is not this one's.
+    deeds = workspace.history.deeds()
+    own = list(takewhile(lambda at: (at.action, at.subjects) != ("tool remove", (name,)), deeds))
+    earlier = {at.run for at in deeds[len(own) :]}
+    repairs = [
+        at for at in repair_summaries(workspace) if at.tool == name and at.run not in earlier
+    ]
     foremost = next((at for at in repairs if at.is_open or at.standing == "approved"), None)
     foremost = foremost or next(iter(repairs), None)
     return Dossier(
@@ -47,14 +55,14 @@ def gather(context: Context, name: str) -> Dossier:
         acceptance=_acceptance(workspace, entry, accepted.runs),
         monitoring=monitored,
         why_unmonitored=why_not,
-        decline=decline,
+        decline=_standing_decline(declines),
         reviews=reviews,
         drift=latest_drift(workspace, name),
         audits=_audits(workspace, versions),
         explanations=_explanations(workspace, versions),
         repairs=tuple(repairs),
         repair=find_candidate(workspace, foremost.run) if foremost else None,
-        deeds=_deeds(workspace, {name, *(at.candidate for at in repairs)}),
+        deeds=_about(own, {name, *(at.candidate for at in repairs)}),
         chain=workspace.history.check(),
     )
 
@@ -63,9 +71,26 @@ def _acceptance(
     workspace: Workspace, entry: Entry, runs: tuple[EarlierRun, ...]
 ) -> Acceptance | None:
     """The latest with a verdict, of the newest version if it has one."""
-    newest = entry.holdings.versions[-1:]
-    ranked = sorted(runs, key=lambda at: (at.version in newest, at.verdict is not None))
+    ranked = sorted(runs, key=lambda at: (at.version == entry.newest_seen, at.verdict is not None))
     return workspace.runs.result(ranked[-1].run, "accept", Acceptance) if ranked else None
+
+
+def _standing_decline(tests: list[Decline]) -> Decline | None:
+    """A decline stands until each declined finding has passed a test on later studies. Failing
+    one, the test of the latest studies."""
+
+    def until(test: Decline) -> date:
+        return test.current.last or date.min
+
+    def findings(test: Decline, verdict: str) -> set[str | None]:
+        return {row.finding for row in test.results if row.verdict == verdict}
+
+    def stands(test: Decline) -> bool:
+        later = (at for at in tests if until(at) > until(test))
+        cleared = [findings(at, "no_decline_shown") - findings(at, "declined") for at in later]
+        return bool(findings(test, "declined").difference(*cleared))
+
+    return max(reversed(tests), key=lambda test: (stands(test), until(test)), default=None)
 
 
 def _monitoring(workspace: Workspace, entry: Entry) -> tuple[Monitoring | None, str]:
@@ -112,7 +137,6 @@ def _explanations(
     return tuple(stored_explanation(workspace, at) for at in runs if at in {runs[0], *pinned})
 
 
-def _deeds(workspace: Workspace, names: set[str]) -> tuple[Deed, ...]:
-    deeds = workspace.history.deeds()
+def _about(deeds: list[Deed], names: set[str]) -> tuple[Deed, ...]:
     runs = {at.run for at in deeds if at.run and names.intersection(at.subjects)}
     return tuple(at for at in deeds if at.run in runs or names.intersection(at.subjects))

@@ -48,6 +48,16 @@ def _acceptance(result: Json) -> Json:
     )
 
 
+def _decline(result: Json) -> Json:
+    """Left open, its periods would take in the studies that have come since."""
+    sides = ((side, result[side]) for side in ("reference", "current"))
+    return {
+        side: f"{at['first']}..{at['last']}"
+        for side, at in sides
+        if at["first"] and at["last"] and not at["version"]
+    }
+
+
 def _repair(result: Json) -> Json:
     return _anew(result) | ({"model": _version(result["original"])} if result["original"] else {})
 
@@ -72,9 +82,7 @@ RECIPES = {
         ("periods", "baselines"),
         {"the tool's results": "tool.holdings", "its thresholds": "tool.profile.findings"},
     ),
-    "decline": Recipe(
-        lambda result: {}, ("verdict", "results"), {"the labelled studies": "counts"}
-    ),
+    "decline": Recipe(_decline, ("verdict", "results"), {"the labelled studies": "counts"}),
     "drift": Recipe(
         lambda result: {},
         ("verdict", "differences"),

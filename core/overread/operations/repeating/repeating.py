@@ -101,6 +101,8 @@ def _compared(run: str, kind: str, recipe: Recipe, stored: Json, again: Json) ->
         for result in (stored, again)
     )
     differing, total = disagreements(before, after), len(before | after)
+    if not total:
+        raise InputError(f"Run {run} has no figures, so there is nothing to compare.")
     headline = f"All {count(total, 'figure')} of run {run} agree"
     if differing:
         headline = f"{len(differing):,} of the {count(total, 'figure')} of run {run} DIFFER"

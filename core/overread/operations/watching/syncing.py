@@ -86,6 +86,9 @@ def _sync(context: Context, watch: Watch, folder: Path, request: SyncFolders) ->
             file.put(WATCH, current.model_copy(update=news))
             if known != stored:
                 file.put(KNOWN_FILES, known)
+    if check.changed_rows or known.set_aside != stored.set_aside:
+        about = f"{watch.tool}, {check.summary()}" + ", files set aside" * request.set_aside
+        context.workspace.history.add("results sync", (watch.tool,), about)
     return watch.model_copy(update=news)
 
 

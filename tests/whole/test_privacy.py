@@ -131,6 +131,7 @@ def test_no_identifier_reaches_a_report_log_prompt_or_bundle(site, tmp_path, pro
         shutil.rmtree(folder)
         Path(zipped).unlink()
         session.run("report", run=unlabelled["run"], out=root / f"{NAME} 2.pdf")
+        session.run("committee", tool="m", out=root / f"{NAME} 3.pdf")
         assert planted_in(repr(session.run("doctor", quick=True)).encode())
         listed = session.run("support", out=root / f"{NAME}.zip")["contents"]
 
@@ -140,7 +141,7 @@ def test_no_identifier_reaches_a_report_log_prompt_or_bundle(site, tmp_path, pro
     log = b"".join(path.read_bytes() for path in session.workspace.glob("logs/*"))
     reports = {path.name: everything_in_pdf(path.read_bytes()) for path in root.glob("*.pdf")}
     # Each of these holds what it should, so that finding nothing in it means something.
-    assert len(reports) == 2
+    assert len(reports) == 3
     assert b"Typical failures" in reports[f"{NAME} 1.pdf"]
     assert "mobile units" in "".join(prompts)
     assert b'"source folder"' in bundled["doctor.json"]

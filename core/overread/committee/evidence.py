@@ -87,11 +87,10 @@ def _audit(dossier: Dossier) -> Evidence:
     audit = dossier.audits[0]
     current = [at for at in dossier.audits if is_of_current_model(at, dossier)]
     among = f" The worst of {count(len(current), 'audit')}." if current[1:] else ""
-    top = f" First finding: {audit.findings[0].title}." if audit.findings else ""
     return Evidence(
         source="audit",
         verdict=audit.verdict,
-        text=f"{audit.headline}, on '{audit.data.name}'.{top}{among}",
+        text=f"{audit.headline}, on '{audit.data.name}'.{among} {audit.summary}",
         run=audit.run,
         at=audit.created_at,
         outdated="" if current else f"It audited version {audit.model.version}.",
@@ -117,5 +116,5 @@ def _explanation(dossier: Dossier) -> Iterator[Evidence]:
 def _repair(dossier: Dossier) -> Iterator[Evidence]:
     # The gate judges the candidate, so its verdict is none on the tool in use.
     if repair := dossier.repair:
-        text = f"'{repair.candidate}': {repair.standing_title.lower()}. {repair.headline}."
+        text = f"'{repair.candidate}'. {repair.headline}. {repair.standing_text}"
         yield Evidence(source="repair", text=text, run=repair.run, at=repair.created_at)

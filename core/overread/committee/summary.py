@@ -67,8 +67,9 @@ def _limits(dossier: Dossier, evidence: tuple[Evidence, ...]) -> Iterator[str]:
     others = [at for at in dossier.tests if test and at.run != test.run]
     if unpassed := sum(at.verdict in ("fail", "inconclusive") for at in others):
         yield f"Of {count(len(others), 'other acceptance test')}, {unpassed} did not pass."
-    if test and test.criteria_origin.caveat:
-        yield test.criteria_origin.text
+    origin = test.criteria_origin if test else None
+    if origin and (origin.caveat or origin.timing in ("afterwards", "with_labels")):
+        yield origin.text
     if old := [SOURCE_TITLES[at.source].lower() for at in evidence if _is_old(at, dossier)]:
         yield f"The evidence is over a year old for {join(list(dict.fromkeys(old)))}."
     blanks = {"owner": entry.owner, "stop rule": entry.stop_rule, "review date": entry.review_date}

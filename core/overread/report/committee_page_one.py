@@ -15,7 +15,7 @@ from overread.report.layout import Content, judged, shortened, text
 from overread.report.sections import section_parts
 
 _CRITERIA_SHOWN, _LIMITS_SHOWN = 4, 4
-_LONGEST_NAME, _LONGEST_LINE = 90, 260
+_LONGEST_NAME, _LONGEST_LINE = 90, 280
 _NOT_RECORDED = "Not recorded"
 
 
@@ -78,7 +78,7 @@ def _criteria(dossier: Dossier) -> Iterator[Flowable]:
     if test and test.criteria:
         section = acceptance_tables.criteria(test)
         rest = len(section.rows[_CRITERIA_SHOWN:])
-        more = f"The worst {_CRITERIA_SHOWN}; {rest:,} more are under Acceptance. " * bool(rest)
+        more = f"Failures come first; {rest:,} more are under Acceptance. " * bool(rest)
         title = "Criteria" + f", as tested on version {test.version}" * bool(test.version)
         rows, caption = section.rows[:_CRITERIA_SHOWN], more + section.caption
         yield from section_parts(
@@ -110,4 +110,4 @@ def _first_sentences(words: str) -> str:
     if len(words) <= _LONGEST_LINE or not ends:
         return shortened(words, 4 * _LONGEST_LINE)
     end = max((at for at in ends if at <= _LONGEST_LINE), default=ends[0])
-    return f"{shortened(words[:end], 4 * _LONGEST_LINE)} (More follows.)"
+    return f"{shortened(words[:end], 4 * _LONGEST_LINE)} …"

@@ -224,7 +224,7 @@ def test_a_later_narrow_audit_does_not_hide_a_break(own, site, summary, tmp_path
     assert own.run("audit", **subject, shift=["brightness=1.01"])["verdict"] != broken["verdict"]
     assert line(summary("disc"), "audit").run == broken["run"]
     own.run("committee", tool="disc", out=tmp_path / "disc.pdf")
-    assert broken["findings"][0]["title"] in pdf_text(tmp_path / "disc.pdf")[0]
+    assert broken["headline"] in pdf_text(tmp_path / "disc.pdf")[0]
     assert b"MRN7" not in everything_in_pdf((tmp_path / "disc.pdf").read_bytes())
 
     card = tmp_path / "other.toml"

@@ -46,6 +46,9 @@ def test_changed_labels_give_other_figures_and_are_named(own, tmp_path):
     assert (again["agrees"], again["changed_inputs"]) == (False, ["the labels"])
     differences = {at["figure"]: (at["stored"], at["repeated"]) for at in again["differences"]}
     assert differences["results (Nodule, sensitivity) value"] == pytest.approx((0.8, 112 / 139))
+    (tmp_path / "more.csv").write_text("accession,study_date,finding,score\nX,2025-05-26,Nodule,0")
+    own.run("results import", file=tmp_path / "more.csv", tool="T")
+    assert own.run("repeat", run=run)["changed_inputs"] == ["the labels", "the stored results"]
 
 
 def test_what_has_no_figures_is_refused(own):

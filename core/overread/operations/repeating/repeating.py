@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from itertools import takewhile
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -19,9 +20,15 @@ from overread.operations.repeating.comparing import Disagreement, disagreements,
 from overread.operations.repeating.recipes import RECIPES, Json, Recipe
 from overread.operations.reports import ReportOptions
 from overread.store.files import draft_of
+from overread.store.history import subjects_of
 from overread.store.workspace import DATABASE_NAME, Workspace
 
 _OUTPUTS = {"report", "out", "png", "csv", *ReportOptions.model_fields}
+_FEEDS = {
+    "the stored results": {f"results {at}" for at in ("import", "sync", "exams", "score", "undo")},
+    "the stored labels": {"labels add", "review answer", "review import"},
+    "the inclusion rules": {"data rules"},
+}
 _KEPT, _PRINTED = 200, 12
 
 
@@ -75,7 +82,18 @@ def repeat(context: Context, request: Repeat) -> Repeated:
         again = engine.execute(
             command, build_request(command, arguments), context.job, approved=True
         )
-    return _compared(request.run, kind, recipe, stored, again.model_dump(mode="json"))
+    found = _compared(request.run, kind, recipe, stored, again.model_dump(mode="json"))
+    if found.agrees:
+        return found
+    later = _fed_since(context.workspace, request.run, subjects_of(asked))
+    return found.model_copy(update={"changed_inputs": (*found.changed_inputs, *later)})
+
+
+def _fed_since(workspace: Workspace, run: str, subjects: tuple[str, ...]) -> list[str]:
+    """Changes that a result's own record of its inputs would not show."""
+    later = takewhile(lambda deed: deed.run != run, workspace.history.deeds())
+    actions = {deed.action for deed in later if set(subjects) & set(deed.subjects)}
+    return [title for title, feeding in _FEEDS.items() if actions & feeding]
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from overread.domain.cases import Dataset
@@ -34,7 +35,7 @@ class AddStudiesDialog(FormDialog):
         self.folder = PathField("Folder or file of studies", "either", f"Studies ({patterns})")
         types = f"Tables ({' '.join(f'*{suffix}' for suffix in TABLE_SUFFIXES)})"
         self.table = PathField("Label table", "file", types, "Optional")
-        self.name = QLineEdit()
+        self.name = QLineEdit(placeholderText="Needed. Such as: March chest films")
         self.separate_slices = QCheckBox("The labels are for single slices: make no volumes")
         self.form.addRow("Studies", self.folder)
         self.form.addRow("Label table", self.table)
@@ -53,6 +54,11 @@ class AddStudiesDialog(FormDialog):
         )
         self.folder.set_path(folder)
         self.table.set_path(table)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self.folder.path() and not self.name.text():
+            self.name.setFocus()
 
     def send(self) -> None:
         # The folder's name is no default: it may be a patient's.

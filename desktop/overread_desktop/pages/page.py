@@ -33,6 +33,10 @@ class Page(QWidget):
     def set_empty(self, empty: bool) -> None:
         self._stack.setCurrentIndex(int(empty))
 
+    def hasHeightForWidth(self) -> bool:
+        # Or each change of one page would wrap every label of all the others again.
+        return False
+
     def in_view(self) -> Focus:
         """What "this" means to the assistant while the page is shown."""
         return Focus()

@@ -1,3 +1,5 @@
+from functools import partial
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
@@ -5,6 +7,7 @@ from overread.domain import wording
 from overread.domain.audit import Finding
 from overread.domain.audit_run import Audit
 from overread.domain.plan import Condition
+from overread.domain.sections import Section
 from overread.domain.shortcut_tables import shortcut_sections
 from overread.domain.subgroup_tables import subgroup_sections
 from overread.operations.viewing import AuditScores
@@ -23,6 +26,7 @@ from overread_desktop.widgets.basics import (
     scrolling,
     set_content,
 )
+from overread_desktop.widgets.deferred import Deferred
 
 _ALWAYS_LISTED = 20
 
@@ -77,13 +81,13 @@ class Results(QWidget):
         leading = [at.label for at in audit.findings if at.label] + [at.label for at in audit.cells]
         choose(self.finding, (*leading, *names)[0])
         self.finding.setVisible(len(names) > 1)
-        set_content(self.advice, readings.advice_list(audit))
-        set_content(self.notes, readings.notes_list(audit))
+        set_content(self.advice, Deferred(partial(readings.advice_list, audit)))
+        set_content(self.notes, Deferred(partial(readings.notes_list, audit)))
         self._count(self.notes, len(audit.notes))
-        self._show_finding()
         # The heat map would hide a worse finding of another kind.
         about_shifts = all(at.kind == "shift" for at in audit.findings[:1])
         self.tabs.setCurrentWidget(self.shifts if about_shifts else self.findings)
+        self._show_finding()
 
     def _show_finding(self) -> None:
         assert self.audit
@@ -94,14 +98,15 @@ class Results(QWidget):
         findings = [
             at for at in audit.findings if at.label in (name, None) or at.rank <= _ALWAYS_LISTED
         ]
-        listed = readings.findings_list(audit, findings, self._show_evidence, self._ask_for_repair)
-        set_content(self.findings, listed)
+        actions = (self._show_evidence, self._ask_for_repair)
+        listed = partial(readings.findings_list, audit, findings, *actions)
+        set_content(self.findings, Deferred(listed))
         self._count(self.findings, len(findings))
         subgroups = subgroup_sections(audit.subgroups, name)
-        set_content(self.subgroups, readings.tables(subgroups, "No subgroups were examined."))
+        set_content(self.subgroups, _tables(subgroups, "No subgroups were examined."))
         self._count(self.subgroups, kinds.count("subgroup"))
         shortcuts = shortcut_sections(audit.shortcuts, name)
-        set_content(self.shortcuts, readings.tables(shortcuts, "No shortcut check was run."))
+        set_content(self.shortcuts, _tables(shortcuts, "No shortcut check was run."))
         self._count(self.shortcuts, kinds.count("shortcut") + kinds.count("data"))
         self.shifts.show_audit(audit, name)
         self._has_shifts = bool(audit.grid(name))
@@ -137,3 +142,7 @@ class Results(QWidget):
         else:
             is_subgroup = finding.kind == "subgroup"
             self.tabs.setCurrentWidget(self.subgroups if is_subgroup else self.shortcuts)
+
+
+def _tables(sections: list[Section], if_none: str) -> QWidget:
+    return Deferred(partial(readings.tables, sections, if_none))

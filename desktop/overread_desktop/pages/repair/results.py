@@ -1,5 +1,7 @@
 """A finished repair, and what can be done with its candidate."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
@@ -26,6 +28,7 @@ from overread_desktop.widgets.basics import (
     scrolling,
     set_content,
 )
+from overread_desktop.widgets.deferred import Deferred
 
 _TITLES = ("Before and after", "What got worse", "Checks", "Remedies", "Policy", "Data and notes")
 WORSE, POLICY, NOTES = 1, 4, 5
@@ -66,22 +69,23 @@ class Results(QWidget):
         self.candidate, repair, gate = candidate, candidate.repair, candidate.repair.gate
         self.verdict.say(tone_of(gate), gate.headline, for_window(gate.summary))
         self._show_standing(candidate)
-        set_content(self._areas[NOTES], readings.data_and_notes(candidate))
+        set_content(self._areas[NOTES], Deferred(partial(readings.data_and_notes, candidate)))
         if is_another:
             self.notice.hide()
+            # First, so that no other tab is built.
+            self.tabs.setCurrentIndex(WORSE if any(at.fails for at in gate.worse) else 0)
             views = (
-                readings.before_and_after(self._backend, gate),
-                readings.what_got_worse(gate),
-                readings.checks(gate),
-                readings.remedies(self._backend, repair),
-                readings.policy(repair),
+                partial(readings.before_and_after, self._backend, gate),
+                partial(readings.what_got_worse, gate),
+                partial(readings.checks, gate),
+                partial(readings.remedies, self._backend, repair),
+                partial(readings.policy, repair),
             )
             for area, view in zip(self._areas, views, strict=False):
-                set_content(area, view)
+                set_content(area, Deferred(view))
             for tab, entries in ((WORSE, gate.worse), (NOTES, {*gate.notes, *repair.notes})):
                 self.tabs.setTabText(tab, _TITLES[tab] + f" ({len(entries)})" * bool(entries))
             self.tabs.setTabVisible(POLICY, repair.policy is not None)
-            self.tabs.setCurrentIndex(WORSE if any(at.fails for at in gate.worse) else 0)
         self._match_tab()
 
     @property

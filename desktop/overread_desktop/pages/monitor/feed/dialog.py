@@ -150,6 +150,7 @@ class ImportDialog(QDialog):
             self.outcome.complain(f"{name} {trouble}", preview.problem)
         else:
             self.outcome.clear()
+            state = f"Choose a file, and check here how its columns are read. {state}"
         if preview.files[1:]:
             state += f" This is the oldest of {count(len(preview.files), 'file')}, read alike."
         self.state.setText(state)

@@ -35,10 +35,15 @@ for top, package in PACKAGES.items():
         elif file.is_file() and file.suffix != ".pyc":
             data.append((str(file), str(inside.parent)))
 
+# conda gives one library several names, of which PyInstaller would keep only one.
+ALIASES = ("libblas.so.3", "libcblas.so.3", "liblapack.so.3", "libgomp.so.1")
+aliases = [(str(at), ".") for name in ALIASES if (at := Path(sys.prefix, "lib", name)).is_symlink()]
+
 analysis = Analysis(
     [str(HERE / "main.py")],
     pathex=[str(ROOT / top) for top in PACKAGES],
     hiddenimports=modules,
+    binaries=aliases,
     datas=data,
     hookspath=[str(HERE / "hooks")],
     hooksconfig={"matplotlib": {"backends": ["Agg", "svg", "pdf"]}},

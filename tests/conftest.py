@@ -25,16 +25,34 @@ if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
 
 _SHARING_A_DOWNLOAD = (
     "test_gguf_convert",
-    "test_llm_planner",
     "test_offline",
     "test_runtime",
     "test_with_the_small_model",
 )
 
+_LONGEST_FIRST = (
+    "test_installed",
+    "language",
+    "window",
+    "test_kills",
+    "test_real_checkpoint",
+    "test_repairing",
+    "test_conversation",
+    "test_outputs_only",
+    "test_disk_faults",
+    "test_privacy",
+)
+
+
+def pytest_configure(config):
+    # xdist would start with the files that have the most tests, and leave the longest to the end.
+    config.option.loadscopereorder = False
+
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """In a parallel run, a file stays in one process. So do all windows, which share the focus."""
+    places = {}
     for item in items:
         group = item.path.stem
         if "qapp" in item.fixturenames or item.path.parent.name == "desktop":
@@ -42,6 +60,9 @@ def pytest_collection_modifyitems(items):
         elif group in _SHARING_A_DOWNLOAD:
             group = "language"
         item.add_marker(pytest.mark.xdist_group(group))
+        places[item] = (*_LONGEST_FIRST, group).index(group)
+    if hasattr(config, "workerinput"):
+        items.sort(key=places.get)
 
 
 def pytest_collection_finish():

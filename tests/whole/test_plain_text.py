@@ -7,7 +7,8 @@ from pypdf import PdfReader
 
 from overread import InputError, Session
 from overread.cli.main import main
-from overread.report.layout import build_pdf, facts, judged, text
+from overread.report.document import build_pdf
+from overread.report.layout import facts, judged, text
 from support.pdf import pdf_text
 from support.site import CARD
 

@@ -1,5 +1,6 @@
+"""With scripted replies. The real model plans in `whole/test_offline.py`."""
+
 import math
-from contextlib import closing
 from typing import get_args
 
 import pytest
@@ -10,9 +11,8 @@ from overread.audit.reason_checks import is_sound_reason
 from overread.domain import catalogue
 from overread.domain.plan import Brief
 from overread.language.errors import LanguageModelUnavailable, UnusableReply
-from overread.language.runtime import LlamaModel
 from overread_models.card import Modality
-from support.language import ScriptedModel, small_gguf
+from support.language import ScriptedModel
 
 EMERGENCY = "paediatric emergency department, mobile units, a miss is worse than a false flag"
 
@@ -28,26 +28,6 @@ def plan(context, model, modality="radiograph", **facts):
     assert 10 <= len(made.shifts) <= 12
     assert sum(len(choice.levels) for choice in made.shifts) >= 24
     return made, {choice.name: choice for choice in made.shifts + made.metrics}
-
-
-def test_the_real_model_plans_for_a_childrens_emergency_department():
-    with closing(LlamaModel(small_gguf())) as model:
-        made, chosen = plan(f"{EMERGENCY}, the kit dates from the nineties", model)
-    assert {
-        "rotation",
-        "gaussian_noise",
-        "motion_blur",
-        "collimation",
-        "mobile_film",
-    } <= chosen.keys()
-    assert {"zoom_in", "zoom_out"} & chosen.keys()
-    assert {"sensitivity", "specificity", "auroc", "npv"} <= chosen.keys()
-    assert chosen["f_beta"].parameters["beta"] > 1
-    assert sum(choice.chosen_by == "llm" for choice in made.shifts) >= 3
-    assert any(choice.chosen_by == "llm" for choice in made.metrics)
-    assert any(choice.reason_by == "llm" for choice in made.shifts)
-    # No rule knows these words, so only the model can have read them.
-    assert any("nineties”. Old or basic" in choice.reason for choice in made.shifts)
 
 
 @pytest.mark.parametrize("modality", get_args(Modality))

@@ -32,7 +32,7 @@ def native(keys: str) -> str:
 
 def bind_keys(window: "MainWindow") -> list[Key]:
     def step_tab(step: int) -> None:
-        _step_tab(window.pages.currentWidget(), step)
+        _step_tab(window.all_pages[window.pages.currentIndex()], step)
 
     keys = [
         *(

@@ -42,7 +42,6 @@ def open_frame() -> Frame:
     loading.start()
     timer.start()
     loop.exec()
-    # Closing the window also ends the loop.
     loading.join()
     return frame
 

@@ -6,7 +6,7 @@ from overread.operations.assisting.loop import ask
 from overread.operations.assisting.requests import WINDOW, Ask
 from overread.operations.operation import Context
 
-_REQUEST = f"Investigate {DRIFTING_TOOL} on the mobile unit"
+_REQUEST = f"Investigate {DRIFTING_TOOL}, scanner by scanner"
 
 
 def ensure_conversation(context: Context) -> str:

@@ -19,6 +19,7 @@ class Guide(QFrame):
         self.buttons: list[QPushButton] = []
         self._row, self.advice = row(gap=6), label(role="muted")
         self.setLayout(column(self._row, self.advice, gap=6, margin=10))
+        self.hide()
 
     def show_stages(self, stages: Sequence[Stage], narration: str = "") -> None:
         """The narration is the demo's, and stands in for the advice."""

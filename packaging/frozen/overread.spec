@@ -35,8 +35,15 @@ for top, package in PACKAGES.items():
         elif file.is_file() and file.suffix != ".pyc":
             data.append((str(file), str(inside.parent)))
 
+
+def newest(name, source):
+    """Qt may have found the system's copy of a library of which conda's Python needs its own."""
+    own = Path(sys.prefix, "lib", name)
+    return str(own) if source.startswith(("/usr/lib", "/lib")) and own.is_file() else source
+
+
 # conda gives one library several names, of which PyInstaller would keep only one.
-ALIASES = ("libblas.so.3", "libcblas.so.3", "liblapack.so.3", "libgomp.so.1")
+ALIASES = ("libblas.so.3", "libcblas.so.3", "liblapack.so.3")
 aliases = [(str(at), ".") for name in ALIASES if (at := Path(sys.prefix, "lib", name)).is_symlink()]
 
 analysis = Analysis(
@@ -48,13 +55,15 @@ analysis = Analysis(
     hookspath=[str(HERE / "hooks")],
     hooksconfig={"matplotlib": {"backends": ["Agg", "svg", "pdf"]}},
     excludes=UNUSED_MODULES,
-    # An exported policy is made of the shifts' source.
-    module_collection_mode={"overread.shifts": "pyz+py"},
+    # An exported policy is made of the shifts' source. MONAI imports its modules in the order
+    # of its folders, and in no other order do they load.
+    module_collection_mode={"overread.shifts": "pyz+py", "monai": "py"},
 )
 binaries, datas = (
     [entry for entry in entries if not UNUSED_FILES.search(Path(entry[0]).as_posix())]
     for entries in (analysis.binaries, analysis.datas)
 )
+binaries = [(name, newest(name, source), kind) for name, source, kind in binaries]
 
 archive = PYZ(analysis.pure)
 options = {"exclude_binaries": True, "upx": False}

@@ -12,7 +12,7 @@ hiddenimports = [
     # A whole pickled network names its classes.
     *collect_submodules("timm.layers"),
     *collect_submodules("torchvision.models"),
-    *collect_submodules("monai.networks"),
+    *collect_submodules("monai"),
 ]
 # Versions are part of a score's provenance; pylibjpeg finds its codec through the metadata.
 _ASKED_ABOUT = """

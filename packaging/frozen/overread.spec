@@ -39,7 +39,9 @@ for top, package in PACKAGES.items():
 def newest(name, source):
     """Qt may have found the system's copy of a library of which conda's Python needs its own."""
     own = Path(sys.prefix, "lib", name)
-    return str(own) if source.startswith(("/usr/lib", "/lib")) and own.is_file() else source
+    is_of_the_desktop = name.startswith(("libxcb", "libX", "libfreetype"))
+    is_systems = source.startswith(("/usr/lib", "/lib"))
+    return str(own) if is_systems and own.is_file() and not is_of_the_desktop else source
 
 
 # conda gives one library several names, of which PyInstaller would keep only one.

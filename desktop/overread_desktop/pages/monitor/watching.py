@@ -62,7 +62,12 @@ class WatchedFolder(QWidget):
         if tool.name != self._tool:
             self._tool = tool.name
             self._show(None)
-        self.backend.fetch(self, watch_folder, WatchFolder(tool=tool.name), self._show)
+
+        def show(watches: list[Watch]) -> None:
+            self._show(next((at for at in watches if at.tool == tool.name), None))
+
+        # Not `watch_folder`, which would enter each look in the history.
+        self.backend.fetch(self, list_watches, Request(), show)
 
     def watch_at(self, folder: Path) -> None:
         request = WatchFolder(tool=self._tool, folder=folder)

@@ -1,3 +1,5 @@
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from overread.domain.comparison import Comparison
@@ -30,6 +32,7 @@ from overread_desktop.widgets.basics import (
     scrolling,
     set_content,
 )
+from overread_desktop.widgets.deferred import Deferred
 
 
 class VersusTab(QWidget):
@@ -94,7 +97,8 @@ class VersusTab(QWidget):
         self.findings.setVisible(bool(shown and shown.labels[1:]))
         self._export.setVisible(shown is not None)
         if shown:
-            set_content(self.body, outcome_view(self._backend, shown, self.findings.currentData()))
+            view = partial(outcome_view, self._backend, shown, self.findings.currentData())
+            set_content(self.body, Deferred(view))
         else:
             set_content(self.body, QWidget() if self._stored else _advice())
 

@@ -40,6 +40,13 @@ def run(workspace, command, **arguments):
         return session.run(command, **arguments)
 
 
+def carried(folder):
+    """What is held, less the entries that a backup and a restore add to the history afterwards."""
+    records, blobs = held(folder)
+    afterwards = ('"action":"backup"', '"action":"restore"')
+    return [row for row in records if not any(at in row for at in afterwards)], blobs
+
+
 @pytest.fixture
 def source(tmp_path):
     return stock_by_hand(tmp_path / "source", "new")
@@ -93,7 +100,7 @@ def test_on_another_computer_the_audit_is_back_and_its_report_is_trusted(session
         ]
         assert second.run("show", run=audit["run"])["results"] == audit["results"]
         assert second.run("verify", file=audit["report"])["trusted"]
-    assert held(tmp_path / "second") == held(first)
+    assert carried(tmp_path / "second") == carried(first)
     assert not list((tmp_path / "second").rglob("*.p12"))
 
 
@@ -103,7 +110,7 @@ def test_what_is_replaced_needs_approval_and_is_kept_as_a_workspace(backup, sour
         run(target, "restore", file=backup)
     assert held(target) == before
     kept = Path(run(target, "restore", file=backup, yes=True)["replaced"])
-    assert (held(target), held(kept), litter(target)) == (held(source), before, [])
+    assert (carried(target), held(kept), litter(target)) == (carried(source), before, [])
     assert run(kept, "model remove", name="model old", yes=True) == {"removed": "model old"}
 
 
@@ -114,20 +121,20 @@ def test_a_damaged_workspace_is_restored_and_its_remains_are_kept(backup, source
             session.run("backup", out=backup, yes=True)
         kept = Path(session.run("restore", file=backup, yes=True)["replaced"])
         assert session.run("settings")["theme"] == "dark"
-    assert held(target) == held(source)
+    assert carried(target) == carried(source)
     assert (kept / "workspace.sqlite").read_bytes() == remains
     assert len(list(kept.glob("blobs/*"))) == 3
 
 
 def test_a_damaged_blob_is_warned_of_and_an_older_backup_mends_it(backup, source, tmp_path):
-    before = held(source)
+    before = carried(source)
     (source / "blobs" / hashlib.sha256(b"pdf new").hexdigest()).write_bytes(b"other")
     (warning,) = run(source, "backup", out=tmp_path / "later.zip")["warnings"]
     assert "report of run run-new" in warning
     (warning,) = run(tmp_path / "empty", "restore", file=tmp_path / "later.zip")["warnings"]
     assert "report of run run-new" in warning
     assert run(source, "restore", file=backup, yes=True)["warnings"] == []
-    assert held(source) == before
+    assert carried(source) == before
 
 
 def test_a_backup_is_of_one_moment_while_another_copy_works(source, tmp_path):
@@ -140,7 +147,7 @@ def test_a_backup_is_of_one_moment_while_another_copy_works(source, tmp_path):
 
     assert run(source, "backup", out=tmp_path / "b.zip", job=Job(meddle))["warnings"] == []
     run(tmp_path / "copy", "restore", file=tmp_path / "b.zip")
-    assert held(tmp_path / "copy") == before
+    assert carried(tmp_path / "copy") == before
     assert b"weights new" not in held(source)[1].values()
 
 
@@ -194,14 +201,14 @@ def test_a_newer_database_is_refused_whatever_the_list_says(backup, source, targ
 
 
 def test_no_changed_or_lost_byte_restores_something_else(backup, source, tmp_path):
-    whole, chance, right, refused = backup.read_bytes(), random.Random(0), held(source), 0
+    whole, chance, right, refused = backup.read_bytes(), random.Random(0), carried(source), 0
     for number in range(150):
         damaged, at = bytearray(whole), chance.randrange(len(whole))
         damaged[at] ^= 1 << chance.randrange(8)
         backup.write_bytes(damaged if number % 10 else whole[:at])
         try:
             run(tmp_path / "copy", "restore", file=backup, yes=True)
-            assert held(tmp_path / "copy") == right
+            assert carried(tmp_path / "copy") == right
         except InputError:
             refused += 1
     assert refused > 100
@@ -217,12 +224,12 @@ def test_a_cancelled_restore_leaves_the_workspace_as_it_was(backup, target):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It needs POSIX signals.")
 def test_a_restore_killed_at_any_step_leaves_the_old_or_the_new(backup, source, target, tmp_path):
-    old, new, outcomes = held(target), held(source), []
+    old, new, outcomes = held(target), carried(source), []
     subprocess.run([sys.executable, "-c", KILLED_RESTORES, target, backup], check=True)
     for folder in sorted(tmp_path.glob("target-*")):
         Workspace(folder).close()
         assert litter(folder) == []
-        outcomes.append([old, new].index(held(folder)))
+        outcomes.append([old, new].index(carried(folder)))
         if outcomes[-1]:
             assert list(map(held, folder.glob("backups/*"))) == [old]
     assert (outcomes[0], outcomes[-2]) == (0, 1)

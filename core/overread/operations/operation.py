@@ -101,15 +101,23 @@ class Engine:
         ):
             self._begin(context)
             answer = operation.function(context, request)
-            try:
-                if operation.recorded and isinstance(answer, Record):
-                    context.record(answer)
-                elif operation.in_history and not self.workspace.why_unwritable():
-                    self.workspace.history.add(operation.name, subjects_of(dict(request)))
-            except InputError as error:
-                done = f"'{operation.name}' was done, but is missing from the history."
-                raise InputError(f"{done} {error}") from error
+            self._end(context, answer)
         return answer
+
+    def _end(self, context: "Context", answer: object) -> None:
+        operation = context.operation
+        try:
+            if operation.recorded and isinstance(answer, Record):
+                context.record(answer)
+            elif operation.in_history:
+                self.workspace.require_writable()
+                self.workspace.history.add(operation.name, subjects_of(dict(context.request)))
+        except InputError as error:
+            missing = f"'{operation.name}' was done, but is missing from the history. {error}"
+            if operation.recorded:
+                raise InputError(missing) from error
+            # A backup is most wanted when the workspace's disk is full or read-only.
+            self.workspace.notices.append(missing)
 
     def _begin(self, context: "Context") -> None:
         operation, run = context.operation, context.run_id

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from support.pdf import pdf_text
 from support.shared import ROOT
 
 
@@ -33,8 +34,9 @@ def test_the_demo_from_a_wheel_and_without_a_display(tmp_path):
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, ROOT]
     subprocess.run(build, check=True, capture_output=True)
     overread = install(next(tmp_path.glob("*.whl")), tmp_path / "site")
-    report = overread("demo").splitlines()[-1].removeprefix("Report: ")
-    assert json.loads(overread("verify", report, "--json"))["intact"]
+    said = dict(line.partition(": ")[::2] for line in overread("demo").splitlines())
+    assert json.loads(overread("verify", said["Report"], "--json"))["intact"]
+    assert "its performance has declined" in pdf_text(said["For the committee"])[0]
     run = json.loads(overread("list", "--json"))["audits"][0]["run"]
     audit = json.loads(overread("show", run, "--json"))
     baseline = {row["metric"]: row["value"] for row in audit["results"] if row["shift"] == "none"}

@@ -2,6 +2,15 @@
 
 from overread.domain.record import Record
 
+_PLAINER = {
+    "ask": "request to the assistant",
+    "accept": "acceptance test",
+    "decline": "test for decline",
+    "drift": "comparison of inputs",
+    "committee": "committee report",
+    "countersign": "approval of a report",
+}
+
 
 class Deed(Record):
     number: int
@@ -27,7 +36,8 @@ class Deed(Record):
     @property
     def what(self) -> str:
         about = self.about or ", ".join(self.subjects)
-        return f"{self.action}: {about}" if about else self.action
+        action = _PLAINER.get(self.action, self.action)
+        return f"{action}: {about}" if about else action
 
 
 class Chain(Record):

@@ -28,6 +28,10 @@ class Signer(Record):
     role: Role | None = None
     """Whose block the signature fills."""
 
+    @property
+    def short_name(self) -> str:
+        return "Workstation key" if self.workstation_key else self.name
+
 
 class Verification(Record):
     """Whether a file is unchanged and, apart from that, whether all its signers are trusted."""

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from pydantic import Field
 
+from overread.demo.tools import DRIFTING_TOOL
 from overread.domain.audit import Verdict
 from overread.domain.record import Record
 from overread.domain.wording import planner_text
 from overread.jobs.tasks import MakeDemoStudies, TrainDemoModel
 from overread.operations.assistant import chosen_assistant
 from overread.operations.auditing import RunAudit, audit
+from overread.operations.committee.writing import WriteForCommittee, committee
 from overread.operations.comparing.comparing import CompareModels, compare_models
 from overread.operations.data import AddData, add_data
 from overread.operations.demo_assistant import ensure_conversation
@@ -28,6 +30,7 @@ from overread_models.card_file import read_card
 MODEL_NAME = "Demo consolidation model"
 DATA_NAME = "Demo chest phantoms"
 CONTEXT = "Chest radiographs from mobile units, a miss is worse than a false flag"
+_DECISION = "To keep the tool in use, and ask its vendor for a new threshold on the mobile unit."
 _STUDIES = 160
 # The first version has the same weights, and flags too readily.
 _FIRST_THRESHOLD = 0.1
@@ -48,6 +51,8 @@ class DemoFinished(Record):
     planner: str
     planned_by: str
     report: Path
+    committee_report: Path
+    """On the tool whose scanner drifted. It awaits its approver."""
     tools: dict[str, str]
     """Each simulated tool, and where its monitor stands."""
     versions: str
@@ -70,6 +75,7 @@ class DemoFinished(Record):
         yield f"Its explanation: {self.explanation}."
         yield f"Its repair: {self.repair}.\nA threshold for the drifting scanner: {self.proposal}."
         yield f"The assistant: {self.assistant}."
+        yield f"For the committee: {self.committee_report}"
         yield f"{self.planned_by}\nReport: {self.report}"
 
 
@@ -100,7 +106,13 @@ def run_demo(context: Context, request: RunDemo) -> DemoFinished:
     conversation = ensure_conversation(context)
     out = folder / f"audit-{result.run}.pdf"
     context.run(export_report, ExportReport(run=result.run, out=out, workstation_key=True))
+    for_committee = folder / f"committee-{context.run_id}.pdf"
+    request = WriteForCommittee(
+        tool=DRIFTING_TOOL, out=for_committee, decision=_DECISION, workstation_key=True
+    )
+    context.run(committee, request)
     return DemoFinished(
+        committee_report=for_committee,
         run=result.run,
         verdict=result.verdict,
         headline=result.headline,

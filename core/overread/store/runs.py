@@ -94,7 +94,7 @@ class Runs:
                 "INSERT INTO reports VALUES (?, ?, ?)",
                 (report.sha256, report.run, report.model_dump_json()),
             )
-            facts = {"about": report.title, "by": report.signer.name, "run": report.run}
+            facts = {"about": report.title, "by": report.signer.short_name, "run": report.run}
             append(connection, action="signed", report_sha256=report.sha256, **facts)
 
     def reports(self) -> list[SignedReport]:

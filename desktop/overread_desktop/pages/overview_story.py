@@ -81,7 +81,7 @@ def stages(contents: Contents, alerted: Sequence[str], counting: bool, ways: Way
         Stage(
             "Sign a report",
             bool(contents.reports),
-            "Export a signed PDF for the governance committee.",
+            "Gather the evidence on a tool in a signed report for the governance committee.",
             partial(ways.page, "Reports"),
         ),
     ]

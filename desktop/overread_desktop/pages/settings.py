@@ -63,7 +63,7 @@ class SettingsPage(Page):
                 self.assistant,
                 *map(self._download_row, language_models().values()),
                 row((self._embedder, 1), self._fetch_embedder),
-                row(button("Install from a GGUF file…", self._install_file), STRETCH),
+                row(button("Install from a file (GGUF)…", self._install_file), STRETCH),
             ),
             self.extras,
             card(
@@ -105,7 +105,9 @@ class SettingsPage(Page):
         choose(self.device, settings.device)
         self.assistant.setText(wording.assistant_text(assistant.path, assistant.unavailable))
         state = "installed" if assistant.embedder else "91 MB download, which comes with either"
-        self._embedder.setText(f"all-MiniLM-L6-v2, the embedder  ·  Apache-2.0  ·  {state}")
+        self._embedder.setText(
+            f"all-MiniLM-L6-v2, which helps to read requests  ·  Apache-2.0  ·  {state}"
+        )
         self._fetch_embedder.setHidden(assistant.embedder is not None)
         self._key.setText(
             f"Reports are signed with {settings.signing_key}."

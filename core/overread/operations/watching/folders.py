@@ -29,7 +29,7 @@ class WatchFolder(Request):
     stop: bool = Field(False, description="stop watching; what was imported stays")
 
 
-@operation("results watch", in_history=True)
+@operation("results watch")
 def watch_folder(context: Context, request: WatchFolder) -> Watch:
     """Set, show or clear the folder from which a tool's results are imported unasked."""
     files, folder = context.workspace.tool_files, request.folder
@@ -51,6 +51,8 @@ def watch_folder(context: Context, request: WatchFolder) -> Watch:
         if changes and not watch.folder:
             raise InputError(f"No folder is watched for '{file.name}'. Give one.")
         file.put(WATCH, watch)
+    about = f"{watch.tool}, stopped" if request.stop else ""
+    context.workspace.history.add("results watch", (watch.tool,), about)
     return watch
 
 

@@ -4,7 +4,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from overread.domain.history import Deed
-from overread.domain.wording import local_time
+from overread.domain.wording import capitalised, local_time
 from overread.operations.history import HistoryShown, ShowHistory, show_history
 from overread.operations.repeating.recipes import RECIPES
 from overread.operations.repeating.repeating import Repeat, Repeated, repeat
@@ -18,7 +18,7 @@ _COLUMNS: tuple[Column, ...] = (
     ("Entry", lambda deed: deed.number),
     ("When", lambda deed: local_time(deed.at)),
     ("Who", lambda deed: deed.who),
-    ("What", lambda deed: deed.what),
+    ("What", lambda deed: capitalised(deed.what)),
     ("Run", lambda deed: deed.run),
 )
 

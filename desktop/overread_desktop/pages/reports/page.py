@@ -23,7 +23,7 @@ from overread_desktop.widgets.table import Column, Table
 _COLUMNS: tuple[Column, ...] = (
     ("Signed", lambda report: wording.local_time(report.created_at)),
     ("Report", lambda report: report.title),
-    ("Signer", lambda report: report.signer.name),
+    ("Signer", lambda report: report.signer.short_name),
     ("Saved as", lambda report: report.exported_to),
 )
 

@@ -19,7 +19,7 @@ class Deed(Record):
     """The operating system's name for whoever ran the program."""
     action: str
     subjects: tuple[str, ...] = ()
-    """The names of the tools and data sets that it concerns."""
+    """The tools, data sets and runs that it concerns."""
     about: str = ""
     by: str = ""
     """The name that was typed for an approval or a note, or that a certificate gives."""

@@ -18,7 +18,7 @@ from overread.domain.runs import now
 from overread.store.database import Database
 
 _RUN = "id, operation, started_at, finished_at, request, result_sha256"
-_SUBJECTS = ("tool", "model", "name", "data")
+_SUBJECTS = ("tool", "model", "name", "data", "run")
 _VERSION = re.compile(r"@\d+$")
 _FAULTS_LISTED = 5
 

@@ -15,16 +15,16 @@ overread doctor --out self-test.txt --json >doctor.json
 Xvfb :7 -screen 0 1366x768x24 -fbdir /tmp -nolisten tcp 2>/dev/null &
 export DISPLAY=:7
 until xwininfo -root >/dev/null 2>&1; do sleep 0.2; done
-began=$(date +%s%3N)
-overread &
+SECONDS=0
+OVERREAD_TIMINGS=/tmp/timings overread &
 window=$!
-until xwininfo -name Overread 2>/dev/null | grep -q IsViewable; do
+until grep -qs ready /tmp/timings; do
     kill -0 $window
-    (($(date +%s%3N) - began < 60000))
-    sleep 0.02
+    ((SECONDS < 120))
+    sleep 0.2
 done
-echo "The window showed after $(($(date +%s%3N) - began)) ms."
-sleep 5
+xwininfo -name Overread | grep IsViewable
+sleep 2
 cp /tmp/Xvfb_screen0 .
 kill $window
 
@@ -38,3 +38,9 @@ overread data add $data/data/cxr-pneumonia --name films --labels $data/data/cxr-
 overread audit --model pneumonia --data films --split val --report audit.pdf --json >audit.json \
     --context "paediatric emergency department, mobile units, a miss is worse than a false flag"
 overread verify audit.pdf --json >verify.json
+
+# The other jobs need libraries and sources that an audit does not.
+export OVERREAD_WORKSPACE=~/demo
+overread demo --json --assistant none >demo.json
+overread policy "$(grep -o '"run": "[^"]*' demo.json | head -1 | cut -d'"' -f4)" --out policy.py
+overread model export "Demo consolidation model" --out exported

@@ -8,6 +8,8 @@ hiddenimports = [
     "openjpeg",
     "pylibjpeg",
     "pylibjpeg.utils",
+    # pyHanko asks for a time zone, and conda's Python looks for them where it was installed.
+    "tzdata",
     *collect_submodules("pkcs11"),
     # A whole pickled network names its classes.
     *collect_submodules("timm.layers"),

@@ -36,8 +36,7 @@ class Countersigned(Verification):
     report: Path
 
     def lines(self) -> Iterator[str]:
-        yield f"Approved by {self.signers[-1].name}: {self.title}\n{self.message}"
-        yield f"Report: {self.report}"
+        yield f"Approved by {self.signers[-1].name}: {self.title}\nReport: {self.report}"
 
 
 class CreateKey(Request):

@@ -122,6 +122,8 @@ def _report(result: SignedReport) -> Iterator[str]:
 def _verification(result: Verification) -> Iterator[str]:
     yield f"Unchanged: {'yes' if result.intact else 'NO'}"
     yield f"Trusted: {'yes' if result.trusted else 'no'}\n{result.message}"
+    if isinstance(result, _Printable):
+        yield from result.lines()
 
 
 @lines.register

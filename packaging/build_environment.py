@@ -66,7 +66,7 @@ def _conda_python(prefix: Path) -> Path:
     channel = ["--override-channels", "--channel", "conda-forge"]
     _must([conda, "create", "--yes", "--quiet", "--prefix", prefix, *channel, *CPU_TORCH])
     (prefix / "constraints.txt").write_text("\n".join(pins), encoding="utf-8")
-    pip: Command = [python, "-I", "-m", "pip", "install", "--quiet", "--no-compile"]
+    pip: list[str | Path] = [python, "-I", "-m", "pip", "install", "--quiet", "--no-compile"]
     pip += ["--constraint", prefix / "constraints.txt"]
     # With conda's numpy, PyInstaller takes every library of the environment, GPL ones too.
     _must([*pip, "--force-reinstall", "--no-deps", "numpy"])

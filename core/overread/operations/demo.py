@@ -107,10 +107,10 @@ def run_demo(context: Context, request: RunDemo) -> DemoFinished:
     out = folder / f"audit-{result.run}.pdf"
     context.run(export_report, ExportReport(run=result.run, out=out, workstation_key=True))
     for_committee = folder / f"committee-{context.run_id}.pdf"
-    request = WriteForCommittee(
+    asked = WriteForCommittee(
         tool=DRIFTING_TOOL, out=for_committee, decision=_DECISION, workstation_key=True
     )
-    context.run(committee, request)
+    context.run(committee, asked)
     return DemoFinished(
         committee_report=for_committee,
         run=result.run,

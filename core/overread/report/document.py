@@ -2,7 +2,7 @@
 
 import io
 import itertools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from reportlab.lib.colors import HexColor
 from reportlab.lib.pagesizes import A4, LETTER
@@ -21,6 +21,9 @@ PAGE_SIZES: dict[Paper, tuple[float, float]] = {"a4": A4, "letter": LETTER}
 
 
 class _Document(BaseDocTemplate):
+    _has_chapters: bool
+    _numbers: Iterator[int]
+
     def afterFlowable(self, flowable: Flowable) -> None:
         level = contents_level(flowable)
         if level is None or not isinstance(flowable, Paragraph):

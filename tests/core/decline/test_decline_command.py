@@ -9,8 +9,8 @@ from overread import Session
 from overread.domain.errors import InputError
 from overread.operations.declining.latest import latest_decline, latest_reviews
 from overread.report.decline_section import decline_section
+from overread.report.document import build_pdf
 from overread.report.fonts import register_fonts
-from overread.report.layout import build_pdf
 from overread.store.workspace import Workspace
 from support.labelled import label_table, stock_half_years
 from support.pdf import pdf_text

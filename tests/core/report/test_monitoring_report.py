@@ -82,7 +82,9 @@ def test_many_alerts_and_long_text_lose_nothing_and_keep_page_one_whole():
     assert "Case flow" in second
     record = " ".join((second, *rest))
     assert all(f"Alert {number}." in record for number in range(40))
-    assert (record.count("探"), record.count("级"), record.count("Finis")) == (500, 100, 2)
+    assert (record.count("探"), record.count("Finis")) == (500, 2)
+    # The charts quote the start of the event too.
+    assert "升级" * 100 in record.replace(" ", "")
     for words in (
         "Case flow",
         "Since corrected (withdrawn)",
